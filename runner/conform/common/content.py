@@ -1,0 +1,75 @@
+"""Bytes that may be too large to hold."""
+
+import io
+import os
+from collections.abc import Iterator
+from itertools import zip_longest
+
+MOST_IN_MEMORY = 128 << 20
+_CHUNK = 1 << 20
+
+
+class TooLarge(Exception):
+    """Content had to be read whole, and is past the limit."""
+
+
+class Content:
+    """A stream's or a file's bytes. A large file stays on disk until somebody needs it whole."""
+
+    __slots__ = ("_data", "_path", "size")
+
+    def __init__(self, data: bytes = b"") -> None:
+        self._data = data
+        self._path = ""
+        self.size = len(data)
+
+    @classmethod
+    def of_file(cls, path: str) -> "Content":
+        # O_NONBLOCK, or a named pipe in the place of a file would hang the open.
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            size = os.fstat(descriptor).st_size
+            if size <= _CHUNK:
+                return cls(os.read(descriptor, size))
+        finally:
+            os.close(descriptor)
+        content = cls()
+        content._path, content.size = path, size
+        return content
+
+    def _open(self) -> io.BufferedIOBase:
+        return open(self._path, "rb") if self._path else io.BytesIO(self._data)
+
+    def read(self) -> bytes:
+        if not self._path:
+            return self._data
+        if self.size > MOST_IN_MEMORY:
+            raise TooLarge(f"{self.size} bytes are more than the {MOST_IN_MEMORY >> 20} MiB limit")
+        with self._open() as file:
+            return file.read()
+
+    def tail(self, size: int = 20_000) -> bytes:
+        with self._open() as file:
+            file.seek(max(0, self.size - size))
+            return file.read()
+
+    def chunks(self) -> Iterator[bytes]:
+        with self._open() as file:
+            while chunk := file.read(_CHUNK):
+                yield chunk
+
+    def blocks(self) -> Iterator[bytes]:
+        """Chunks that end where a line does, for searching."""
+        with self._open() as file:
+            while chunk := file.read(4 * _CHUNK):
+                yield chunk + file.readline(_CHUNK)
+
+    def same_as(self, other: "Content") -> bool:
+        if self.size != other.size:
+            return False
+        if not (self._path or other._path):
+            return self._data == other._data
+        return all(ours == theirs for ours, theirs in zip_longest(self.chunks(), other.chunks()))
+
+
+EMPTY = Content()

@@ -1,0 +1,86 @@
+"""Turning other programs' bytes into text that is safe to match and to show."""
+
+import re
+import shlex
+from collections.abc import Iterable
+
+_TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[ -/]*[0-~])")
+_NAMED_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_PLACEHOLDER = re.compile(r"^\W*$|^\W*(?i:todo|tbd|fixme)\b|\bTODO\W*$|^<[^<>:]*>$")
+
+
+def decode(data: bytes) -> str:
+    """Reversible, so that a pattern can rewrite output which is not UTF-8."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def plain(data: bytes) -> str:
+    """Output as a person reads it: no colour, and one kind of line end."""
+    return _TERMINAL_CODES.sub("", decode(data)).replace("\r\n", "\n")
+
+
+def visible(text: str) -> str:
+    """One line in which whatever the eye cannot see is spelt out."""
+    return text if text.isprintable() else "".join(map(_spelt, text))
+
+
+def _spelt(character: str) -> str:
+    if character.isprintable():
+        return character
+    point = ord(character)
+    if 0xDC80 <= point <= 0xDCFF:
+        return f"\\x{point - 0xDC00:02x}"
+    return _NAMED_ESCAPES.get(character) or ascii(character)[1:-1]
+
+
+def clip(text: str, width: int = 200) -> str:
+    return text if len(text) <= width else text[:width] + "…"
+
+
+def quoted(data: bytes, lines: int = 20) -> str:
+    """The end of some output, indented so that no report takes it for a diff."""
+    found = plain(data[-lines * 1000 :]).removesuffix("\n").split("\n")
+    skipped = ["…"] if len(found) > lines else []
+    return "\n".join(skipped + [" " + clip(line.expandtabs(), 400) for line in found[-lines:]])
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(names: Iterable[str], most: int = 8) -> str:
+    listed = list(names)
+    more = f" and {len(listed) - most} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    by_lowercase = {choice.lower(): choice for choice in choices}
+    matches = get_close_matches(word.lower()[:200], by_lowercase, n=1)
+    return by_lowercase[matches[0]] if matches else None
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    match = nearest(word, choices)
+    return f"; did you mean `{match}`?" if match else ""
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether someone left this where an explanation belongs."""
+    return bool(_PLACEHOLDER.search(text.strip()))
+
+
+def shell_line(words: Iterable[str]) -> str:
+    """A command to paste, on one line even if a word holds control characters."""
+    return " ".join(shlex.quote(word) if word.isprintable() else _dollar(word) for word in words)
+
+
+def _dollar(word: str) -> str:
+    spelt = (chr(b) if 32 <= b < 127 and b not in b"\\'" else f"\\x{b:02x}" for b in encode(word))
+    return "$'" + "".join(spelt) + "'"

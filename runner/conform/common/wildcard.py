@@ -1,0 +1,42 @@
+r"""The syntax of wildcard goldens.
+
+`[..]` stands for any text within a line, and a line `...` for any number of lines. A backslash
+before either makes it text. Before `[..]`, `\\` is one backslash; elsewhere a backslash is text.
+"""
+
+import io
+import re
+
+Pattern = tuple[bytes, ...]
+"""One line: the text around each `[..]`, with its line end."""
+
+_ANY_TEXT = re.compile(rb"(?<!\\)(\\*)\[\.\.\]")
+_DOTS_LINE = re.compile(rb"^\\*\.\.\.$", re.MULTILINE)
+_ANY_LINES = re.compile(rb"(\\*)\.\.\.\n?")
+
+
+def parse_line(line: bytes) -> Pattern | None:
+    """None stands for `...`."""
+    if dots := _ANY_LINES.fullmatch(line):
+        return (line[1:],) if dots[1] else None
+    pieces = _ANY_TEXT.split(line)
+    texts = [[pieces[0]]]
+    for slashes, after in zip(pieces[1::2], pieces[2::2], strict=True):
+        texts[-1].append(slashes[: len(slashes) // 2])
+        if len(slashes) % 2:
+            texts[-1] += [b"[..]", after]
+        else:
+            texts.append([after])
+    return tuple(b"".join(text) for text in texts)
+
+
+def escape(text: bytes) -> bytes:
+    """The golden that matches this text alone."""
+    return _DOTS_LINE.sub(rb"\\\g<0>", _ANY_TEXT.sub(rb"\1\1\\[..]", text))
+
+
+def pins_nothing(golden: bytes) -> bool:
+    """Whether it has wildcards and no text."""
+    patterns = [parse_line(line) for line in io.BytesIO(golden)]
+    has_wildcard = any(pattern is None or len(pattern) > 1 for pattern in patterns)
+    return has_wildcard and not any(b"".join(pattern or ()).strip() for pattern in patterns)

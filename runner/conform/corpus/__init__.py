@@ -1,0 +1,1 @@
+"""Files to Entry: configuration, discovery, provenance, validation and selection."""

@@ -1,0 +1,125 @@
+"""Faults that a table has by itself: contradictions, and checks that cannot fail."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from conform.findings import Finding
+from conform.schema.steps import ASSERTIONS, Expect, Normalizer, Refusal, Step, Turn
+from conform.schema.values import Regex
+
+BAD, VACUOUS = "bad-entry", "vacuous-check"
+MOST_TYPED = 4095
+"""A terminal cuts a longer line in silence."""
+Problem = tuple[str, str]
+
+# A pattern that matches all of these unrelated texts says nothing about any output.
+_UNRELATED = ("", "x", "Zq 7?\n", "\n", "-\n\u00e9\n")
+_POINTER = re.compile(r"(/([^~/]|~[01])*)*", re.DOTALL)
+
+
+def matches_anything(pattern: Regex) -> bool:
+    return all(pattern.search(text) for text in _UNRELATED)
+
+
+def step_faults(steps: Sequence[Step], path: str) -> Iterator[Finding]:
+    seen = set()
+    for number, step in enumerate(steps, 1):
+        about = f"step `{step.name}`" if step.name else f"step {number}"
+        problems = list(_step_problems(step))
+        # Golden files that differ only in letter case collide on macOS.
+        if step.name and step.name.lower() in seen:
+            problems.append((BAD, "repeats the name of an earlier step"))
+        seen.add(step.name.lower())
+        for code, problem in problems:
+            yield Finding(code, f"{path}: {about} {problem}", path, step=step.name)
+
+
+def _step_problems(step: Step) -> Iterator[Problem]:
+    if not step.name:
+        yield BAD, "needs a `name`"
+    if (step.args is None) == (step.run is None):
+        yield BAD, "needs either `args` (for the subject) or `run` (another program)"
+    if step.asserts and not step.when:
+        yield BAD, "has `asserts`, but no `when` to say which files to search"
+    if step.ran and not step.ran.groups:
+        yield BAD, "needs a group in `ran` that captures the number of tests, such as (\\d+)"
+    if step.when is not None and not step.when:
+        yield BAD, "has an empty `when`, so it could never run"
+    if step.ready and (step.dialogue is not None or step.save):
+        yield BAD, "runs in the background, so it can have no `dialogue` or `save`"
+    for key, pattern in (("asserts", step.asserts), ("ready", step.ready)):
+        if pattern and matches_anything(pattern):
+            yield VACUOUS, f"has a `{key}` pattern that matches anything"
+    if step.dialogue is not None:
+        if step.stdin:
+            yield BAD, "reads from its `dialogue`, so it can have no `stdin`"
+        for turn in step.dialogue:
+            yield from _turn_problems(turn)
+    for expect in step.expect:
+        yield from expect_problems(expect, step)
+
+
+def _turn_problems(turn: Turn) -> Iterator[Problem]:
+    if turn == Turn():
+        yield BAD, "has a turn with no `expect`, `send` or `control`"
+    if turn.expect and matches_anything(turn.expect):
+        yield VACUOUS, "awaits a pattern that matches anything"
+    if turn.send and any(len(line) > MOST_TYPED for line in turn.send.encode().splitlines()):
+        yield BAD, f"sends a line of more than {MOST_TYPED} bytes, which a terminal would cut"
+    if turn.control is not None and not re.fullmatch("[a-zA-Z]", turn.control):
+        yield BAD, 'needs one letter in `control`, such as "c"'
+
+
+def expect_problems(expect: Expect, step: Step) -> Iterator[Problem]:
+    if len(expect.kinds) != 1:
+        yield BAD, f"needs exactly one of {', '.join(ASSERTIONS)} in each `expect`"
+        return
+    (kind,) = expect.kinds
+    value = getattr(expect, kind)
+    if expect.stream and expect.file:
+        yield BAD, "has an `expect` on both a `stream` and a `file`"
+    if expect.stream == "stderr" and step.dialogue is not None:
+        yield BAD, "has an `expect` on stderr, but a dialogue's transcript is all in stdout"
+    if expect.at is not None and not _POINTER.fullmatch(expect.at):
+        yield BAD, f"has `at = {expect.at}`, which is no JSON pointer such as /rows/0"
+    if kind in ("contains", "lacks") and expect.at is None and not isinstance(value, str):
+        yield BAD, f"needs text in quotes for `{kind}`, or an `at`"
+    if kind in ("equals", "contains", "lacks") and not _is_json(value):
+        yield BAD, f"has a date, nan or inf in `{kind}`, which JSON cannot hold; put it in quotes"
+    if (kind == "lacks" and value == "") or (kind == "count" and value < 0):
+        yield BAD, f"has a `{kind}` that can never hold"
+    if (kind == "contains" and value == "") or (kind == "matches" and matches_anything(value)):
+        yield VACUOUS, f"has a `{kind}` that cannot fail"
+    if kind == "same_as" and value == (step.save if expect.target == "stdout" else expect.file):
+        yield VACUOUS, f"compares `{value}` with itself"
+
+
+def _is_json(value: object) -> bool:
+    try:
+        json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def normalizer_faults(normalizers: Iterable[Normalizer], path: str) -> Iterator[Finding]:
+    for each in normalizers:
+        about = f"{path}: the normaliser of `{each.pattern.pattern}`"
+        try:
+            texts = {each.pattern.sub(each.replace, text) for text in ("Zq 7?\n", "-\u00e9_x=0\n")}
+        except (re.error, IndexError) as error:
+            yield Finding(BAD, f"{about} has a bad `replace`: {error}", path)
+        else:
+            if len(texts) == 1:
+                yield Finding(VACUOUS, f"{about} makes all output look the same", path)
+
+
+def refusal_faults(refusal: Refusal, path: str) -> Iterator[Finding]:
+    if refusal.pattern is None:
+        yield Finding(BAD, f"{path}: [refusal] needs a `pattern`", path)
+    elif unknown := refusal.pattern.groupindex.keys() - {"code", "path", "line"}:
+        message = f"[refusal] names the group `{min(unknown)}`; they are `code`, `path` and `line`"
+        yield Finding(BAD, f"{path}: {message}", path)
+    elif matches_anything(refusal.pattern):
+        yield Finding(VACUOUS, f"{path}: the [refusal] pattern matches anything", path)

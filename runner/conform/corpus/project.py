@@ -1,0 +1,107 @@
+"""Finding and loading conform.toml, and the settings that groups pass down."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+
+from conform.common.text import suggestion
+from conform.corpus.reading import read_optional, read_toml
+from conform.corpus.settings import Settings, inherit
+from conform.findings import Fault, Finding, fault
+from conform.schema.files import (
+    FORMAT,
+    BugClass,
+    ClassesFile,
+    ConformFile,
+    Exemption,
+    ExemptionsFile,
+    GroupFile,
+    SubjectSpec,
+)
+
+CONFIG = "conform.toml"
+
+
+class Project:
+    """A corpus and its configuration. Entries are read only when asked for."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.config, raw = read_toml(root, CONFIG, ConformFile, "bad-config")
+        settings = inherit(Settings(), self.config, raw, CONFIG)
+        messages = [*_problems(self.config)]
+        findings = [Finding("bad-config", f"{CONFIG}: {each}", CONFIG) for each in messages]
+        findings += [Finding("bad-config", each.message, CONFIG) for each in settings.faults]
+        if findings:
+            raise Fault(*findings)
+        self._settings = {"": settings}
+
+    @cached_property
+    def classes(self) -> tuple[BugClass, ...]:
+        return read_optional(self.root, "classes.toml", ClassesFile, "bad-config").classes
+
+    @cached_property
+    def exemptions(self) -> tuple[Exemption, ...]:
+        return read_optional(self.root, "exemptions.toml", ExemptionsFile, "bad-config").exempt
+
+    def settings(self, group: str) -> Settings:
+        """What the entries of a folder, such as `corpus/enums`, inherit."""
+        if group not in self._settings:
+            self._settings[group] = self._read_group(group)
+        return self._settings[group]
+
+    def _read_group(self, group: str) -> Settings:
+        above = self.settings(os.path.dirname(group))
+        path = f"{group}/group.toml"
+        if not os.path.lexists(f"{self.root}/{path}"):
+            return above
+        try:
+            return inherit(above, *read_toml(self.root, path, GroupFile, "bad-entry"), path)
+        except Fault as error:
+            return Settings(faults=above.faults + error.findings, unreadable=True)
+
+
+def find_project(start: str) -> Project:
+    folder = os.path.realpath(start)
+    while True:
+        for root in (folder, os.path.join(folder, "conformance")):
+            if os.path.lexists(os.path.join(root, CONFIG)):
+                return Project(os.path.realpath(root))
+        if folder == "/":
+            raise fault(
+                "bad-config",
+                f"no {CONFIG} or conformance/{CONFIG} in {os.path.abspath(start)} or above it",
+                help="start a corpus with `conform init`, or name its folder with `-C DIR`",
+            )
+        folder = os.path.dirname(folder)
+
+
+def _problems(config: ConformFile) -> Iterator[str]:
+    if config.format != FORMAT:
+        yield f"this release reads format {FORMAT}, not {config.format}; upgrade conform"
+    yield from _subject_problems("subject", config.subject)
+    for name, spec in config.subjects.items():
+        yield from _subject_problems(f"subjects.{name}", spec)
+    names = [inventory.name for inventory in config.inventory]
+    for inventory in config.inventory:
+        about = f"inventory `{inventory.name}`"
+        ways = {"probes", "refusals", *names} - {inventory.name}
+        if names.count(inventory.name) > 1 or inventory.name in ("probes", "refusals"):
+            yield f"{about} needs a name of its own"
+        if (inventory.args is None) == (inventory.run is None):
+            yield f"{about} needs either `args` or `run`"
+        if inventory.covered_by not in ways:
+            hint = suggestion(inventory.covered_by, ways)
+            yield f"{about} cannot be covered by `{inventory.covered_by}`{hint}"
+        if inventory.surfaces and inventory.covered_by != "probes":
+            yield f"{about} has `surfaces`, which only probes can cover"
+        for surface in inventory.spelled.keys() - set(inventory.surfaces):
+            yield f"{about} spells `{surface}`, which is not among its `surfaces`"
+
+
+def _subject_problems(table: str, spec: SubjectSpec) -> Iterator[str]:
+    if not (spec.installed or any("{source}" in w for w in (*spec.command, *spec.env.values()))):
+        yield (
+            f"[{table}] mentions {{source}} in neither `command` nor `env`, so a stale installed "
+            "copy could be tested; to test an installed program, say `installed = true`"
+        )

@@ -1,0 +1,160 @@
+"""Reading the files that people type."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar, get_args, get_origin
+
+import msgspec
+
+from conform.common.content import Content
+from conform.common.text import clip, nearest
+from conform.findings import Fault, Finding, fault
+from conform.schema.values import Table, parse_value
+
+MOST_BYTES = 1 << 20
+MOST_FAULTS = 50
+T = TypeVar("T", bound=Table)
+Raw = dict[str, Any]
+
+
+def read_text(root: str, path: str, code: str) -> str:
+    try:
+        content = Content.of_file(f"{root}/{path}")
+        if content.size > MOST_BYTES:
+            raise fault(code, f"{path} is larger than the limit of {MOST_BYTES >> 20} MiB", path)
+        text = content.read().decode("utf-8-sig")
+    except OSError as error:
+        raise fault(code, f"cannot read {path}: {error.strerror}", path) from None
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise fault(code, f"{path} is not UTF-8 text", path, help="save it as UTF-8")
+    return text
+
+
+def read_toml(root: str, path: str, kind: type[T], code: str) -> tuple[T, Raw]:
+    """The typed table and the raw one, which tells what was given from what is a default."""
+    return parse_toml(read_text(root, path, code), path, kind, code)
+
+
+def read_optional(root: str, path: str, kind: type[T], code: str) -> T:
+    return read_toml(root, path, kind, code)[0] if os.path.lexists(f"{root}/{path}") else kind()
+
+
+class Misspelt(Fault):
+    """Unknown keys alone. With those mended, the file's other faults can be found in this pass."""
+
+    mended: tuple[Any, Raw]
+
+
+def parse_toml(text: str, path: str, kind: type[T], code: str) -> tuple[T, Raw]:
+    try:
+        raw = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Fault(_syntax_error(text, path, code, error)) from None
+    try:
+        return msgspec.convert(raw, kind, dec_hook=parse_value), raw
+    except msgspec.ValidationError as first:
+        # msgspec stops at the first fault; a second walk finds them all.
+        problems = list(islice(_problems(raw, kind, ""), MOST_FAULTS))
+        problems = problems or [_Problem("", str(first))]
+    findings = [
+        Finding(code, f"{path}: {clip(each.message, 400)}", path, _line_of(each.key, text))
+        for each in problems
+    ]
+    misspelt = Misspelt(*findings)
+    try:
+        misspelt.mended = msgspec.convert(raw, kind, dec_hook=parse_value), raw
+    except msgspec.ValidationError:
+        raise Fault(*findings) from None
+    raise misspelt
+
+
+def _syntax_error(text: str, path: str, code: str, error: Exception) -> Finding:
+    reason = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
+    place = re.search(r"at line (\d+)", reason)
+    number = int(place[1]) if place else None
+    line = text.split("\n")[number - 1].rstrip("\r") if number else ""
+    hint = ""
+    if re.search("[\u2018\u2019\u201c\u201d\u00a0]", line):
+        hint = "replace the curly quotes or no-break spaces with plain ones"
+    elif "\\" in line:
+        hint = "put text with backslashes in single quotes"
+    message = f"{path} is not valid TOML: {clip(reason)}"
+    return Finding(code, message, path, number, detail=clip(line), help=hint)
+
+
+class _Problem(NamedTuple):
+    key: str
+    message: str
+
+
+def _problems(raw: Raw, kind: type[Table], where: str) -> Iterator[_Problem]:
+    """Yields every fault of a table, and mends its unknown keys in place."""
+    fields = {field.encode_name: field for field in msgspec.structs.fields(kind)}
+    inside = f" in {where}" if where else ""
+    for key in [key for key in raw if key not in fields]:
+        meant = nearest(key, fields)
+        hint = f"did you mean `{meant}`?" if meant else f"the keys are {', '.join(fields)}"
+        yield _Problem(key, f"unknown key `{key}`{inside}; {hint}")
+        value = raw.pop(key)
+        if meant:
+            raw.setdefault(meant, value)
+    for key, field in fields.items():
+        if key in raw:
+            yield from _value_problems(raw[key], field.type, key, where)
+        elif field.required:
+            yield _Problem("", f"the key `{key}` is missing{inside}")
+
+
+def _value_problems(value: Any, kind: Any, key: str, where: str) -> Iterator[_Problem]:
+    name = f"{where}.{key}" if where else key
+    table, container = _table_within(kind)
+    if table and container is tuple and isinstance(value, dict):
+        yield _Problem(key, f"`{name}` is a list of tables: write [[{key}]], or [{{ ... }}]")
+        return
+    inner: dict[str, Any] = {}
+    if container is tuple and isinstance(value, list):
+        inner = {f"{name}[{number}]": item for number, item in enumerate(value, 1)}
+    elif container is dict and isinstance(value, dict):
+        inner = {f"{name}.{label}": item for label, item in value.items()}
+    elif container is None:
+        inner = {name: value}
+    if table and inner and all(isinstance(item, dict) for item in inner.values()):
+        for place, item in inner.items():
+            yield from _problems(item, table, place)
+        return
+    try:
+        msgspec.convert(value, kind, dec_hook=parse_value)
+    except msgspec.ValidationError as error:
+        reason = str(error).partition(" - at `$")[0].replace(" | null", "")
+        if reason.startswith("Invalid enum value"):
+            reason = f"{reason.replace('enum ', '')}; it can be {', '.join(_choices(kind))}"
+        yield _Problem(key, f"`{name}`: {reason[0].lower()}{reason[1:]}")
+
+
+def _table_within(kind: Any) -> tuple[type[Table] | None, Any]:
+    """The table type that a field holds, and whether it holds them in a tuple or a dict."""
+    if isinstance(kind, type) and issubclass(kind, Table):
+        return kind, None
+    for argument in get_args(kind):
+        table, container = _table_within(argument)
+        if table:
+            return table, get_origin(kind) if get_origin(kind) in (tuple, dict) else container
+    return None, None
+
+
+def _choices(kind: Any) -> list[str]:
+    if isinstance(kind, str):
+        return [kind]
+    return [choice for argument in get_args(kind) for choice in _choices(argument)]
+
+
+def _line_of(key: str, text: str) -> int | None:
+    """The key's line, where it has only one."""
+    pattern = re.compile(rf"(?:^|[\s{{,\[.\"']){re.escape(key)}[\"']?[ \t]*[=\]]")
+    lines = [number for number, line in enumerate(text.split("\n"), 1) if pattern.search(line)]
+    return lines[0] if key and len(lines) == 1 else None

@@ -1,0 +1,46 @@
+"""refuses.txt: the codes that a package must be refused with."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from conform.common.text import clip
+from conform.findings import Fault, Finding
+from conform.model import Diagnostic, Refuses
+
+REFUSES = "refuses.txt"
+_FURTHER = ("...", "\u2026")
+_TOKEN = re.compile(r"#[^\r\n]*|[^\s,#]+")
+_PLACE = re.compile(r"(?P<path>.+?)(?::(?P<line>[0-9]{1,9}))?")
+
+
+def tokens(text: str) -> Iterator[re.Match[str]]:
+    return (token for token in _TOKEN.finditer(text) if token[0][0] != "#")
+
+
+def parse_token(token: str) -> Diagnostic | None:
+    """None for `...`. A code may itself start with `@`, as ESLint's scoped rules do."""
+    if token in _FURTHER:
+        return None
+    rest, at, place = token[1:].partition("@")
+    code = token[0] + rest
+    pinned = _PLACE.fullmatch(place)
+    if not token.isprintable() or not re.search(r"\w", code) or (at and not pinned):
+        raise ValueError(f"`{clip(token, 60)}` is not a CODE, CODE@path:line or `...`")
+    if re.search(r"[;\"'`]|\.\.\.", code) or code.upper() == "TODO":
+        raise ValueError(f"`{clip(token, 60)}` is no code: separate bare codes by lines or commas")
+    if not pinned:
+        return Diagnostic(code)
+    line = int(pinned["line"]) if pinned["line"] else None
+    return Diagnostic(code, os.path.normpath(pinned["path"]), line)
+
+
+def parse_refuses(text: str, path: str) -> Refuses:
+    parsed = []
+    for token in tokens(text):
+        try:
+            parsed.append(parse_token(token[0]))
+        except ValueError as error:
+            line = text.count("\n", 0, token.start()) + 1 if path.endswith(REFUSES) else None
+            raise Fault(Finding("bad-entry", f"{path}: {error}", path, line)) from None
+    return Refuses(tuple(filter(None, parsed)), further=None in parsed, path=path)

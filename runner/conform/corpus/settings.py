@@ -1,0 +1,82 @@
+"""What an entry inherits from conform.toml and the group.toml files above it."""
+
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conform.corpus.checks import normalizer_faults, refusal_faults, step_faults
+from conform.corpus.reading import Raw
+from conform.findings import Finding
+from conform.results import Provenance
+from conform.schema.files import GroupFile, Inheritable
+from conform.schema.steps import Normalizer, Refusal, Step
+from conform.schema.values import Table
+from conform.schema.variants import Variant
+
+Given = dict[str, Any]
+"""The keys that a table really gives, with their typed values."""
+
+
+class Settings(Struct, frozen=True):
+    defaults: Given = {}
+    given_steps: tuple[Given, ...] = ()
+    steps: tuple[Step, ...] = ()
+    refusal: Refusal = Refusal()
+    normalizers: tuple[Normalizer, ...] = ()
+    variants: tuple[tuple[str, Variant], ...] = ()
+    """Each with the file that it stands in."""
+    provenance: Provenance | None = None
+    faults: tuple[Finding, ...] = ()
+    unreadable: bool = False
+
+
+def given(table: Table | None, raw: Raw) -> Given:
+    return {key: getattr(table, key) for key in raw}
+
+
+def given_steps(steps: tuple[Step, ...], raw: Raw) -> tuple[Given, ...]:
+    return tuple(map(given, steps, raw.get("step", ())))
+
+
+def with_defaults(step: Given, defaults: Given) -> Step:
+    merged = {**defaults, **step}
+    for chosen, other in (("args", "run"), ("run", "args")):
+        if chosen in step and other not in step:
+            merged.pop(other, None)
+    if "env" in defaults:
+        merged["env"] = {**defaults["env"], **step.get("env", {})}
+    return Step(**merged)
+
+
+def inherit(above: Settings, file: Inheritable, raw: Raw, path: str) -> Settings:
+    """The nearest steps win whole, `refusal` and `defaults` win key by key, and lists add up."""
+    defaults = {**above.defaults, **given(file.defaults, raw.get("defaults", {}))}
+    own_steps = given_steps(file.step, raw)
+    steps = tuple(with_defaults(step, defaults) for step in own_steps or above.given_steps)
+    refusal = replace(above.refusal, **given(file.refusal, raw.get("refusal", {})))
+    faults = [*above.faults, *normalizer_faults(file.normalize, path)]
+    if own_steps or file.defaults:
+        faults += step_faults(steps, path)
+    if file.refusal:
+        faults += refusal_faults(refusal, path)
+    if "name" in defaults:
+        faults.append(Finding("bad-entry", f"{path}: [defaults] cannot give a `name`", path))
+    provenance = above.provenance
+    if isinstance(file, GroupFile) and (table := file.provenance):
+        provenance = Provenance(table.method, table.guards, table.feature, plain(table.classes))
+    return Settings(
+        defaults=defaults,
+        given_steps=own_steps or above.given_steps,
+        steps=steps,
+        refusal=refusal,
+        normalizers=above.normalizers + file.normalize,
+        variants=above.variants + tuple((path, variant) for variant in file.variant),
+        provenance=provenance,
+        faults=tuple(faults),
+        unreadable=above.unreadable,
+    )
+
+
+def plain(texts: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(str, texts))

@@ -1,0 +1,129 @@
+"""Which variants an entry has, and whether each could prove anything."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from conform.common import globs
+from conform.common.text import suggestion
+from conform.corpus.checks import BAD, Problem, expect_problems
+from conform.corpus.refuses import parse_refuses
+from conform.findings import Fault, Finding
+from conform.model import Entry
+from conform.schema.values import InnerPath
+from conform.schema.variants import FILE_TRANSFORMS, Variant
+
+INERT = "inert-variant"
+
+
+def is_for(variant: Variant, path: str, entry: str, classes: Collection[str]) -> bool:
+    """In a group.toml, `entries` may also be relative to the group."""
+    within = f"corpus/{entry}".removeprefix(os.path.dirname(path) + "/") if "/" in path else entry
+    named = globs.matches_any(entry, variant.entries) or globs.matches_any(within, variant.entries)
+    return (named or not variant.entries) and (
+        not variant.classes or any(each in classes for each in variant.classes)
+    )
+
+
+def with_likes(variants: Sequence[Variant]) -> tuple[Variant, ...]:
+    """A variant that is `like` another makes that one's claim."""
+    by_name = {str(variant.name): variant for variant in variants}
+    return tuple(
+        replace(each, outcome="different", refuses=to.refuses, exit=to.exit, expect=to.expect)
+        if (to := by_name.get(each.like or ""))
+        else each
+        for each in variants
+    )
+
+
+def variant_faults(
+    entry: Entry, variants: Sequence[tuple[str, Variant]], subjects: Collection[str]
+) -> Iterator[Finding]:
+    by_name = {str(variant.name): variant for _, variant in variants}
+    seen = {"gap"}
+    for path, variant in variants:
+        problems = [
+            *_change_problems(variant, entry, subjects),
+            *_claim_problems(variant, entry, by_name),
+        ]
+        if variant.name.lower() in seen:
+            problems.append((BAD, "needs a name of its own, other than `gap`"))
+        if path.endswith("entry.toml") and (variant.entries or variant.classes):
+            problems.append((BAD, "is in entry.toml, where `entries` and `class` mean nothing"))
+        seen.add(variant.name.lower())
+        for code, problem in problems:
+            message = f"{path}: variant `{variant.name}` {problem}"
+            yield Finding(code, message, path, variant=variant.name)
+        try:
+            parse_refuses(" ".join(variant.refuses or ()), path)
+        except Fault as error:
+            yield from error.findings
+
+
+def _change_problems(v: Variant, entry: Entry, subjects: Collection[str]) -> Iterator[Problem]:
+    has_args = v.args is not None or bool(v.extra_args)
+    if not (has_args or v.env or v.files or v.subject or v.transform or v.rewrite or v.oracle):
+        yield INERT, "changes nothing"
+    if v.args is not None and v.extra_args:
+        yield BAD, "has both `args` and `extra_args`"
+    names = [*(step.name for step in entry.steps), *entry.left_out]
+    for name in v.steps:
+        if name not in names:
+            yield BAD, f"names `{name}`, which is no step{suggestion(name, names)}"
+    reached = [step for step in entry.steps if step.name in v.steps or not v.steps]
+    if (has_args and all(step.run for step in reached)) or (v.env and not reached):
+        yield INERT, "changes no step that runs"
+    for named in filter(None, (v.subject, v.oracle)):
+        if named not in subjects:
+            yield BAD, f"names `{named}`, which is not in [subjects]{suggestion(named, subjects)}"
+    if v.oracle and v.oracle == v.subject:
+        yield INERT, "compares a subject with itself"
+    for path in v.files:
+        try:
+            InnerPath.parse(path)
+        except ValueError as error:
+            yield BAD, f"has a bad name in `files`: {error}"
+    if v.paths and v.transform not in FILE_TRANSFORMS:
+        yield BAD, "has `paths`, but no transform that changes files"
+    if (v.transform == "comments") != bool(v.prefix):
+        yield BAD, 'needs `transform = "comments"` and `prefix` together'
+    if v.seeds and not v.rewrite:
+        yield BAD, "has `seeds`, but no `rewrite`"
+    if v.values is not None:
+        words = (*(v.args or ()), *v.extra_args, *v.env.values())
+        if not v.values or not any("{value}" in word for word in words):
+            yield INERT, "needs some `values`, and `{value}` in its arguments or `env`"
+        if any("\0" in value for value in v.values):
+            yield BAD, "has a value with a NUL character, which no argument can hold"
+
+
+def _claim_problems(v: Variant, entry: Entry, by_name: dict[str, Variant]) -> Iterator[Problem]:
+    own_claim = v.refuses is not None or v.exit or v.expect
+    if v.like is not None:
+        other = by_name.get(v.like)
+        if other is None or other.like or other.outcome != "different" or other.oracle:
+            yield BAD, f"is like `{v.like}`, which is no `different` variant with its own goldens"
+        if own_claim or v.oracle or v.outcome == "refused":
+            yield BAD, "is `like` another, so it can make no claim of its own"
+        return
+    if v.outcome == "same" and (own_claim or v.covers):
+        yield (
+            BAD,
+            "needs an `outcome` other than `same` for `refuses`, `exit`, `expect` or `covers`",
+        )
+    if v.outcome == "refused" and (v.oracle or v.expect or (v.exit and 0 in v.exit)):
+        yield BAD, "must be refused, so it can have no `oracle`, `expect` or exit status 0"
+    if (v.refuses or v.outcome == "refused") and entry.refusal.pattern is None:
+        yield BAD, "is about a refusal, but there is no [refusal] with a `pattern`"
+    if v.spelled and not v.covers:
+        yield BAD, "has `spelled`, but `covers` nothing"
+    for expect in v.expect if entry.steps else ():
+        yield from expect_problems(expect, entry.steps[-1])
+    has_golden = (
+        entry.overlays.get(v.name)
+        or any(code.strip() != "..." for code in v.refuses or ())
+        or any(expect.lacks is None for expect in v.expect)
+    )
+    if v.outcome == "different" and not (has_golden or v.oracle or v.rewrite):
+        yield "no-golden", f"has no golden of its own in {entry.path}/golden/@{v.name}/"
