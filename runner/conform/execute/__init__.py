@@ -1,0 +1,1 @@
+"""Entry and Subject to Observation: scratch copies, processes, terminals and workers."""

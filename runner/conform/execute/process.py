@@ -1,0 +1,263 @@
+"""Starting, watching and ending the processes of one entry, inside a single-threaded worker."""
+
+import os
+import re
+import select
+import signal
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+
+from conform.common.content import Content
+from conform.common.signals import do_nothing
+from conform.common.text import plain
+from conform.execute import linux
+from conform.model import Ending
+
+_READ = 1 << 16
+_MOST_PIPE_READS = 64
+"""Enough to empty a pipe or a terminal, but not to follow a child that keeps filling it."""
+_STOP_GRACE, _LEAK_GRACE = 1.0, 0.25
+
+
+class Capture:
+    """One stream, kept in memory or, where it is to be saved, in a file."""
+
+    def __init__(self, limit: int, spool: str = "") -> None:
+        self.limit, self.spool, self.size = limit, spool, 0
+        self.data = bytearray()
+        if spool:
+            open(spool, "wb").close()
+
+    def add(self, chunk: bytes) -> None:
+        if not self.flooded:
+            self.size += len(chunk)
+            if self.spool:
+                with open(self.spool, "ab") as file:
+                    file.write(chunk)
+            else:
+                self.data += chunk
+
+    @property
+    def flooded(self) -> bool:
+        return self.size > self.limit
+
+    def content(self) -> Content:
+        if self.spool:
+            return Content.of_file(self.spool)
+        return Content(bytes(self.data[-_READ:] if self.flooded else self.data))
+
+
+class Child:
+    """A process that leads a process group of its own."""
+
+    def __init__(self, pid: int, streams: dict[int, Capture]) -> None:
+        self.pid, self.streams = pid, streams
+        self.status: int | None = None
+
+    @property
+    def flooded(self) -> bool:
+        return any(capture.size > capture.limit for capture in self.streams.values())
+
+    def signal(self, number: int) -> bool:
+        try:
+            os.killpg(self.pid, number)
+        except (ProcessLookupError, PermissionError):
+            return False
+        return True
+
+
+@cache
+def _child_signals() -> int:
+    """A descriptor that is readable after a SIGCHLD, so that one select waits for everything."""
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
+    os.set_blocking(writer, False)
+    signal.signal(signal.SIGCHLD, do_nothing)
+    signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
+    return reader
+
+
+class Supervisor:
+    """Reads every open stream while it waits, so a daemon never blocks on a full pipe."""
+
+    def __init__(self) -> None:
+        self._signals = _child_signals()
+        self._children: dict[int, Child] = {}
+        self._readers: dict[int, Capture | None] = {}
+
+    def spawn(
+        self,
+        program: str,
+        argv: Sequence[str],
+        cwd: str,
+        env: Mapping[str, str],
+        stdin: str | None,
+        captures: tuple[Capture, Capture],
+    ) -> Child:
+        (out, out_end), (err, err_end) = os.pipe(), os.pipe()
+        self._readers[out] = self._readers[err] = None
+        actions: list[tuple[object, ...]] = [
+            (os.POSIX_SPAWN_DUP2, out_end, 1),
+            (os.POSIX_SPAWN_DUP2, err_end, 2),
+        ]
+        if stdin:
+            actions.append((os.POSIX_SPAWN_OPEN, 0, stdin, os.O_RDONLY, 0))
+        try:
+            # posix_spawn has no `cwd`, and a worker may change its own.
+            os.chdir(cwd)
+            pid = os.posix_spawn(program, list(argv), env, file_actions=actions, setsid=True)
+        finally:
+            os.close(out_end)
+            os.close(err_end)
+        return self.watch(Child(pid, {out: captures[0], err: captures[1]}))
+
+    def watch(self, child: Child) -> Child:
+        """Take over reaping the process and closing its descriptors."""
+        self._children[child.pid] = child
+        self._readers.update(child.streams)
+        return child
+
+    def wait(
+        self, child: Child, deadline: float, until: Callable[[], bool] | None = None
+    ) -> Ending | None:
+        """How the child ended, or None once `until` holds. A child past a limit is killed."""
+        while child.status is None and not child.flooded:
+            if until and until():
+                return None
+            if not self._pump(deadline):
+                self._kill(child)
+                return "timed-out"
+        if child.flooded:
+            self._kill(child)
+            return "flooded"
+        self._drain(child)
+        if child.flooded:
+            return "flooded"
+        return None if until and until() else "exited"
+
+    def send(self, child: Child, descriptor: int, data: bytes, deadline: float) -> None:
+        """Write while reading, as far as the child takes it in time."""
+        while data and child.status is None and descriptor in self._readers:
+            try:
+                data = data[os.write(descriptor, data) :]
+            except BlockingIOError:
+                if not self._pump(deadline, descriptor):
+                    return
+            except OSError:
+                return
+
+    def stop(self, child: Child) -> Ending:
+        """End a background process: politely first."""
+        self._reap()
+        was_running = child.status is None
+        child.signal(signal.SIGTERM)
+        ending = self.wait(child, time.monotonic() + _STOP_GRACE)
+        child.signal(signal.SIGKILL)
+        if ending == "flooded":
+            return ending
+        died_by_itself = (child.status or 0) < 0 and child.status not in (-15, -9)
+        return "stopped" if was_running and not died_by_itself else "exited"
+
+    def release(self, child: Child) -> None:
+        """What the child's own children print from now on belongs to no step."""
+        for descriptor, capture in child.streams.items():
+            if self._readers.get(descriptor) is capture:
+                self._readers[descriptor] = None
+
+    def survivors(self) -> list[str]:
+        """What still lives after a moment's grace, which a dying child may need."""
+        deadline = time.monotonic() + _LEAK_GRACE
+        while self._anything_lives():
+            if not self._pump(deadline):
+                self._reap()
+                groups = [f"a process of group {c.pid}" for c in self._groups()]
+                return [linux.command_line(pid) for pid in linux.children()] or groups
+        return []
+
+    def close(self) -> None:
+        if self._anything_lives():
+            for child in self._children.values():
+                child.signal(signal.SIGKILL)
+            linux.kill_children(set())
+            self._reap()
+        for descriptor in self._readers:
+            os.close(descriptor)
+        self._readers.clear()
+
+    def _groups(self) -> list[Child]:
+        return [child for child in self._children.values() if child.signal(0)]
+
+    def _anything_lives(self) -> bool:
+        return linux.has_children() if linux.IS_LINUX else bool(self._groups())
+
+    def _kill(self, child: Child) -> None:
+        child.signal(signal.SIGKILL)
+        if child.status is None:
+            child.status = os.waitstatus_to_exitcode(os.waitpid(child.pid, 0)[1])
+        self._drain(child)
+
+    def _pump(self, deadline: float, writable: int | None = None) -> bool:
+        """Wait for one event. False once the deadline has passed."""
+        left = deadline - time.monotonic()
+        if left <= 0:
+            return False
+        writers = [] if writable is None else [writable]
+        for descriptor in select.select([self._signals, *self._readers], writers, [], left)[0]:
+            if descriptor == self._signals:
+                os.read(descriptor, 512)
+                self._reap()
+            else:
+                self._read(descriptor)
+        return True
+
+    def _reap(self) -> None:
+        """Orphans too: to `kill -0`, a zombie daemon would look alive for ever."""
+        with suppress(ChildProcessError):
+            while (reaped := os.waitpid(-1, os.WNOHANG))[0]:
+                if child := self._children.get(reaped[0]):
+                    child.status = os.waitstatus_to_exitcode(reaped[1])
+
+    def _read(self, descriptor: int) -> None:
+        try:
+            chunk = os.read(descriptor, _READ)
+        except BlockingIOError:
+            return
+        except OSError:  # A terminal says EIO where a pipe says end of file.
+            chunk = b""
+        if not chunk:
+            del self._readers[descriptor]
+            os.close(descriptor)
+        elif capture := self._readers[descriptor]:
+            capture.add(chunk)
+
+    def _drain(self, child: Child) -> None:
+        for _ in range(_MOST_PIPE_READS):
+            own = [each for each, to in child.streams.items() if self._readers.get(each) is to]
+            ready = own and select.select(own, [], [], 0)[0]
+            if not ready:
+                return
+            for descriptor in ready:
+                self._read(descriptor)
+
+
+class Awaiter:
+    """Looks for patterns in a stream as it grows, each after the end of the last match."""
+
+    _LOOK_BACK = 1 << 16
+
+    def __init__(self, capture: Capture) -> None:
+        self._capture = capture
+        self._start = self._passed = 0
+
+    def sees(self, pattern: re.Pattern[str]) -> bool:
+        unread = bytes(self._capture.data[self._start :])
+        if match := pattern.search(plain(unread)[self._passed :]):
+            self._passed += match.end()
+            return True
+        # Without this, a flood would be searched from its start after every read.
+        if len(unread) > 2 * self._LOOK_BACK:
+            self._start += len(unread) - self._LOOK_BACK
+            self._passed = max(0, self._passed - len(plain(unread[: -self._LOOK_BACK])))
+        return False

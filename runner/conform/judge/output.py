@@ -1,0 +1,42 @@
+"""Actual output as goldens see it."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from conform.common.content import MOST_IN_MEMORY, Content
+from conform.common.text import decode, encode, plain
+from conform.model import Observation
+from conform.schema.steps import Normalizer
+from conform.schema.values import Regex
+
+
+def with_aliases(data: bytes, seen: Observation) -> bytes:
+    for path, alias in seen.aliases:
+        if path in data and path != b"/":
+            # /src/ox is neither /src/oxide nor /usr/src/ox, but it may follow a flag or a colour.
+            whole = rb"(?:(?<![\w.-])|(?<=-[A-Za-z])|(?<=\dm))%s(?![\w-]|\.\w)" % re.escape(path)
+            data = re.sub(whole, alias, data)
+    return data
+
+
+def normalized(content: Content, seen: Observation, normalizers: Iterable[Normalizer]) -> bytes:
+    data = with_aliases(content.read(), seen)
+    for each in normalizers:
+        data = encode(each.pattern.sub(each.replace, decode(data)))
+    return data
+
+
+def is_small(*contents: Content) -> bool:
+    return sum(content.size for content in contents) <= MOST_IN_MEMORY // 4
+
+
+def find_all(pattern: Regex, content: Content, seen: Observation) -> Iterator[re.Match[str]]:
+    """Without colour, and before any normaliser could hide a crash or a code."""
+    for block in content.blocks() if content.size else ():
+        yield from pattern.finditer(plain(with_aliases(block, seen)))
+
+
+def line_of(match: re.Match[str]) -> str:
+    start = match.string.rfind("\n", 0, match.start()) + 1
+    end = match.string.find("\n", max(match.end() - 1, match.start()))
+    return match.string[start : None if end < 0 else end]

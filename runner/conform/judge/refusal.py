@@ -1,0 +1,94 @@
+"""Holding the diagnostics that a step printed against the listed ones."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from conform.common.text import clip, some
+from conform.findings import Finding
+from conform.judge.output import find_all
+from conform.model import Diagnostic, Entry, Observation, Refuses
+from conform.schema.steps import Refusal, Step
+
+MOST_DIAGNOSTICS = 100_000
+
+
+def refusal_at(entry: Entry, step: Step, seen: Observation) -> Refuses | None:
+    """The entry's codes, if this is the step that they are for."""
+    refuses = entry.refuses
+    if refuses is None or step.name == refuses.step:
+        return refuses
+    refused = seen.status in refuses.exit and seen.status not in step.statuses
+    return refuses if refuses.by_variant and step.run is None and refused else None
+
+
+def diagnostics(dialect: Refusal, seen: Observation) -> list[Diagnostic]:
+    pattern = dialect.pattern
+    matches = (
+        match.groupdict()
+        for stream in (seen.stdout, seen.stderr)
+        for match in (find_all(pattern, stream, seen) if pattern else ())
+    )
+    return [_diagnostic(groups) for groups in islice(matches, MOST_DIAGNOSTICS)]
+
+
+def _diagnostic(groups: dict[str, str | None]) -> Diagnostic:
+    path, line = groups.get("path"), groups.get("line") or ""
+    return Diagnostic(
+        groups.get("code") or "uncoded",
+        os.path.normpath(path.removeprefix("[WORK]/")) if path else None,
+        int(line) if line.isdecimal() and len(line) < 19 else None,
+    )
+
+
+def unpaired(
+    listed: tuple[Diagnostic, ...], printed: list[Diagnostic], dialect: Refusal
+) -> tuple[list[Diagnostic], list[Diagnostic]]:
+    """Those listed but not printed, and those printed but not listed."""
+    wanted = Counter(_keys(each)[_precision(each)] for each in listed)
+    as_sets = dialect.repeats == "ignore"
+    extra, met = [], set()
+    for each in printed:
+        # The most exact claim is served first, so a bare code never takes a pinned one's place.
+        fitting = [key for key in _keys(each) if wanted[key] > 0]
+        if not fitting:
+            extra.append(each)
+        elif as_sets:
+            met.update(fitting)
+        else:
+            wanted[fitting[0]] -= 1
+    missing = []
+    for each in listed:
+        key = _keys(each)[_precision(each)]
+        if wanted[key] > 0 and key not in met:
+            missing.append(each)
+            wanted[key] -= wanted[key] if as_sets else 1
+    return missing, list({each.code.lower(): each for each in extra}.values()) if as_sets else extra
+
+
+def _keys(each: Diagnostic) -> tuple[tuple[object, ...], ...]:
+    code = each.code.lower()
+    return (code, each.path, each.line), (code, each.path), (code,)
+
+
+def _precision(each: Diagnostic) -> int:
+    return 2 if each.path is None else 1 if each.line is None else 0
+
+
+def check_codes(
+    refuses: Refuses, dialect: Refusal, seen: Observation, shown: str
+) -> Iterator[Finding]:
+    printed = diagnostics(dialect, seen)
+    missing, extra = unpaired(refuses.codes, printed, dialect)
+    got = f"got {_listed(printed)}" if printed else "got no diagnostic"
+    if missing or not printed:
+        message = f"expected {_listed(missing) or 'a diagnostic'}; {got}"
+        yield Finding("missing-code", message, refuses.path, detail=shown)
+    if extra and not (refuses.further or dialect.further == "allow"):
+        message = f"{_listed(extra)} printed, but not listed"
+        yield Finding("extra-code", message, refuses.path, detail="" if missing else shown)
+
+
+def _listed(found: list[Diagnostic]) -> str:
+    return some(clip(str(each), 80) for each in found)

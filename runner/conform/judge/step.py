@@ -1,0 +1,121 @@
+"""The verdict on one step."""
+
+import signal
+from collections.abc import Iterator
+
+from conform.common.text import clip, plain, quoted, some
+from conform.findings import Finding
+from conform.judge.compare import comparisons, mismatch
+from conform.judge.output import find_all, line_of, with_aliases
+from conform.judge.refusal import check_codes, refusal_at
+from conform.model import Entry, Goldens, Observation, Refuses
+from conform.schema.files import SubjectSpec
+from conform.schema.steps import STREAMS, Step
+from conform.schema.values import Regex
+
+
+def judge_step(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -> list[Finding]:
+    """A step that broke down has that one finding: its output is not worth comparing."""
+    if broken := _breakdown(step, seen) or _bad_output(entry, step, seen, spec):
+        return [broken]
+    refuses = refusal_at(entry, step, seen)
+    findings = list(_wrong_exit(refuses.exit if refuses else step.statuses, seen))
+    if refuses:
+        findings += check_codes(refuses, entry.refusal, seen, "" if findings else printed(seen))
+    goldens = goldens_for(entry, refuses)
+    for each in comparisons(step, seen, goldens, only_goldens=refuses is not None):
+        if finding := mismatch(each, entry, step, seen):
+            findings.append(finding)
+    if not (refuses and refuses.by_variant):
+        findings += _assertions(entry, step, seen)
+    if seen.unexpected:
+        findings.append(Finding("unexpected-file", some(seen.unexpected)))
+    return findings
+
+
+def goldens_for(entry: Entry, refuses: Refuses | None) -> Goldens:
+    """What the entry prints when it is accepted says nothing of a variant's refusal."""
+    if refuses and refuses.by_variant:
+        return {name: golden for name, golden in entry.goldens.items() if golden.overlay}
+    return entry.goldens
+
+
+def printed(seen: Observation) -> str:
+    parts = [(name, seen.stream(name)) for name in STREAMS if seen.stream(name).size]
+    return "\n".join(
+        f"@@ {name} @@\n" + quoted(with_aliases(content.tail(), seen), 15)
+        for name, content in parts
+    )
+
+
+def _breakdown(step: Step, seen: Observation) -> Finding | None:
+    if seen.ending == "not-started":
+        return Finding("not-started", f"cannot start: {seen.problem}")
+    if seen.ending == "flooded":
+        code, message = "too-much-output", f"printed more than {step.max_output} bytes"
+    elif seen.ending == "timed-out":
+        doing = f"waiting for {seen.problem}" if seen.problem else "running"
+        code, message = "timed-out", f"still {doing} after {step.timeout:g} s"
+    elif seen.status is not None and seen.status < 0:
+        names = {int(each): each.name for each in signal.Signals}
+        code, message = "crashed", f"died on {names.get(-seen.status, f'signal {-seen.status}')}"
+    else:
+        return None
+    return Finding(code, message, detail=printed(seen))
+
+
+def _bad_output(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -> Finding | None:
+    for code, patterns in (("crashed", spec.crash), ("misused", spec.misuse)):
+        for pattern in patterns:
+            for stream in STREAMS:
+                for match in find_all(pattern, seen.stream(stream), seen):
+                    line = line_of(match)
+                    if code == "crashed" or not _is_pinned(entry, step, stream, pattern, line):
+                        return Finding(code, f"printed `{clip(line)}`", detail=printed(seen))
+                    break
+    if seen.ending == "unanswered":
+        message = f"ended with status {seen.status} before it printed {seen.problem}"
+        code = "not-started" if step.ready else "expect-failed"
+        return Finding(code, message, detail=printed(seen))
+    return None
+
+
+def _is_pinned(entry: Entry, step: Step, stream: str, misuse: Regex, line: str) -> bool:
+    """Whether the entry itself says that this usage message is the intended answer."""
+    golden = entry.goldens.get(f"{step.name}.{stream}")
+    if golden and misuse.search(plain(golden.content.read())):
+        return True
+    for expect in step.expect:
+        text = expect.equals if expect.contains is None else expect.contains
+        cited = isinstance(text, str) and text.strip() and (misuse.search(text) or text in line)
+        if expect.target == stream and (cited or (expect.matches and expect.matches.search(line))):
+            return True
+    if any(turn.expect and turn.expect.search(line) for turn in step.dialogue or ()):
+        return True
+    diagnostic = entry.refusal.pattern and entry.refusal.pattern.search(line)
+    code = diagnostic.groupdict().get("code") if diagnostic else None
+    listed = entry.refuses.codes if entry.refuses else ()
+    return bool(code) and any(each.code.lower() == str(code).lower() for each in listed)
+
+
+def _wrong_exit(statuses: tuple[int, ...], seen: Observation) -> Iterator[Finding]:
+    if seen.status is not None and seen.status not in statuses:
+        message = f"exited with {seen.status}, expected {' or '.join(map(str, statuses))}"
+        yield Finding("wrong-exit", message, detail=printed(seen))
+
+
+def _assertions(entry: Entry, step: Step, seen: Observation) -> Iterator[Finding]:
+    if step.expect:
+        from conform.judge.expect import check_expect
+
+        checked = (check_expect(each, step, seen, entry.normalizers) for each in step.expect)
+        yield from filter(None, checked)
+    if step.ran:
+        counts = (
+            match[1] or ""
+            for stream in (seen.stdout, seen.stderr)
+            for match in find_all(step.ran, stream, seen)
+        )
+        if not any(count.isdecimal() and count.strip("0") for count in counts):
+            message = f"nothing matches `{step.ran.pattern}` with a count of at least one"
+            yield Finding("nothing-ran", message, detail=printed(seen))

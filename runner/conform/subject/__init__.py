@@ -1,0 +1,1 @@
+"""Checkout to Subject: the build, its identity, other revisions and patches."""

@@ -1,0 +1,103 @@
+"""From a checkout to a program that is known to come from it."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from conform.common import environment
+from conform.common.files import is_inside
+from conform.common.text import plain, quoted, shell_line, visible
+from conform.findings import fault
+from conform.model import Subject
+from conform.results import Identity
+from conform.schema.files import SubjectSpec
+from conform.schema.values import Command, Words
+from conform.subject.commands import Ran, run_command
+from conform.subject.git import state_of
+
+CONFIG = "conform.toml"
+
+
+def source_of(spec: SubjectSpec, root: str) -> str:
+    source = os.path.realpath(os.path.join(root, spec.source))
+    if not os.path.isdir(source):
+        raise fault("bad-config", f"the subject's source {source} is not a folder", CONFIG)
+    return source
+
+
+def with_command(spec: SubjectSpec, command: Sequence[str]) -> SubjectSpec:
+    """Another program in the subject's place. Nothing is built, and it may be from anywhere."""
+    program = command[0]
+    if "/" in program and "{" not in program:
+        program = os.path.abspath(program)
+    words = Command((program, *command[1:]))
+    return replace(spec, command=words, build=(), origin=Words(), installed=True)
+
+
+def build(spec: SubjectSpec, source: str, root: str) -> None:
+    values = environment.placeholders(source, root)
+    for command in spec.build:
+        words = [environment.expand(word, values) for word in command]
+        ran = run_command(words, source)
+        if ran.status:
+            message = f"the build `{shell_line(words)}` failed with status {ran.status}"
+            detail = "\n".join(quoted(each, 100) for each in (ran.stdout, ran.stderr) if each)
+            raise fault("build-failed", message, detail=detail)
+
+
+def identify(spec: SubjectSpec, source: str, root: str) -> Identity:
+    """What is known before the build, which may itself leave files behind."""
+    values = environment.placeholders(source, root)
+    command = tuple(visible(environment.expand(word, values)) for word in spec.command)
+    return Identity(command, *state_of(source))
+
+
+def resolve(
+    spec: SubjectSpec, source: str, root: str, pass_env: Sequence[str], identity: Identity
+) -> Subject:
+    values = environment.placeholders(source, root)
+    env = environment.fixed_environment(pass_env)
+    env |= {name: environment.expand(text, values) for name, text in spec.env.items()}
+    name, *arguments = (environment.expand(word, values) for word in spec.command)
+    program = environment.find_program(name, env["PATH"], root)
+    if program is None:
+        lack = "is not an executable file" if "/" in name else "is not on PATH"
+        raise fault("subject-missing", f"the subject {name} {lack}", CONFIG)
+    for word, path in zip(spec.command[1:], arguments, strict=True):
+        if word.startswith("{source}/") and ":" not in word and not os.path.exists(path):
+            raise fault("subject-missing", f"the subject's {path} does not exist", CONFIG)
+    ties = [*spec.command, *(text for key, text in spec.env.items() if key != "PATH")]
+    if not (spec.installed or is_inside(program, source) or "{source}" in " ".join(ties)):
+        raise fault("wrong-origin", f"PATH leads to {program}, which is not in {source}", CONFIG)
+    if spec.origin:
+        _check_origin([environment.expand(word, values) for word in spec.origin], env, source)
+    version = None
+    if spec.version:
+        ran = _ask([program, *arguments, *spec.version], env)
+        version = None if ran.status else visible(plain(ran.output).strip().partition("\n")[0])
+    identity = replace(identity, program=visible(program), version=version)
+    return Subject(spec, values, program, identity)
+
+
+def _check_origin(command: list[str], env: Mapping[str, str], source: str) -> None:
+    ran = _ask(command, env)
+    printed = os.fsdecode(ran.stdout).strip()
+    if ran.status or not printed:
+        message = f"`{shell_line(command)}` did not say where the subject comes from"
+        raise fault("wrong-origin", message, CONFIG, detail=quoted(ran.output))
+    for path in printed.splitlines():
+        real = os.path.realpath(path)
+        if not (os.path.isabs(path) and is_inside(real, source)):
+            raise fault("wrong-origin", f"the subject comes from {path}, not {source}", CONFIG)
+        # An environment kept inside the checkout holds installed copies, not the source.
+        if {"site-packages", "dist-packages"} & set(real[len(source) :].split("/")):
+            raise fault("wrong-origin", f"the subject is the installed copy {path}", CONFIG)
+
+
+def _ask(command: list[str], env: Mapping[str, str]) -> Ran:
+    """In an empty folder, as a step would be: in the checkout any import finds the source."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="conform-") as folder:
+        return run_command(command, folder, {"HOME": folder, "TMPDIR": folder, **env}, timeout=30)
