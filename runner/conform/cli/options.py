@@ -1,0 +1,99 @@
+"""Options that several commands share."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from conform.schema.values import Command
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def parse_command(_: click.Context, __: click.Parameter, text: str | None) -> Command | None:
+    try:
+        return None if text is None else Command.parse(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _parse_shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
+    if not (match and 1 <= int(match[1]) <= int(match[2])):
+        raise click.BadParameter(f"`{text}` is not K/N with K from 1 to N")
+    return int(match[1]), int(match[2])
+
+
+def _complete_entries(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    from conform.corpus.discovery import discover
+    from conform.corpus.project import find_project
+    from conform.findings import Fault
+
+    try:
+        root = find_project(context.find_root().params.get("start") or ".").root
+        return [site.id for site in discover(root) if site.id.startswith(typed)]
+    except (Fault, OSError):
+        return []
+
+
+def entries(function: F, *, required: bool = False) -> F:
+    metavar = "ENTRY..." if required else "[ENTRY]..."
+    return click.argument(
+        "selectors", metavar=metavar, nargs=-1, required=required, shell_complete=_complete_entries
+    )(function)
+
+
+def selection(function: F) -> F:
+    return _together(
+        entries,
+        click.option(
+            "--class", "classes", metavar="ID", multiple=True, help="Only this bug class."
+        ),
+        click.option(
+            "--guards", metavar="TEXT", multiple=True, help="Only if `guards:` says this."
+        ),
+        click.option("--failed", is_flag=True, help="Only those that failed last time."),
+        click.option("--shard", metavar="K/N", callback=_parse_shard, help="Only share K of N."),
+    )(function)
+
+
+def json_report(function: F) -> F:
+    about = "Write a JSON report; - is standard output."
+    return click.option("--json", metavar="FILE", help=about)(function)
+
+
+def reports(function: F) -> F:
+    return _together(
+        json_report,
+        click.option("--junit", metavar="FILE", help="Write a JUnit XML report."),
+        click.option("--html", metavar="FILE", help="Write a self-contained HTML report."),
+    )(function)
+
+
+def running(function: F) -> F:
+    jobs = click.IntRange(1, 256)
+    return _together(
+        click.option(
+            "-j", "--jobs", metavar="N", type=jobs, help="Workers; by default one a core."
+        ),
+        click.option("--no-build", is_flag=True, help="Test the subject as it was last built."),
+    )(function)
+
+
+def subject_command(function: F) -> F:
+    about = "Test this command instead of the subject, and build nothing."
+    return click.option("--subject-command", metavar="CMD", callback=parse_command, help=about)(
+        function
+    )

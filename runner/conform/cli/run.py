@@ -1,0 +1,134 @@
+"""`conform run`."""
+
+from contextlib import closing
+
+import click
+from msgspec.structs import replace
+
+from conform import gate
+from conform.cli import options
+from conform.cli.session import Session, in_session
+from conform.common.environment import in_ci
+from conform.common.text import count
+from conform.job import Options, default_jobs
+from conform.model import Site, Subjects
+from conform.prepare import Preparer, needed_subjects
+from conform.report.text import subject_line
+from conform.schema.variants import MOST_SEEDS
+from conform.variants.plan import Choice
+
+_NEEDS = {"seed": "variant", "accept": "bless", "reason": "bless", "allow": "bless"}
+_CONFLICTS = {
+    "no_variants": ("variant", "seeds"),
+    "bless": ("no_variants", "variant", "cache", "shard", "keep", "fail_fast"),
+    "cache": ("keep", "variant"),
+    "failed": ("shard",),
+}
+
+
+@click.command("run")
+@options.selection
+@options.running
+@options.subject_command
+@click.option("-x", "--fail-fast", is_flag=True, help="Stop at the first failure.")
+@click.option("-q", "--quiet", is_flag=True, help="Print no line for an entry that passes.")
+@click.option("--keep", is_flag=True, help="Leave the scratch copies, and print the commands.")
+@click.option("--cache", is_flag=True, help="Pass over entries whose inputs have not changed.")
+@click.option("--allow-skips", is_flag=True, help="With CI set, let a program be missing.")
+@click.option("--no-variants", is_flag=True, help="A quick, partial pass without variants.")
+@click.option("--variant", metavar="NAME", help="Run only this variant.")
+@click.option("--seed", metavar="N", type=click.IntRange(1), help="With --variant, only this run.")
+@click.option("--seeds", metavar="N", type=click.IntRange(1, MOST_SEEDS), help="At least N seeds.")
+@click.option("--bless", is_flag=True, help="Review changes to goldens, and record them.")
+@click.option("--accept", metavar="DIGEST", help="With --bless, write the reviewed changes.")
+@click.option("--reason", metavar="WHY", help="With --bless, why the new output is right.")
+@click.option("--allow", metavar="KINDS", multiple=True, help="Any of new,pinned,empty,codes.")
+@options.reports
+@in_session
+def run_command(session: Session) -> None:
+    """Build the subject, and hold each entry against its golden.
+
+    ENTRY is an id, a group, a path or a glob.
+    """
+    _check_combination(session)
+    if session.params["bless"]:
+        from conform.cli.bless import bless
+
+        bless(session)
+    else:
+        sites = session.select()
+        _run(session, sites, prepared(session, sites))
+
+
+def _check_combination(session: Session) -> None:
+    given = {name for name, value in session.params.items() if value or value == ""}
+    for name in sorted(given):
+        flag = f"--{name.replace('_', '-')}"
+        if _NEEDS.get(name, name) not in given:
+            raise click.UsageError(f"{flag} goes with --{_NEEDS[name]}")
+        for other in given.intersection(_CONFLICTS.get(name, ())):
+            raise click.UsageError(f"{flag} cannot go with --{other.replace('_', '-')}")
+
+
+def prepared(session: Session, sites: list[Site]) -> Subjects:
+    params, project = session.params, session.project
+    preparer = Preparer(project, session.console.busy, should_build=not params["no_build"])
+    names = () if params.get("no_variants") else needed_subjects(project, sites)
+    try:
+        subjects = preparer.subjects(names, params.get("subject_command"))
+    finally:
+        session.report.subject = preparer.identity
+    session.console.say(f"subject: {subject_line(subjects.main.identity)}")
+    return subjects
+
+
+def gate_options(session: Session) -> Options:
+    params = session.params
+    choice = Choice(
+        not params.get("no_variants"),
+        params.get("variant"),
+        params.get("seed"),
+        params.get("seeds") or 0,
+    )
+    return Options(
+        jobs=params["jobs"] or default_jobs(),
+        keep=params.get("keep", False),
+        skips_fail=in_ci() and not params.get("allow_skips"),
+        variants=choice,
+    )
+
+
+def _run(session: Session, sites: list[Site], subjects: Subjects) -> None:
+    report, console, project = session.report, session.console, session.project
+    settings, cache = gate_options(session), None
+    if session.params["cache"]:
+        from conform.cache import ResultCache
+
+        seeds, outputs = settings.variants.seeds, session.outputs.values()
+        cache = ResultCache(project, subjects, session.history, seeds, outputs)
+    if report.shard:
+        from conform.subject.fingerprint import uncommitted_changes
+
+        report.subject = replace(subjects.main.identity, changes=uncommitted_changes(subjects.main))
+    if settings.variants.partial:
+        report.partial = True
+        session.note("a partial run: not every entry and variant is tried")
+    results = gate.run(
+        project, session.history.ordered(sites), subjects, replace(settings, cache=cache)
+    )
+    with console.progress(len(sites)), closing(results):
+        for result in results:
+            report.entries.append(result)
+            console.result(result)
+            console.advance(result)
+            if result.fails and session.params["fail_fast"]:
+                break
+    if left := len(sites) - len(report.entries):
+        report.partial = True
+        session.note(f"--fail-fast left {count(left, 'entry', 'entries')} unrun")
+    keys = cache.proven(report.entries) if cache else {}
+    session.history.save(report.entries, keys, partial=settings.variants.partial)
+    if session.outputs and project.classes:
+        from conform.prove.classes import summaries
+
+        report.classes = summaries(project, sites)

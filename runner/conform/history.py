@@ -1,0 +1,56 @@
+"""What the last run of each entry gave. Losing this only costs time."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+import msgspec
+
+from conform.common.files import write_atomically
+from conform.model import Site
+from conform.results import Result
+
+FOLDER = ".conform"
+
+
+class Past(msgspec.Struct, array_like=True, gc=False):
+    failed: bool
+    seconds: float
+    key: str
+    """The cache key that it passed with, if any."""
+
+
+class History:
+    def __init__(self, root: str) -> None:
+        self._folder = f"{root}/{FOLDER}"
+        self.past: dict[str, Past] = {}
+        with suppress(OSError, ValueError), open(f"{self._folder}/history", "rb") as file:
+            self.past = msgspec.msgpack.decode(file.read(), type=dict[str, Past])
+
+    def ordered(self, sites: Iterable[Site]) -> list[Site]:
+        """Failures first, then new entries, then the slowest."""
+
+        def rank(site: Site) -> tuple[int, float]:
+            past = self.past.get(site.id)
+            return (1, 0) if past is None else (0 if past.failed else 2, -round(past.seconds, 2))
+
+        return sorted(sites, key=rank)
+
+    def failed(self, site: Site) -> bool:
+        return site.id in self.past and self.past[site.id].failed
+
+    def save(self, results: Iterable[Result], keys: Mapping[str, str], *, partial: bool) -> None:
+        """`partial` is for a run that left variants out, whose passes prove less."""
+        for result in results:
+            if result.fails or not (result.cached or partial):
+                key = "" if result.fails else keys.get(result.id, "")
+                self.past[result.id] = Past(result.fails, result.seconds, key)
+        with suppress(OSError):
+            os.makedirs(self._folder, exist_ok=True)
+            if not os.path.exists(f"{self._folder}/.gitignore"):
+                self._write(".gitignore", b"*\n")
+            self._write("history", msgspec.msgpack.encode(self.past))
+
+    def _write(self, name: str, data: bytes) -> None:
+        path = f"{self._folder}/{name}"
+        write_atomically(path, data, f"{path}.{os.getpid()}", durable=False)

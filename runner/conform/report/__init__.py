@@ -1,0 +1,1 @@
+"""Results to the console, JSON, JUnit, GitHub and HTML."""

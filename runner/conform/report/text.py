@@ -1,0 +1,152 @@
+"""Findings and results as lines of text. The console, JUnit and GitHub all show these."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from conform.common.text import count, shell_line, visible
+from conform.findings import Finding
+from conform.results import Identity, Report, Result
+
+_RUNS_SHOWN = 2
+
+
+class Context(Struct, frozen=True):
+    """How the user called conform, so that places and commands work from where they stand."""
+
+    root: str = ""
+    """The folder of conform.toml, relative to the current one."""
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    """Options to repeat before and after the command's name."""
+
+    def command(self, name: str, options: Sequence[str] = (), entries: Sequence[str] = ()) -> str:
+        words = [*self.after, *options]
+        if any(entry.startswith("-") for entry in entries):
+            words += ["--", *entries]
+        else:
+            words = [*entries, *words]
+        return shell_line(["conform", *self.before, name, *words])
+
+    def place(self, finding: Finding) -> str:
+        inside = self.root not in ("", ".") and finding.path[:1] not in "/$"
+        path = f"{visible(self.root)}/{finding.path}" if inside else finding.path
+        return f"{path}:{finding.line}" if finding.line else path
+
+    def repeat(self, entry: str, finding: Finding) -> str:
+        options = []
+        if finding.variant and finding.variant[0] == "-":
+            options += [f"--variant={finding.variant}"]
+        elif finding.variant:
+            options += ["--variant", finding.variant]
+        if finding.seed is not None:
+            options += ["--seed", str(finding.seed)]
+        return self.command("run", options, [entry])
+
+
+def where(finding: Finding) -> str:
+    """The run and the step that a finding is about."""
+    parts = [f"variant {finding.variant}"] if finding.variant else []
+    if finding.seed is not None:
+        parts.append(f"seed {finding.seed}")
+    if finding.value is not None:
+        parts.append(f"value `{finding.value}`")
+    if finding.step:
+        parts.append(f"step {finding.step}")
+    return ", ".join(parts)
+
+
+def headline(finding: Finding, entry: str = "") -> str:
+    about = ", ".join(filter(None, (entry, where(finding))))
+    names_itself = finding.path and finding.path in finding.message
+    names_itself = names_itself or (entry and f"corpus/{entry}" in finding.message)
+    return f"{about}: {finding.message}" if about and not names_itself else finding.message
+
+
+def finding_lines(finding: Finding, context: Context, entry: str = "") -> Iterator[str]:
+    yield f"error[{finding.code}]: {headline(finding, entry)}"
+    if finding.path:
+        yield f"  --> {context.place(finding)}"
+    if finding.detail:
+        yield from (f"   | {line}" for line in finding.detail.split("\n"))
+    if finding.change:
+        yield "  how the variant changed the input:"
+        yield from (f"   | {line}" for line in finding.change.split("\n"))
+    yield f"  help: {finding.help}"
+
+
+def failure_lines(result: Result, context: Context) -> Iterator[str]:
+    """Each finding, why the entry exists, and how to repeat it."""
+    runs: dict[str | None, list[tuple[int | None, str | None]]] = {}
+    repeats: dict[str, None] = {}
+    for finding in result.faults:
+        seen = runs.setdefault(finding.variant, [])
+        if (finding.seed, finding.value) not in seen:
+            seen.append((finding.seed, finding.value))
+        if len(seen) <= _RUNS_SHOWN:
+            yield from finding_lines(finding, context, result.id)
+            repeats[context.repeat(result.id, finding)] = None
+    for variant in result.variants:
+        if variant.failures > _RUNS_SHOWN:
+            share = f"{variant.failures} of {variant.runs} runs"
+            yield f"  variant {visible(variant.name)} fails in {share}"
+    if result.status != "rejected":
+        about = result.provenance
+        if why := about.guards or about.feature:
+            yield f"  {'guards' if about.guards else 'feature'}: {visible(why)}"
+        yield from (f"  repeat: {command}" for command in repeats)
+
+
+def remarks(result: Result) -> list[str]:
+    """All that a bare status would hide."""
+    notes = [result.reason] if result.reason else []
+    if result.status == "gap" and result.gap:
+        notes.append(f"known failure: {result.gap.reference}")
+    if result.left_out:
+        notes.append(f"left out by `when`: {', '.join(result.left_out)}")
+    if runs := sum(variant.runs for variant in result.variants):
+        notes.append(count(runs, "variant run"))
+    notes += [f"variant {v.name} skipped: {v.reason}" for v in result.variants if v.missing]
+    return [visible(note) for note in notes]
+
+
+def status_line(result: Result) -> str:
+    status = "cached" if result.cached else result.status
+    notes = f"  ({'; '.join(found)})" if (found := remarks(result)) else ""
+    return f"{status:<8} {result.id}{notes}"
+
+
+def subject_line(identity: Identity) -> str:
+    facts = [identity.version] if identity.version else []
+    state = "with uncommitted changes" if identity.dirty else "clean"
+    facts.append(f"commit {identity.commit[:12]}, {state}" if identity.commit else "no commit")
+    facts.append("built" if identity.built else "not built")
+    command = [identity.program, *identity.command[1:]] if identity.program else identity.command
+    return f"{shell_line(command)} ({'; '.join(facts)})"
+
+
+def counts(report: Report) -> Counter[str]:
+    return Counter("cached" if result.cached else result.status for result in report.entries)
+
+
+def verdict(report: Report) -> str:
+    if report.exit == 0:
+        return "ok (partial)" if report.partial else "ok"
+    return {1: "FAILED", 2: "ERROR", 3: "NO VERDICT"}.get(report.exit, "INTERRUPTED")
+
+
+def summary(report: Report) -> str:
+    tally = counts(report)
+    order = ("passed", "cached", "failed", "rejected", "gap", "skipped")
+    parts = [f"{tally[status]} {status}" for status in order if tally[status]]
+    if not_run := report.selected - len(report.entries):
+        parts.append(f"{not_run} not run")
+    if missing := sum(v.missing for result in report.entries for v in result.variants):
+        parts.append(f"{count(missing, 'variant')} skipped")
+    if report.findings:
+        parts.append(count(len(report.findings), "other error" if parts else "error"))
+    origins = Counter(result.golden for result in report.entries)
+    goldens = f" ({origins['pinned']} pinned, {origins['recorded']} recorded)"
+    shown = goldens if origins["pinned"] or origins["recorded"] else ""
+    return f"{verdict(report)}: {', '.join(parts) or 'no entries'}{shown} in {report.seconds:.2f} s"
