@@ -1,0 +1,55 @@
+"""Editing the codes in refuses.txt, and leaving every other character as it is."""
+
+from collections import Counter
+
+from conform.corpus.refuses import parse_refuses, parse_token, tokens
+from conform.findings import Fault
+from conform.model import Diagnostic
+
+
+def with_codes(old: bytes, missing: list[Diagnostic], extra: list[Diagnostic]) -> bytes:
+    """New codes take the places of gone ones, and the rest go last. ValueError if unwritable."""
+    text = old.decode("utf-8-sig")
+    gone, new = Counter(missing), sorted(extra, key=str)
+    parts, position = [], 0
+    for token in tokens(text):
+        listed = parse_token(token[0])
+        if listed is None or gone[listed] < 1:
+            continue
+        gone[listed] -= 1
+        start, end = token.span()
+        if new:
+            same_code = [each for each in new if each.code.lower() == listed.code.lower()]
+            chosen = (same_code or new)[0]
+            new.remove(chosen)
+            replacement = _written(chosen, listed)
+        else:
+            replacement, end = "", _past_separator(text, start, end)
+        parts += [text[position:start], replacement]
+        position = end
+    edited = "".join(parts) + text[position:]
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if new and edited and not edited.endswith("\n"):
+        edited += newline
+    edited += "".join(_written(each, Diagnostic("")) + newline for each in new)
+    return edited.encode("utf-8-sig" if old.startswith(b"\xef\xbb\xbf") else "utf-8")
+
+
+def _written(printed: Diagnostic, like: Diagnostic) -> str:
+    """As exact about its place as the code that it replaces."""
+    line = printed.line if like.line is not None else None
+    wanted = Diagnostic(printed.code, printed.path, line) if like.path else Diagnostic(printed.code)
+    try:
+        if parse_refuses(str(wanted), "").codes == (wanted,):
+            return str(wanted)
+    except Fault:
+        pass
+    raise ValueError(f"refuses.txt cannot hold the code `{wanted}`")
+
+
+def _past_separator(text: str, start: int, end: int) -> int:
+    rest = text[end : end + 200]
+    after = rest.lstrip(", \t")
+    if text[start - 1 : start] in ("", "\n"):
+        after = after.removeprefix("\r").removeprefix("\n")
+    return end + len(rest) - len(after)
