@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from conform.schema.values import Command
+from conform.schema.values import Command, Words
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -20,11 +20,19 @@ def _together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
     return apply
 
 
-def parse_command(_: click.Context, __: click.Parameter, text: str | None) -> Command | None:
-    try:
-        return None if text is None else Command.parse(text)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from None
+def _parser(
+    kind: type[Words],
+) -> Callable[[click.Context, click.Parameter, str | None], Words | None]:
+    def parse(_: click.Context, __: click.Parameter, text: str | None) -> Words | None:
+        try:
+            return None if text is None else kind.parse(text)
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return parse
+
+
+parse_command, parse_words = _parser(Command), _parser(Words)
 
 
 def _parse_shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -53,6 +61,10 @@ def entries(function: F, *, required: bool = False) -> F:
     return click.argument(
         "selectors", metavar=metavar, nargs=-1, required=required, shell_complete=_complete_entries
     )(function)
+
+
+def required_entries(function: F) -> F:
+    return entries(function, required=True)
 
 
 def selection(function: F) -> F:

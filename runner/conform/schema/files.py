@@ -27,7 +27,9 @@ class SubjectSpec(Table, frozen=True):
     """A program under test."""
 
     command: Annotated[Command, doc("How to start it. It or `env` must mention `{source}`.")]
-    source: Annotated[Text, doc("The checkout under test.")] = Text(".")
+    source: Annotated[Text, doc("The checkout under test.")] = field(
+        default_factory=lambda: Text(".")
+    )
     build: Annotated[tuple[Command, ...], doc("Commands run once a run, in `source`.")] = ()
     env: Annotated[Variables, doc("Variables for every step.")] = field(default_factory=Variables)
     installed: Annotated[bool, doc("It is an installed program, not built from source.")] = False

@@ -59,7 +59,9 @@ class Turn(Table, frozen=True):
 class Step(Table, frozen=True):
     """One process run inside an entry."""
 
-    name: Annotated[Name, doc("Required and unique; names the step's golden files.")] = Name()
+    name: Annotated[Name, doc("Required and unique; names the step's golden files.")] = field(
+        default_factory=Name
+    )
     args: Annotated[Words | None, doc("Arguments for the subject, passed as written.")] = None
     run: Annotated[Command | None, doc("Another program to run instead of the subject.")] = None
     cwd: Annotated[InnerPath | None, doc("The folder in the package to run in.")] = None

@@ -1,0 +1,1 @@
+"""Starting points: a corpus, an entry, and JSON Schemas for editors."""
