@@ -10,6 +10,7 @@ from conform.cli import options
 from conform.cli.session import Session, in_session
 from conform.common.environment import in_ci
 from conform.common.text import count
+from conform.corpus.entry import load_entry
 from conform.job import Options, default_jobs
 from conform.model import Site, Subjects
 from conform.prepare import Preparer, needed_subjects
@@ -131,4 +132,5 @@ def _run(session: Session, sites: list[Site], subjects: Subjects) -> None:
     if session.outputs and project.classes:
         from conform.prove.classes import summaries
 
-        report.classes = summaries(project, sites)
+        members = (Site(result.id) for result in report.entries if result.provenance.classes)
+        report.classes = summaries(project, (load_entry(project, site) for site in members))

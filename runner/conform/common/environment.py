@@ -2,8 +2,9 @@
 
 import os
 import re
+import shlex
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
@@ -47,6 +48,16 @@ def find_program(name: str, search_path: str, cwd: str = ".") -> str | None:
     folders = [""] if "/" in name else search_path.split(os.pathsep)
     candidates = (os.path.abspath(os.path.join(cwd, folder, name)) for folder in folders)
     return next(filter(is_program, candidates), None)
+
+
+def as_executable(command: Sequence[str], path: str) -> str:
+    """One program that stands for a whole command, written at `path` if need be."""
+    if len(command) == 1:
+        return command[0]
+    with open(path, "wb") as file:
+        file.write(os.fsencode(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n'))
+    os.chmod(path, 0o755)
+    return path
 
 
 @cache

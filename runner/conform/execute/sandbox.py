@@ -1,7 +1,6 @@
 """One entry's steps, run in one scratch copy with a fixed environment."""
 
 import os
-import shlex
 import time
 from collections.abc import Iterator
 from functools import cached_property
@@ -12,7 +11,7 @@ from msgspec import Struct
 
 from conform.common import files, globs
 from conform.common.content import EMPTY, Content
-from conform.common.environment import expand, find_program
+from conform.common.environment import as_executable, expand, find_program
 from conform.common.signals import uninterrupted
 from conform.common.text import shell_line, some
 from conform.execute.process import Awaiter, Capture, Child, Supervisor
@@ -148,14 +147,7 @@ class Sandbox:
 
     @cached_property
     def _subject_program(self) -> str:
-        """The subject as one executable."""
-        if len(self._subject_command) == 1:
-            return self._subject.program
-        path = f"{self.scratch.folder}/conform-subject"
-        with open(path, "wb") as file:
-            file.write(os.fsencode(f'#!/bin/sh\nexec {shlex.join(self._subject_command)} "$@"\n'))
-        os.chmod(path, 0o755)
-        return path
+        return as_executable(self._subject_command, f"{self.scratch.folder}/conform-subject")
 
     def _environment(self, step: Step) -> dict[str, str]:
         env = {"HOME": self.scratch.home, "TMPDIR": self.scratch.temp, **self._ground.env}

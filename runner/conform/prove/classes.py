@@ -1,0 +1,88 @@
+"""The registry of bug classes, held against what the corpus really contains."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from conform.common.text import is_placeholder
+from conform.corpus.project import Project
+from conform.findings import Finding
+from conform.model import Entry
+from conform.results import ClassSummary
+from conform.schema.files import BugClass
+
+REGISTRY = "classes.toml"
+ORACLES = ("relation", "implementation", "tool", "table")
+
+
+def summaries(project: Project, entries: Iterable[Entry]) -> list[ClassSummary]:
+    members: dict[str, list[Entry]] = {}
+    for entry in entries:
+        for name in () if entry.faults else entry.provenance.classes:
+            members.setdefault(name, []).append(entry)
+    return [_summary(each, members.get(each.id, [])) for each in project.classes]
+
+
+def _summary(registered: BugClass, members: list[Entry]) -> ClassSummary:
+    """A known failure proves nothing, so its variants and subjects do not cover the class."""
+    proving = [entry for entry in members if not entry.gap]
+    variants = [variant for entry in proving for variant in entry.variants]
+    named = {name for each in variants for name in (each.subject, each.oracle) if name}
+    return ClassSummary(
+        id=registered.id,
+        invariant=registered.invariant,
+        fixed_by=tuple(registered.fixed_by),
+        oracle=registered.oracle,
+        entries=tuple(entry.id for entry in members),
+        variants=tuple(sorted({variant.name for variant in variants})),
+        subjects=("subject",) * bool(proving) + tuple(sorted(named)),
+        mutants=tuple(registered.mutants),
+        tests=tuple(registered.tests),
+        gaps=tuple(
+            f"{gap.description} ({', '.join(filter(None, (gap.reference, gap.canary)))})"
+            for gap in registered.gaps
+        ),
+    )
+
+
+def class_faults(project: Project, entries: Mapping[str, Entry]) -> Iterator[tuple[str, Finding]]:
+    """Each with the id of its class."""
+    uses = Counter(each.id for each in project.classes)
+    for registered, summary in zip(
+        project.classes, summaries(project, entries.values()), strict=True
+    ):
+        problems = list(_problems(registered, project.root, entries))
+        if uses.pop(registered.id, 0) > 1:
+            problems.append("is registered more than once")
+        if not summary.entries:
+            problems.append(f"has no well-formed entry with `class: {registered.id}` in its README")
+        for problem in problems:
+            message = f"{REGISTRY}: class `{registered.id}` {problem}"
+            yield registered.id, Finding("bad-class", message, REGISTRY)
+
+
+def _problems(registered: BugClass, root: str, entries: Mapping[str, Entry]) -> Iterator[str]:
+    if not re.fullmatch(r"\w([\w-]*\w)?(\.\w([\w-]*\w)?)+", registered.id):
+        yield "needs a dotted `id`, such as area.kind"
+    if is_placeholder(registered.invariant):
+        yield "needs an `invariant`"
+    if all(map(is_placeholder, registered.fixed_by)):
+        yield "needs a fix in `fixed_by`"
+    if registered.oracle not in ORACLES:
+        yield f"needs an `oracle`: {', '.join(ORACLES)}"
+    for path in (*registered.mutants, *registered.tests):
+        if not os.path.isfile(os.path.join(root, path)):
+            yield f"names {path}, which is no file (paths start at the folder of conform.toml)"
+    for gap in registered.gaps:
+        if is_placeholder(gap.reference) or is_placeholder(gap.description):
+            yield "has a gap that lacks a `reference` or a `description`"
+        if gap.canary is not None and gap.canary not in entries:
+            yield f"has the canary `{gap.canary}`, which is no entry"
+        elif gap.canary is not None and not entries[gap.canary].gap:
+            yield f"has the canary `{gap.canary}`, which is not a [gap] entry"
+
+
+def mentions(summary: ClassSummary, words: Iterable[str]) -> bool:
+    parts = (summary.id, summary.invariant, *summary.fixed_by, *summary.entries, *summary.gaps)
+    return all(word.lower() in " ".join(parts).lower() for word in words)

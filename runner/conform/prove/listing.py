@@ -1,0 +1,52 @@
+"""Asking the subject for its own lists, and running the checks of exemptions."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+
+from conform.common import environment
+from conform.common.text import plain, quoted
+from conform.corpus.project import CONFIG, Project
+from conform.findings import fault
+from conform.model import Subject
+from conform.schema.files import Inventory
+from conform.subject.commands import Ran, run_command
+
+_SECONDS = 120
+
+
+def ask(
+    project: Project, subject: Subject, run: Sequence[str] | None, args: Sequence[str] = ()
+) -> Ran:
+    """The subject runs in an empty folder, and another program beside conform.toml."""
+    with tempfile.TemporaryDirectory(prefix="conform-") as folder:
+        values = {**subject.placeholders, "work": folder}
+        env = {"HOME": folder, "TMPDIR": folder}
+        env |= environment.fixed_environment(project.config.sandbox.pass_env)
+        env |= {name: environment.expand(text, values) for name, text in subject.spec.env.items()}
+        own = [subject.program, *(environment.expand(w, values) for w in subject.spec.command[1:])]
+        if run is None:
+            return run_command([*own, *args], folder, env, _SECONDS)
+        env["CONFORM_SUBJECT"] = environment.as_executable(own, os.path.join(folder, "subject"))
+        words = [environment.expand(word, values) for word in run]
+        return run_command(words, project.root, env, _SECONDS)
+
+
+def items_of(inventory: Inventory, project: Project, subject: Subject) -> list[str]:
+    ran, about = (
+        ask(project, subject, inventory.run, inventory.args or ()),
+        f"inventory `{inventory.name}`",
+    )
+    if ran.status not in inventory.exit:
+        message = f"{about}: its command exited with {ran.status}"
+        raise fault("bad-inventory", message, CONFIG, detail=quoted(ran.output))
+    matches = [
+        m for data in (ran.stdout, ran.stderr) for m in inventory.pattern.finditer(plain(data))
+    ]
+    items = [
+        next(filter(None, match.groups()), "") if match.groups() else match[0] for match in matches
+    ]
+    if not any(items):
+        message = f"{about} is empty: nothing matches `{inventory.pattern.pattern}`"
+        raise fault("bad-inventory", message, CONFIG, detail=quoted(ran.output))
+    return list(dict.fromkeys(filter(None, items)))

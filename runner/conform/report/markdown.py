@@ -1,0 +1,65 @@
+"""A summary for a pull request or a CI step. Users' text appears only inside code marks."""
+
+import re
+from collections.abc import Iterator
+
+from conform.common.text import clip, count, visible
+from conform.report import text
+from conform.results import Report
+
+MOST_BYTES = 60_000
+"""A pull request's comment holds 65,536 characters."""
+_MOST_ROWS = 200
+
+
+def _marks(content: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", content))])
+
+
+def code(content: str) -> str:
+    content = clip(visible(content), 500)
+    marks = _marks(content, 1)
+    return f"{marks} {content} {marks}" if "`" in content else f"`{content or ' '}`"
+
+
+def _fenced(lines: list[str]) -> str:
+    body = "\n".join(lines)
+    return f"{_marks(body, 3)}text\n{body}\n{_marks(body, 3)}"
+
+
+def _blocks(report: Report, context: text.Context) -> Iterator[str]:
+    yield f"## conform {report.command}: {text.verdict(report)}"
+    if report.entries:
+        yield text.summary(report).partition(": ")[2]
+    if report.subject:
+        yield f"Subject: {code(text.subject_line(report.subject))}"
+    yield from (f"Note: {code(note)}" for note in report.notes)
+    for finding in report.findings:
+        yield _fenced(list(text.finding_lines(finding, context)))
+    for title, rows in report.details.get("sections", {}).items():
+        lines = [f"- {code(name)}" + (f": {code(why)}" if why else "") for name, why in rows]
+        yield f"### {title} ({len(rows)})"
+        for start in range(0, len(lines), _MOST_ROWS):
+            yield "\n".join(lines[start : start + _MOST_ROWS])
+    for result in report.entries:
+        if result.faults:
+            yield f"### {result.status} {code(result.id)}\n\n" + _fenced(
+                list(text.failure_lines(result, context))
+            )
+    unproven = [result for result in report.entries if result.status in ("gap", "skipped")]
+    if unproven:
+        yield _fenced([text.status_line(result) for result in unproven[:_MOST_ROWS]])
+
+
+def render(report: Report, context: text.Context, most_bytes: int = MOST_BYTES) -> bytes:
+    kept, size, left_out = [], 0, 0
+    for block in _blocks(report, context):
+        data = block.encode()
+        if size + len(data) > most_bytes - 200:
+            left_out += 1
+        else:
+            kept.append(data)
+            size += len(data) + 2
+    if left_out:
+        kept.append(f"{count(left_out, 'part')} did not fit here; the log has everything.".encode())
+    return b"\n\n".join(kept) + b"\n"

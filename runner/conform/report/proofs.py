@@ -1,0 +1,71 @@
+"""Witnesses, classes and the contract as lines of text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from conform.common.text import some
+from conform.report.text import headline
+from conform.results import ClassSummary, Result
+
+Sections = dict[str, list[tuple[str, str]]]
+"""Titled lists, each row a name and a remark."""
+
+_FINDINGS_SHOWN = 2
+
+
+def side_by_side(here: Result, base: Result | None, is_witness: bool) -> Iterator[str]:
+    yield f"{'witness' if is_witness else 'no proof':<8} {here.id}"
+    yield f"  here: {_brief(here):<12} base: {_brief(base) if base else 'not tried'}"
+    if base and is_witness:
+        yield from how_it_fails(base)
+
+
+def _brief(result: Result) -> str:
+    codes = some(dict.fromkeys(finding.code for finding in result.findings))
+    return f"{result.status} ({codes})" if codes else result.status
+
+
+def how_it_fails(result: Result) -> Iterator[str]:
+    """Not as `error[...]`: this failure is the one that was hoped for."""
+    for finding in result.findings[:_FINDINGS_SHOWN]:
+        yield f"  {finding.code}: {headline(finding, result.id)}"
+        if finding.detail:
+            yield from (f"   | {line}" for line in finding.detail.split("\n"))
+
+
+def class_lines(summary: ClassSummary) -> Iterator[str]:
+    yield summary.id
+    yield f"  {'invariant':<10} {summary.invariant}"
+    yield f"  {'oracle':<10} {summary.oracle}"
+    for label, names in (
+        ("fixed by", summary.fixed_by),
+        ("entries", summary.entries),
+        ("variants", summary.variants),
+        ("subjects", summary.subjects),
+        ("mutants", summary.mutants),
+        ("tests", summary.tests),
+    ):
+        yield f"  {label:<10} {some(names, 20) or 'none'}"
+    yield from (f"  {'gap':<10} {gap}" for gap in summary.gaps)
+    yield ""
+
+
+def review_sections(
+    fixes: Sequence[str],
+    blessed: Mapping[str, str],
+    edited: Sequence[str],
+    removed: Sequence[str],
+    gaps: Mapping[str, str],
+) -> Sections:
+    return {
+        "Fix commits": [(line.partition(" ")[0], line.partition(" ")[2]) for line in fixes],
+        "Goldens blessed": list(blessed.items()),
+        "Goldens edited or deleted without a bless": [(path, "") for path in edited],
+        "Entries removed": [(name, "") for name in removed],
+        "Gaps added": list(gaps.items()),
+    }
+
+
+def section_lines(sections: Sections) -> Iterator[str]:
+    for title, rows in sections.items():
+        yield f"{title}:{'' if rows else ' none'}"
+        yield from (f"  {name}  {remark}".rstrip() for name, remark in rows)
