@@ -11,6 +11,7 @@ from conform.model import Site
 from conform.results import Result
 
 FOLDER = ".conform"
+_IGNORE_ALL = b"*\n"
 
 
 class Past(msgspec.Struct, array_like=True, gc=False):
@@ -22,9 +23,9 @@ class Past(msgspec.Struct, array_like=True, gc=False):
 
 class History:
     def __init__(self, root: str) -> None:
-        self._folder = f"{root}/{FOLDER}"
+        self._root = root
         self.past: dict[str, Past] = {}
-        with suppress(OSError, ValueError), open(f"{self._folder}/history", "rb") as file:
+        with suppress(OSError, ValueError), open(f"{root}/{FOLDER}/history", "rb") as file:
             self.past = msgspec.msgpack.decode(file.read(), type=dict[str, Past])
 
     def ordered(self, sites: Iterable[Site]) -> list[Site]:
@@ -46,11 +47,19 @@ class History:
                 key = "" if result.fails else keys.get(result.id, "")
                 self.past[result.id] = Past(result.fails, result.seconds, key)
         with suppress(OSError):
-            os.makedirs(self._folder, exist_ok=True)
-            if not os.path.exists(f"{self._folder}/.gitignore"):
-                self._write(".gitignore", b"*\n")
-            self._write("history", msgspec.msgpack.encode(self.past))
+            _write(f"{state_folder(self._root)}/history", msgspec.msgpack.encode(self.past))
 
-    def _write(self, name: str, data: bytes) -> None:
-        path = f"{self._folder}/{name}"
-        write_atomically(path, data, f"{path}.{os.getpid()}", durable=False)
+
+def state_folder(root: str) -> str:
+    """Made on first use. It keeps itself out of git."""
+    folder = f"{root}/{FOLDER}"
+    os.makedirs(folder, exist_ok=True)
+    with suppress(OSError), open(f"{folder}/.gitignore", "rb") as file:
+        if file.read() == _IGNORE_ALL:
+            return folder
+    _write(f"{folder}/.gitignore", _IGNORE_ALL)
+    return folder
+
+
+def _write(path: str, data: bytes) -> None:
+    write_atomically(path, data, f"{path}.{os.getpid()}", durable=False)

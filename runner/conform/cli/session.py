@@ -108,7 +108,7 @@ class Session:
         except Exception as error:
             fatal = from_exception(error)
         report.seconds = report.seconds or round(time.monotonic() - started, 3)
-        report.error = next(iter(fatal), None)
+        report.error = next(iter(fatal), report.error)
         shown = len(report.findings)
         report.findings += fatal
         report.settle()

@@ -1,0 +1,31 @@
+"""`conform merge`."""
+
+import os
+from contextlib import suppress
+
+import click
+
+from conform.cli import options
+from conform.cli.session import Session, in_session
+from conform.findings import Fault
+from conform.report.merge import merge
+
+
+@click.command("merge")
+@click.argument("reports", metavar="REPORT...", nargs=-1, required=True)
+@options.reports
+@in_session
+def merge_command(session: Session) -> None:
+    """Join shards' JSON reports, and prove that every entry ran exactly once on one source."""
+    paths = session.params["reports"]
+    if {*map(os.path.realpath, paths)} & {*map(os.path.realpath, session.outputs.values())}:
+        session.outputs.clear()
+        raise click.UsageError("the merged report would overwrite a shard's")
+    with suppress(Fault):
+        # A checkout is not needed, but with one, places are printed from the current folder.
+        _ = session.project
+    merge(paths, session.report)
+    for result in session.report.entries:
+        if result.status != "passed":
+            session.console.result(result)
+    session.console.findings(session.report.findings)

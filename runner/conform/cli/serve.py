@@ -1,0 +1,102 @@
+"""The gate as a child of pytest: one request a line in, one verdict a line out.
+
+The gate forks, and adopts and kills stray processes. None of that is safe inside pytest's own
+process, which has threads and children of its own.
+"""
+
+import fcntl
+import os
+import sys
+from contextlib import suppress
+
+import msgspec
+
+from conform import gate
+from conform.common import signals
+from conform.common.environment import in_ci
+from conform.corpus.project import Project
+from conform.corpus.selection import select
+from conform.findings import Fault, Finding, from_exception
+from conform.history import state_folder
+from conform.job import Options
+from conform.model import Site, Subjects
+from conform.prepare import Preparer, needed_subjects
+from conform.report import text
+from conform.results import Result
+from conform.subject.fingerprint import uncommitted_changes
+
+
+class Setup(msgspec.Struct):
+    root: str
+    run_id: str
+    """The same for all workers of one pytest run."""
+    jobs: int
+    no_build: bool
+    allow_skips: bool
+
+
+class _Build(msgspec.Struct):
+    run_id: str
+    findings: tuple[Finding, ...] = ()
+
+
+def _subjects(project: Project, sites: list[Site], setup: Setup) -> Subjects:
+    """The first worker to come builds. The others wait, and share its success or its failure."""
+    names, config = needed_subjects(project, sites), project.config
+    if setup.no_build or not any(
+        spec.build for spec in (config.subject, *config.subjects.values())
+    ):
+        return Preparer(project, should_build=False).subjects(names)
+    with open(f"{state_folder(project.root)}/build-{os.uname().nodename}", "a+b") as stamp:
+        fcntl.flock(stamp, fcntl.LOCK_EX)
+        stamp.seek(0)
+        build = _Build("")
+        with suppress(ValueError):
+            build = msgspec.json.decode(stamp.read(), type=_Build)
+        if build.run_id != setup.run_id:
+            build = _Build(setup.run_id)
+            try:
+                Preparer(project).subjects(names)
+            except Fault as error:
+                build.findings = error.findings
+            stamp.truncate(0)
+            stamp.write(msgspec.json.encode(build, enc_hook=str))
+    if build.findings:
+        raise Fault(*build.findings)
+    return Preparer(project, should_build=False).subjects(names)
+
+
+def serve() -> None:
+    setup = msgspec.json.decode(sys.stdin.buffer.readline(), type=Setup)
+    options = Options(setup.jobs, skips_fail=in_ci() and not setup.allow_skips)
+    context, source = text.Context(os.path.relpath(setup.root)), ""
+    faults: tuple[Finding, ...] = ()
+    try:
+        project = Project(setup.root)
+        sites = {site.id: site for site in select(project)}
+        subjects = _subjects(project, list(sites.values()), setup)
+        source = f"{subjects.main.identity.commit[:12]} {uncommitted_changes(subjects.main)[:12]}"
+    except Exception as error:
+        faults = from_exception(error)
+    for line in sys.stdin.buffer:
+        name = msgspec.json.decode(line, type=str)
+        try:
+            if faults:
+                raise Fault(*faults)
+            (result,) = gate.run(project, [sites.get(name, Site(name))], subjects, options)
+        except Exception as error:
+            result = Result(name, "failed", findings=from_exception(error))
+        verdict = {
+            "status": "failed" if result.fails else result.status,
+            "remarks": "; ".join(text.remarks(result)),
+            "failure": "\n".join(text.failure_lines(result, context)),
+            "source": source.strip(),
+        }
+        sys.stdout.buffer.write(msgspec.json.encode(verdict) + b"\n")
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    signals.raise_on_signals()
+    with suppress(signals.Interrupted, BrokenPipeError):
+        serve()

@@ -1,0 +1,124 @@
+"""Joining shards' reports, with proof that every entry ran exactly once on the same source."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from conform.common.files import digest
+from conform.common.text import clip, some
+from conform.findings import Finding, exit_status, fault
+from conform.results import REPORT_FORMAT, ClassSummary, Report
+
+MOST_BYTES = 512 << 20
+_SHARD = re.compile(r"([1-9][0-9]{0,5})/([1-9][0-9]{0,5})")
+
+
+def read_report(path: str) -> Report:
+    try:
+        if os.path.getsize(path) > MOST_BYTES:
+            raise ValueError(f"it is larger than {MOST_BYTES >> 20} MiB")
+        with open(path, "rb") as file:
+            report = msgspec.json.decode(file.read().decode("utf-8-sig"), type=Report)
+    except OSError as error:
+        raise fault("bad-report", f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise fault("bad-report", f"{path} is no report: {clip(str(error))}") from None
+    if problem := next(_problems(report), None):
+        raise fault("bad-report", f"{path} {problem}")
+    return report
+
+
+def _problems(report: Report) -> Iterator[str]:
+    if report.format != REPORT_FORMAT:
+        yield f"has format {report.format}, and this release reads format {REPORT_FORMAT}"
+    if report.command != "run":
+        yield f"comes from `conform {clip(report.command)}`, not from `conform run`"
+    index, total = _position(report)
+    if not 1 <= index <= total:
+        yield "names no shard of the form K/N"
+    if not all(each.id.isprintable() and 0 <= each.seconds < 1e9 for each in report.entries):
+        yield "has an entry whose id or time no run could give"
+    silent = any(result.fails and not result.faults for result in report.entries)
+    if silent or (report.exit < 128 and report.exit != exit_status(report.faults())):
+        yield f"has the exit status {report.exit}, which its statuses and findings do not bear out"
+
+
+def _position(report: Report) -> tuple[int, int]:
+    match = _SHARD.fullmatch("1/1" if report.shard is None else report.shard)
+    return (int(match[1]), int(match[2])) if match else (0, 0)
+
+
+def merge(paths: Sequence[str], into: Report) -> None:
+    reports = [read_report(path) for path in paths]
+    into.command = "run"
+    into.entries = list({result.id: result for each in reports for result in each.entries}.values())
+    into.selected = max(
+        len(into.entries), sum({_position(r): r.selected for r in reports}.values())
+    )
+    into.subject = next((each.subject for each in reports if each.subject), None)
+    into.seconds = min(max(each.seconds for each in reports), 1e9)
+    into.partial = any(each.partial for each in reports)
+    into.notes = list(dict.fromkeys(note for each in reports for note in each.notes))
+    into.classes = _joined_classes([summary for each in reports for summary in each.classes])
+    own = (finding for each in reports for finding in each.findings)
+    # One shard may hold only skipped entries; what counts is the whole.
+    into.findings += dict.fromkeys(finding for finding in own if finding.code != "all-skipped")
+    into.error = next((each.error for each in reports if each.error), None)
+    into.findings += (Finding("bad-shards", each) for each in _doubts(reports, into))
+
+
+def _doubts(reports: Sequence[Report], whole: Report) -> Iterator[str]:
+    positions = Counter(map(_position, reports))
+    totals = sorted({total for _, total in positions})
+    if len(totals) > 1:
+        yield f"the reports divide the corpus in different ways: into {some(map(str, totals))}"
+        return
+    missing = [
+        f"{k}/{totals[0]}" for k in range(1, totals[0] + 1) if (k, totals[0]) not in positions
+    ]
+    if missing:
+        yield f"missing shard {some(missing)}"
+    if repeated := [f"{k}/{n}" for (k, n), times in positions.items() if times > 1]:
+        yield f"repeated shard {some(repeated)}"
+    if missing or repeated:
+        return
+    yield from _mixed_sources(reports)
+    times = Counter(result.id for each in reports for result in each.entries)
+    if twice := [name for name, number in times.items() if number > 1]:
+        yield f"ran more than once: {some(twice)}"
+    selections = {each.selection for each in reports if each.shard}
+    if whole.error:
+        return
+    if short := [each.shard or "1/1" for each in reports if each.selected != len(each.entries)]:
+        yield f"shard {some(short)} did not run all of its entries"
+    elif selections - {digest(sorted(times))}:
+        yield "the shards do not add up to one selection: their corpora or selectors differ"
+    elif not times:
+        yield "no shard ran an entry"
+
+
+def _mixed_sources(reports: Sequence[Report]) -> Iterator[str]:
+    subjects = [each.subject for each in reports if each.subject and not each.error]
+    facts: Mapping[str, set[str]] = {
+        "commits": {each.commit[:40] or "none" for each in subjects},
+        "uncommitted changes": {each.changes[:12] or "none" for each in subjects},
+        "versions of the subject": {each.version or "none" for each in subjects},
+        "subjects": {os.path.basename(word) for each in subjects for word in each.command[:1]},
+    }
+    for what, values in facts.items():
+        if len(values) > 1:
+            yield f"the shards ran mixed {what}: {some(sorted(values))}"
+
+
+def _joined_classes(summaries: Sequence[ClassSummary]) -> list[ClassSummary]:
+    joined: dict[str, ClassSummary] = {}
+    for each in summaries:
+        known = joined.get(each.id, each)
+        lists = ("entries", "variants", "subjects")
+        unions = {key: tuple(sorted({*getattr(known, key), *getattr(each, key)})) for key in lists}
+        joined[each.id] = replace(known, **unions)
+    return list(joined.values())
