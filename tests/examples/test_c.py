@@ -1,0 +1,156 @@
+"""The C example, copied away from this checkout."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from support import TOP, conform, git
+
+pytestmark = pytest.mark.needs("cc")
+
+GUARD = "records/same-named-fields"
+CLASS = "resolution.same_named_fields"
+MUTANT = "conformance/mutants/field-by-name-alone.patch"
+
+
+@pytest.fixture
+def example(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    leftovers = shutil.ignore_patterns("rec", ".conform")
+    return shutil.copytree(TOP / "docs/examples/c", tmp_path / "top" / "my copy", ignore=leftovers)
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+def commit(folder):
+    git(folder, "init", "-q")
+    git(folder, "add", "-A")
+    git(folder, "commit", "-q", "-m", "Work")
+
+
+def not_passed(ran):
+    return [name for name, status in ran.statuses.items() if status != "passed"]
+
+
+def test_it_passes(example):
+    ran = conform("run", cwd=example)
+    assert ran.exit == 0
+    assert ran.statuses[GUARD] == "passed"
+    assert not_passed(ran) == []
+
+
+def test_it_compiles_without_warnings(example):
+    command = ["cc", "-std=c11", "-Wall", "-Wextra", *example.glob("src/*.c")]
+    done = subprocess.run(command, cwd=example, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.needs("git")
+def test_a_run_leaves_the_checkout_clean(example):
+    commit(example)
+    assert conform("run", cwd=example).exit == 0
+    assert (example / "rec").exists()
+    assert git(example, "status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("entry", "file", "old", "new", "codes"),
+    [
+        ("records/layout", "golden/build.files/layout.txt", "day 2", "day 3", ["golden-mismatch"]),
+        ("refusals/unknown-field", "refuses.txt", ":4", ":3", ["extra-code", "missing-code"]),
+        ("refusals/duplicates", "refuses.txt", "R002  # the value", "", ["extra-code"]),
+        ("scripts/transfer", "scenario.rec", "== 70", "== 71", ["wrong-exit"]),
+        ("scripts/transfer", "scenario.rec", "assert ", "# assert ", ["no-golden"]),
+    ],
+)
+def test_a_wrong_golden_is_caught(example, entry, file, old, new, codes):
+    edit(example / "conformance/corpus" / entry / file, old, new)
+    ran = conform("run", cwd=example)
+    assert (ran.exit, not_passed(ran), ran.codes()) == (1, [entry], codes)
+
+
+def test_a_subject_that_finds_no_tests_is_caught(example):
+    edit(example / "src/main.c", 'glob("tests/', 'glob("test/')
+    ran = conform("run", "scripts/fresh-values", cwd=example)
+    assert (ran.exit, ran.codes()) == (1, ["nothing-ran"])
+
+
+def test_a_wrong_call_is_a_misuse(example):
+    edit(example / "conformance/conform.toml", "check . --codes", "check . --code")
+    ran = conform("run", "refusals", cwd=example)
+    assert (ran.exit, ran.codes()) == (1, ["misused"])
+
+
+def test_a_broken_build_never_falls_back_on_the_old_binary(example):
+    assert conform("run", cwd=example).exit == 0
+    edit(example / "src/eval.c", "#include <stdlib.h>", "#error planted fault")
+    ran = conform("run", cwd=example)
+    assert ran.exit == 3
+    assert "error[build-failed]" in ran.output
+    assert "planted fault" in ran.output
+    assert "passed" not in ran.statuses.values()
+
+
+@pytest.mark.needs("git")
+def test_the_guard_fails_with_the_bug_and_passes_without_it(example):
+    git(example, "apply", MUTANT)
+    ran = conform("run", cwd=example)
+    assert (ran.exit, not_passed(ran)) == (1, [GUARD])
+    assert "got 2, expected 1" in ran.output
+    git(example, "apply", "--reverse", MUTANT)
+    assert conform("run", cwd=example).exit == 0
+
+
+@pytest.mark.needs("git")
+def test_the_guard_is_a_witness_of_its_fix(example):
+    git(example, "apply", MUTANT)
+    commit(example)
+    git(example, "apply", "--reverse", MUTANT)
+    ran = conform("witness", GUARD, "--base", "HEAD", cwd=example)
+    assert ran.exit == 0
+    assert "got 2, expected 1" in ran.output
+    assert conform("witness", "records/layout", "--base", "HEAD", cwd=example).exit == 1
+
+
+def test_classes_shows_what_covers_the_class(example):
+    ran = conform("classes", cwd=example)
+    assert ran.exit == 0
+    for part in (CLASS, GUARD, "other-order"):
+        assert part in ran.output
+    (example / MUTANT).unlink()
+    assert conform("classes", cwd=example).exit == 1
+
+
+@pytest.mark.needs("git")
+@pytest.mark.parametrize("repository", [None, ".", ".."])
+def test_the_mutant_is_caught_wherever_the_example_lies(example, repository):
+    if repository:
+        commit(example / repository)
+    source = (example / "src/eval.c").read_bytes()
+    ran = conform("mutants", cwd=example)
+    assert ran.exit == 0
+    assert "got 2, expected 1" in ran.output
+    assert (example / "src/eval.c").read_bytes() == source
+
+
+@pytest.mark.needs("git")
+def test_the_mutant_survives_a_weakened_guard(example):
+    tests = example / "conformance/corpus" / GUARD / "tests/fields.rec"
+    tests.write_text("assert cell.x + cell.y == 3\n")
+    commit(example)
+    assert conform("run", cwd=example).exit == 0
+    assert conform("mutants", cwd=example).exit == 1
+
+
+def test_no_entry_passes_against_a_subject_that_does_nothing(example):
+    assert conform("mutants", "--null", cwd=example).exit == 0
+    (example / "conformance/corpus/records/layout/golden/build.stdout").write_text("")
+    shutil.rmtree(example / "conformance/corpus/records/layout/golden/build.files")
+    ran = conform("mutants", "--null", cwd=example)
+    assert ran.exit == 1
+    assert "records/layout" in ran.output
