@@ -1,11 +1,12 @@
 """An entry with a variant's change to its steps, and the variant's claim as its goldens."""
 
 import json
+import re
 from typing import Any
 
 from msgspec.structs import replace
 
-from conform.common import wildcard
+from conform.common import globs, wildcard
 from conform.common.content import Content
 from conform.common.environment import UTF8_LOCALE
 from conform.common.text import encode
@@ -31,7 +32,12 @@ def with_change(entry: Entry, variant: Variant, value: str | None, spec: Subject
     if variant.transform in ("relocate", "symlink-root", "file-order"):
         return replace(entry, layout=variant.transform)
     if variant.transform in ("blank-lines", "comments") and entry.refuses:
-        moved = tuple(replace(code, line=None) for code in entry.refuses.codes)
+        moved = tuple(
+            replace(code, line=None)
+            if globs.matches_any(code.path or "", variant.paths or ["**"])
+            else code
+            for code in entry.refuses.codes
+        )
         return replace(entry, refuses=replace(entry.refuses, codes=moved))
     return entry
 
@@ -131,4 +137,7 @@ def _filled_expect(expect: Expect, value: str) -> Expect:
         return item.replace(VALUE, value) if isinstance(item, str) else item
 
     parts = {kind: filled(getattr(expect, kind)) for kind in ("equals", "contains", "lacks")}
+    if pattern := expect.matches:
+        text = pattern.pattern.replace(VALUE, f"(?:{re.escape(value)})")
+        parts["matches"] = re.compile(text, pattern.flags)
     return replace(expect, **parts)

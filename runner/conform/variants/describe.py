@@ -32,10 +32,12 @@ def describe_change(before: Entry, after: Entry, variant: Variant) -> str:
             lines.append(f" step {new.name}: {shell_line([*env, *(new.args or ())])}")
     if before.package != after.package:
         lines += _file_changes(before.package, after.package)
+        for name, tree in before.fixtures.items():
+            lines += _file_changes(tree, after.fixtures[name], f"../{name}/")
     return "\n".join(lines)
 
 
-def _file_changes(before: Tree, after: Tree) -> Iterator[str]:
+def _file_changes(before: Tree, after: Tree, place: str = "") -> Iterator[str]:
     changed = 0
     had, has = set(before.files), set(after.files)
     for name in sorted(had | has):
@@ -45,7 +47,8 @@ def _file_changes(before: Tree, after: Tree) -> Iterator[str]:
             continue
         changed += 1
         if changed <= _MOST_FILES:
-            yield f"@@ {name} was {'deleted' if not new else 'changed' if old else 'added'} @@"
+            verb = "deleted" if not new else "changed" if old else "added"
+            yield f"@@ {place}{name} was {verb} @@"
             if new and is_small(old or EMPTY, new):
                 yield diff((old or EMPTY).read(), new.read(), most=12)
     if changed > _MOST_FILES:

@@ -1,5 +1,12 @@
 """Values that careless programs split, expand or run. None harms anything outside the scratch."""
 
+import os
+from collections.abc import Iterator
+
+from conform.common import files
+from conform.findings import Finding
+from conform.model import Observation
+
 CANARY = "conform-canary"
 """The one file that a value makes if a shell or a path join gets hold of it."""
 
@@ -36,3 +43,12 @@ HOSTILE = (
     "caf\u00e9 cafe\u0301 \u65e5\u672c\u8a9e \U0001f600",
     f"../{CANARY}",
 )
+
+
+def canaries(seen: Observation) -> Iterator[Finding]:
+    """Anywhere in the scratch folder: a subject may change folder, or add a suffix, first."""
+    places = {alias: os.fsdecode(path) for path, alias in seen.aliases}
+    for _, item in files.walk(places[b"[WORK]/.."]) if places else ():
+        if item.name.startswith(CANARY):
+            place = os.path.relpath(item.path, places[b"[WORK]"])
+            yield Finding("unexpected-file", f"the value created {place}")

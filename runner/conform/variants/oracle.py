@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from conform.attempt import attempt
+from conform.common import wildcard
 from conform.common.content import EMPTY, Content
 from conform.execute.sandbox import Ground
 from conform.findings import Fault, Finding, fault
@@ -10,10 +11,11 @@ from conform.judge.compare import updated
 from conform.judge.output import normalized
 from conform.judge.refusal import diagnostics, refusal_at
 from conform.model import Diagnostic, Entry, Golden, Observation, Subject
-from conform.schema.steps import STREAMS, Step
+from conform.schema.steps import STREAMS, Expect, Step
 
 
 def with_oracle_goldens(entry: Entry, oracle: Subject, name: str, ground: Ground) -> Entry:
+    entry = replace(entry, steps=tuple(map(_heeding_asserted_streams, entry.steps)))
     goldens: dict[str, Golden] = {}
     codes: list[Diagnostic] = []
 
@@ -40,9 +42,8 @@ def with_oracle_goldens(entry: Entry, oracle: Subject, name: str, ground: Ground
                 return [Finding("golden-mismatch", f"printed no JSON on {target}: {error}")]
         return []
 
-    # Assertions on the original package's answer give way; relations between files still hold.
     steps = tuple(
-        replace(step, expect=tuple(e for e in step.expect if e.same_as or e.differs_from))
+        replace(step, expect=tuple(e for e in step.expect if not _gives_way(e, step)))
         for step in entry.steps
     )
     for each in attempt(entry, oracle, replace(ground, keep=False), take).findings:
@@ -50,10 +51,31 @@ def with_oracle_goldens(entry: Entry, oracle: Subject, name: str, ground: Ground
         raise Fault(replace(each, code="oracle-failed", message=message, help=""))
     if entry.refuses and not codes:
         raise fault("oracle-failed", f"the oracle `{name}` refused with no diagnostic")
-    if not (codes or any(golden.content.size for golden in goldens.values())):
+    wild = {
+        f"{s.name}.{stream}" for s in steps for stream in STREAMS if s.mode(stream) == "wildcard"
+    }
+    if not codes and not any(
+        golden.content.size and not (key in wild and wildcard.pins_nothing(golden.content.read()))
+        for key, golden in goldens.items()
+    ):
         raise fault("inert-variant", f"the oracle `{name}` gave nothing to compare")
     refuses = entry.refuses and replace(entry.refuses, codes=tuple(codes), path="")
     return replace(entry, steps=steps, goldens=goldens, refuses=refuses)
+
+
+def _gives_way(expect: Expect, step: Step) -> bool:
+    """To the oracle's answer. Relations between files still hold, as do a server's assertions."""
+    return not (expect.same_as or expect.differs_from or step.ready)
+
+
+def _replaced_streams(step: Step) -> set[str]:
+    return {each.target for each in step.expect if _gives_way(each, step) and not each.file}
+
+
+def _heeding_asserted_streams(step: Step) -> Step:
+    """Or an assertion on an ignored stream would give way to no check at all."""
+    ignored = (stream for stream in _replaced_streams(step) if step.mode(stream) == "ignore")
+    return replace(step, **dict.fromkeys(ignored, "exact"))
 
 
 def _is_about_the_answer(finding: Finding, seen: Observation) -> bool:
@@ -72,6 +94,7 @@ def _targets(entry: Entry, step: Step, *, only_goldens: bool) -> list[str]:
     targets = {name for name in owned if name in STREAMS or name.startswith("files/")}
     targets |= {each.target for each in step.expect if each.file}
     for stream in () if only_goldens else STREAMS:
-        if step.mode(stream) != "ignore" and not (stream == "stdout" and step.save):
+        only_saved = stream == "stdout" and step.save and stream not in _replaced_streams(step)
+        if step.mode(stream) != "ignore" and not only_saved:
             targets.add(stream)
     return sorted(targets)

@@ -21,13 +21,16 @@ from conform.schema.variants import DAMAGING, FILE_TRANSFORMS, Variant
 from conform.variants.plan import Trial
 from conform.variants.transforms import transformed
 
+_STAGED = (*FILE_TRANSFORMS, "file-order")
+
 
 @contextmanager
 def staged(
     entry: Entry, variant: Variant, trial: Trial, subject: Subject, ground: Ground
 ) -> Iterator[Entry]:
     """The entry with its package changed and, after a rewrite, its goldens too."""
-    if not (variant.files or variant.rewrite or variant.transform in FILE_TRANSFORMS):
+    # The order to reverse is that of a plain copy, not that of the folder in the corpus.
+    if not (variant.files or variant.rewrite or variant.transform in _STAGED):
         yield entry
         return
     with Sandbox(replace(entry, layout="plain"), subject, replace(ground, keep=False)) as stage:
@@ -57,9 +60,13 @@ def _lay_over(stage: Sandbox, variant: Variant) -> None:
             _write(path, text.encode())
         except (IsADirectoryError, NotADirectoryError, FileExistsError) as error:
             raise fault("bad-entry", f"`files` cannot write {name}: {error.strerror}") from None
-    others = (variant.args is not None, variant.extra_args, variant.env, variant.subject)
-    if not (changed or any(others) or variant.transform or variant.rewrite or variant.oracle):
+    if not (changed or _changes_the_run(variant) or variant.rewrite or variant.oracle):
         raise fault("inert-variant", "its `files` are the package's own")
+
+
+def _changes_the_run(variant: Variant) -> bool:
+    has_args = variant.args is not None or variant.extra_args
+    return bool(has_args or variant.env or variant.subject or variant.transform)
 
 
 def _transform(work: str, variant: Variant, trial: Trial) -> None:
@@ -96,7 +103,10 @@ def _rewritten(
     step = Step(
         name=Name("rewrite"),
         run=variant.rewrite,
-        env=Variables(CONFORM_SEED=str(trial.seed), CONFORM_GOLDEN=folder),
+        # Cached bytecode would pass for a change to the package.
+        env=Variables(
+            CONFORM_SEED=str(trial.seed), CONFORM_GOLDEN=folder, PYTHONDONTWRITEBYTECODE="1"
+        ),
         timeout=variant.timeout,
         stdout="ignore",
         stderr="ignore",
@@ -105,11 +115,20 @@ def _rewritten(
     seen = stage.run(step)
     assert seen is not None
     bare = replace(entry, goldens={}, refuses=None)
-    for finding in judge_step(bare, step, seen, replace(subject.spec, crash=(), misuse=())):
+    failures = judge_step(bare, step, seen, replace(subject.spec, crash=(), misuse=()))
+    for finding in failures or [each for each in stage.leaks() if each.code == "leaked-process"]:
         message = f"`{shell_line(variant.rewrite or ())}` {finding.message}"
         raise fault("rewrite-failed", message, detail=finding.detail)
-    if stage.snapshot() == before:
-        raise fault("inert-variant", "its `rewrite` changed nothing")
+    # New goldens for the very same input and command could only be looser ones.
+    answers = ["conform-golden"] if _changes_the_run(variant) or variant.files else []
+    if not any(
+        not name.startswith("../") or name.split("/")[1] in (*entry.fixtures, *answers)
+        for name in files.differences(before, stage.snapshot())
+    ):
+        raise fault("inert-variant", "its `rewrite` changed nothing in the package")
+    if variant.outcome == "refused":
+        # The generator may serve other variants too, but a refusal has no use for its answer.
+        return entry
     goldens = {
         name: old
         if (old := entry.goldens.get(name)) and old.content.same_as(content)

@@ -1,7 +1,7 @@
 """Running one trial of a variant, and judging its claim."""
 
-import os
 import re
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -9,18 +9,28 @@ from conform.attempt import Attempt, Review, attempt
 from conform.common.content import TooLarge
 from conform.execute.sandbox import Ground
 from conform.findings import Fault, Finding
+from conform.judge.expect import check_expect
+from conform.judge.refusal import refusal_at
 from conform.judge.step import judge_step
 from conform.model import Entry, Observation, Subject, Subjects
 from conform.schema.steps import Step
 from conform.schema.variants import Variant
+from conform.variants import inert
 from conform.variants.claim import with_change, with_claim, with_value
 from conform.variants.describe import describe_change
-from conform.variants.hostile import CANARY, PLAIN
+from conform.variants.hostile import PLAIN, canaries
 from conform.variants.oracle import with_oracle_goldens
 from conform.variants.plan import Trial
 from conform.variants.staging import staged
 
-_TRACEBACK = re.compile(r"^Traceback \(most recent call last\):$|^thread '.*panicked at", re.M)
+_TRACEBACK = re.compile(
+    r"^(?: +\+ Exception Group )?Traceback \(most recent call last\):$"  # Python
+    r"|^thread '.*panicked at"  # Rust
+    r"|^goroutine \d+ .*\[running\]:$"  # Go
+    r'|^Exception in thread "'  # Java
+    r"|^    at .*\(node:internal/.*:\d+:\d+\)",  # Node.js
+    re.MULTILINE,
+)
 
 
 def run_trial(
@@ -72,22 +82,33 @@ def _run(
             subject, spec=replace(subject.spec, crash=(*subject.spec.crash, _TRACEBACK))
         )
     changed = with_change(entry, variant, trial.value, subject.spec)
-    if changed.layout == "file-order" and not _has_an_order(entry) and not variant.rewrite:
-        raise Fault(Finding("inert-variant", "no folder of the package has two names to reorder"))
+    inert.require_two_subjects(variant, subjects)
+    inert.require_a_change(entry, changed, variant, subject)
     with staged(with_claim(changed, variant), variant, trial, subjects.main, ground) as claimed:
+        if claimed.layout == "file-order":
+            inert.require_an_order(claimed)
+        # A review may be there to record the first golden.
+        unstated = not (review or inert.states_an_answer(entry, claimed, variant))
         claimed = with_value(claimed, trial.value)
         if variant.oracle:
             oracle = _named(subjects, variant.oracle)
+            # Or its usage message, as a golden, would excuse the same one from the subject.
+            misuse = (*oracle.spec.misuse, *subject.spec.misuse)
+            oracle = replace(oracle, spec=replace(oracle.spec, misuse=misuse))
             claimed = with_oracle_goldens(claimed, oracle, variant.oracle, ground)
-        watch = _Watch(with_value(changed, trial.value), variant, subject, review)
+        watch = _Watch(with_value(changed, trial.value), claimed, variant, subject, review)
         outcome = attempt(claimed, subject, ground, watch)
+        findings = outcome.findings or tuple(inert.unread_claims(claimed, variant, watch.unseen))
         # One hostile value may well be the one that the entry itself uses.
         coincides = variant.values == "hostile" and trial.value != PLAIN
-        if watch.entry_holds() and not coincides:
-            inert = Finding("inert-variant", "with this change, the entry's goldens still hold")
-            if variant.outcome == "different" or not outcome.findings:
-                outcome = replace(outcome, findings=(inert,))
-        return outcome, describe_change(entry, claimed, variant) if outcome.findings else ""
+        is_different = variant.outcome == "different"
+        if watch.entry_holds() and not coincides and (is_different or not findings):
+            message = "with this change, the entry's goldens still hold"
+            findings = (Finding("inert-variant", message),)
+        elif is_different and unstated and not findings:
+            findings = (Finding("no-golden", "it has no golden, and no `rewrite` wrote one"),)
+        change = describe_change(entry, claimed, variant) if findings else ""
+        return replace(outcome, findings=findings), change
 
 
 def _named(subjects: Subjects, name: str) -> Subject:
@@ -96,35 +117,42 @@ def _named(subjects: Subjects, name: str) -> Subject:
     return subject
 
 
-def _has_an_order(entry: Entry) -> bool:
-    tree = entry.package
-    parents = [os.path.dirname(name) for name in (*tree.files, *tree.folders, *tree.links)]
-    return len(set(parents)) < len(parents)
-
-
 class _Watch:
     """Judges each step against the entry's goldens too, where the variant claims a difference."""
 
     def __init__(
-        self, entry: Entry, variant: Variant, subject: Subject, review: Review | None
+        self,
+        entry: Entry,
+        claimed: Entry,
+        variant: Variant,
+        subject: Subject,
+        review: Review | None,
     ) -> None:
         self._entry, self._subject, self._review = entry, subject, review
-        self._hostile = variant.values == "hostile"
+        self._claimed, self._variant = claimed, variant
         self._steps = {step.name: step for step in entry.steps}
         self._holds = variant.outcome == "different" or bool(variant.covers)
-        self._unseen = set(self._steps)
+        self.unseen = set(self._steps)
 
     def __call__(self, step: Step, seen: Observation, findings: list[Finding]) -> list[Finding]:
         if self._holds:
             self._holds = not judge_step(
                 self._entry, self._steps[step.name], seen, self._subject.spec
             )
-        self._unseen.discard(step.name)
-        if self._hostile:
-            places = (CANARY, f"../{CANARY}", f"{step.cwd or '.'}/{CANARY}")
-            for place in [place for place in places if seen.file(place)][:1]:
-                findings = [*findings, Finding("unexpected-file", f"the value created {place}")]
+        self.unseen.discard(step.name)
+        findings = findings or self._unmet_by_refusal(step, seen)
+        if self._variant.values == "hostile":
+            findings = [*findings, *islice(canaries(seen), 1)]
         return self._review(step, seen, findings) if self._review else findings
 
+    def _unmet_by_refusal(self, step: Step, seen: Observation) -> list[Finding]:
+        """A variant's refusal sets the entry's assertions aside, but not the variant's own."""
+        claimed, own = self._claimed, len(self._variant.expect)
+        refusing = refusal_at(claimed, step, seen)
+        if not (own and refusing and refusing.by_variant and step.name == claimed.steps[-1].name):
+            return []
+        checked = (check_expect(e, step, seen, claimed.normalizers) for e in step.expect[-own:])
+        return list(filter(None, checked))
+
     def entry_holds(self) -> bool:
-        return self._holds and not self._unseen
+        return self._holds and not self.unseen
