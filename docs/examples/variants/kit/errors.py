@@ -1,0 +1,2 @@
+class Refused(Exception):
+    """A code and a message, for input that kit will not guess at."""

@@ -1,0 +1,51 @@
+"""Variants in conform.toml and group.toml reach the entries that they name, and no others."""
+
+from support import MAIN_STEP, README, SH
+
+
+def variant(name, keys=""):
+    return f'[[variant]]\nname = "{name}"\nextra_args = "x"\n{keys}\n'
+
+
+def test_variants_add_up_from_the_top_to_the_entry(project):
+    project.config(
+        SH
+        + MAIN_STEP
+        + variant("all")
+        + variant("glob", 'entries = ["g/*"]')
+        + variant("class", 'class = "a.b"')
+    )
+    project.write(
+        "classes.toml", '[[class]]\nid = "a.b"\ninvariant = "It holds."\noracle = "table"'
+    )
+    project.write("corpus/g/group.toml", variant("group") + variant("near", 'entries = ["two"]'))
+    project.entry("g/one", "echo ok", "ok\n", toml=variant("own"))
+    project.entry("g/two", "echo ok", "ok\n")
+    project.entry("member", "echo ok $1", "ok\n", readme=README + "class: a.b\n")
+    ran = project.run()
+    assert {e["id"]: [v["name"] for v in e["variants"]] for e in ran.report["entries"]} == {
+        "g/one": ["all", "glob", "group", "own"],
+        "g/two": ["all", "glob", "group", "near"],
+        "member": ["all", "class"],
+    }
+    assert ran.statuses == {"g/one": "passed", "g/two": "passed", "member": "failed"}
+    assert [finding["variant"] for finding in ran.findings()] == ["all", "class"]
+
+
+def test_a_variant_for_no_entry_is_inert(project):
+    project.config(SH + MAIN_STEP + variant("top", 'entries = ["gg/*"]'))
+    project.write("corpus/g/group.toml", variant("group", 'entries = ["tow"]'))
+    project.entry("g/two", "echo ok", "ok\n")
+    ran = project.run()
+    assert ran.exit == 1
+    assert {(each["code"], each["variant"]) for each in ran.findings()} == {
+        ("inert-variant", "top"),
+        ("inert-variant", "group"),
+    }
+
+
+def test_an_entry_cannot_shadow_an_inherited_variant(project):
+    project.config(SH + MAIN_STEP + variant("v"))
+    project.entry("e", "echo ok", "ok\n", toml=variant("v"))
+    ran = project.run()
+    assert (ran.statuses, ran.codes()) == ({"e": "rejected"}, ["bad-entry"])

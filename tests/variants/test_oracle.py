@@ -1,0 +1,80 @@
+"""Another subject's results stand in for the goldens."""
+
+import pytest
+
+from variants.cases import Case, check
+
+MAIN = '[[step]]\nname = "main"\nargs = "main.sh"\n'
+EXPECT = 'expect = [{contains = "ok"}]\n'
+MISMATCH, FAILED = "golden-mismatch", "oracle-failed"
+
+
+def versus(subject, oracle, codes="", plain="echo ok", **more):
+    """What the subject and the oracle each do with the changed package."""
+    script = f'if [ ! -e new ]; then {plain}; elif [ "$WHO" ]; then {oracle}; else {subject}; fi'
+    return Case(script, 'oracle = "other"\nfiles = {new = ""}', codes, **more)
+
+
+def refusing(subject, oracle, codes=""):
+    return versus(
+        subject, oracle, codes, "echo E1; exit 1", files={"refuses.txt": "E1"}, stdout=None
+    )
+
+
+def asserting(subject, oracle, codes="", keys="", **more):
+    return versus(subject, oracle, codes, stdout=None, before=MAIN + EXPECT + keys, **more)
+
+
+def writing(subject, oracle, codes=""):
+    files = {"golden/main.files/out": "ok\n"}
+    return versus(subject, oracle, codes, "echo ok >out", files=files, stdout=None)
+
+
+CASES = {
+    "agrees": versus("echo 1", "echo 1"),
+    "disagrees": versus("echo 1", "echo 2", MISMATCH),
+    "the-old-golden-is-no-answer": versus("echo ok", "echo 2", MISMATCH),
+    "stderr-counts": versus("echo 1", "echo 1; echo 2 >&2", MISMATCH),
+    "the-subject-fails": versus("echo 1; exit 1", "echo 1", "wrong-exit"),
+    "equal-failures": versus("echo 1; exit 1", "echo 1; exit 1", FAILED),
+    "equal-crashes": versus("kill -9 $$", "kill -9 $$", FAILED),
+    "equal-misuse": versus("echo 'usage: x'", "echo 'usage: x'", FAILED),
+    "equal-silence": versus("true", "true", "inert-variant"),
+    "files-agree": writing("echo 1 >out", "echo 1 >out"),
+    "files-disagree": writing("echo 1 >out", "echo 2 >out", MISMATCH),
+    "neither-writes-the-file": writing("true", "true", FAILED),
+    "no-shared-folder": writing("true", "echo 1 >out", MISMATCH),
+    "codes-agree": refusing("echo E2; exit 1", "echo E2 >&2; exit 1"),
+    "codes-disagree": refusing("echo E1; exit 1", "echo E2; exit 1", "extra-code missing-code"),
+    "neither-gives-a-code": refusing("exit 1", "exit 1", FAILED),
+    "assertions-give-way": asserting("echo 1", "echo 1"),
+    "asserted-stream-disagrees": asserting("echo 1", "echo 2", MISMATCH),
+    **{
+        f"asserted-and-{name}": asserting(
+            "echo 1; echo note >&2", "echo 2; echo note >&2", MISMATCH, keys
+        )
+        for name, keys in {"ignored": 'stdout = "ignore"', "saved": 'save = "out"'}.items()
+    },
+    "json-by-value": versus(
+        "echo '[1, 2]'",
+        "echo '[1,2]'",
+        plain="echo 0",
+        stdout="0",
+        before=MAIN + 'stdout = "json"',
+    ),
+    "neither-prints-json": versus(
+        "echo x", "echo x", FAILED, "echo 0", stdout="0", before=MAIN + 'stdout = "json"'
+    ),
+    "only-a-wildcard-is-left": versus(
+        "echo 1",
+        "true",
+        "inert-variant",
+        stdout="ok\n...\n",
+        before=MAIN + 'stdout = "wildcard"',
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(ran, name):
+    check(ran, name, CASES[name])
