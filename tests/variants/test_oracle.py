@@ -78,3 +78,9 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_case(ran, name):
     check(ran, name, CASES[name])
+
+
+def test_a_disagreement_blames_neither_side_and_cites_no_golden_file(ran):
+    (finding,) = ran.findings("disagrees")
+    assert (finding["path"], finding["line"]) == ("corpus/disagrees", None)
+    assert "the oracle `other`" in finding["help"]

@@ -47,6 +47,8 @@ def run_trial(
         replace(
             labelled(finding, trial),
             path=finding.path or entry.path,
+            # An oracle's golden is no file, so it has no line to go to.
+            line=None if finding.path == entry.path else finding.line,
             change="" if index else change,
             help=_advice(finding, variant),
         )
@@ -63,6 +65,8 @@ def labelled(finding: Finding, trial: Trial) -> Finding:
 def _advice(finding: Finding, variant: Variant) -> str:
     if variant.outcome == "refused" and finding.code in ("wrong-exit", "missing-code"):
         return "make the subject refuse this input with a diagnostic"
+    if finding.code == "golden-mismatch" and variant.oracle:
+        return f"the subject (+) and the oracle `{variant.oracle}` (-) disagree: fix the wrong one"
     if finding.code == "golden-mismatch" and (variant.outcome == "same" or variant.like):
         return "fix the subject: the variant claims that this change leaves that answer as it is"
     return finding.help
