@@ -15,6 +15,7 @@ Problem = tuple[str, str]
 
 # A pattern that matches all of these unrelated texts says nothing about any output.
 _UNRELATED = ("", "x", "Zq 7?\n", "\n", "-\n\u00e9\n")
+_PLATFORMS = {"linux": "linux"} | dict.fromkeys(("darwin", "macos", "mac", "osx"), "darwin")
 _POINTER = re.compile(r"(/([^~/]|~[01])*)*", re.DOTALL)
 
 
@@ -113,6 +114,18 @@ def normalizer_faults(normalizers: Iterable[Normalizer], path: str) -> Iterator[
         else:
             if len(texts) == 1:
                 yield Finding(VACUOUS, f"{about} makes all output look the same", path)
+
+
+def requirement_faults(requires: Iterable[str], path: str) -> Iterator[Finding]:
+    """One that no machine can meet would switch the entry off."""
+    for name in requires:
+        if (platform := _PLATFORMS.get(name.lower(), name)) != name:
+            problem = f"did you mean `{platform}`?"
+        elif len(name.split()) != 1 and "/" not in name:
+            problem = 'list one program in each string, as in ["cc", "make"]'
+        else:
+            continue
+        yield Finding(BAD, f"{path}: `requires` has `{name}`; {problem}", path)
 
 
 def refusal_faults(refusal: Refusal, path: str) -> Iterator[Finding]:

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator
 
+from conform.common.content import Content
 from conform.common.files import is_litter, walk
 from conform.corpus.provenance import has_provenance_lines
-from conform.corpus.reading import read_text
-from conform.findings import Fault, Finding
+from conform.findings import Finding
 from conform.model import Site
 
 MOST_DEPTH = 64
@@ -19,11 +19,12 @@ def is_readme(name: str) -> bool:
 
 
 def is_provenance(root: str, path: str) -> bool:
-    """Whether a README has provenance lines. One that cannot be read as text has none."""
+    """Whether a README has provenance lines. A wrong encoding or size must not hide an entry."""
     try:
-        return has_provenance_lines(read_text(root, path, "bad-entry"))
-    except Fault:
+        start = next(Content.of_file(f"{root}/{path}").chunks(), b"")
+    except OSError:
         return False
+    return has_provenance_lines(start.replace(b"\0", b"").decode("utf-8-sig", "ignore"))
 
 
 def discover(root: str, below: str = "") -> Iterator[Site]:
@@ -116,7 +117,9 @@ def _folder(root: str, site: str) -> Iterator[Site]:
 def _hidden(root: str, site: str) -> Iterator[Site]:
     """Editors and caches may leave dot-folders, but a dot must not switch an entry off."""
     for name, item in walk(f"{root}/corpus/{site}"):
-        if is_readme(item.name) and is_provenance(root, f"corpus/{site}/{name}"):
+        # Under a group's provenance an entry may have no README to show it.
+        is_own = item.name in ENTRY_FILES and (item.name == "golden") == item.is_dir()
+        if is_own or (is_readme(item.name) and is_provenance(root, f"corpus/{site}/{name}")):
             yield _faulty(site, "hidden-entry", f"the dot-folder corpus/{site} hides an entry")
             return
 

@@ -11,21 +11,21 @@ from conform.common.content import Content
 from conform.common.files import is_inside
 from conform.common.text import decode, suggestion
 from conform.corpus import goldens, package
-from conform.corpus.checks import normalizer_faults, step_faults
+from conform.corpus.checks import normalizer_faults, requirement_faults, step_faults
 from conform.corpus.discovery import ENTRY_FILES, Listing, is_readme
 from conform.corpus.project import Project
 from conform.corpus.provenance import parse_provenance, what_is_missing
-from conform.corpus.reading import Misspelt, Raw, read_text, read_toml
+from conform.corpus.reading import Raw, read_mended, read_text
 from conform.corpus.refuses import REFUSES, parse_refuses
-from conform.corpus.settings import Settings, given_steps, with_defaults
+from conform.corpus.settings import Settings, given_steps, refusal_steps, with_defaults
 from conform.corpus.validation import entry_faults
 from conform.corpus.variants import is_for, variant_faults, with_likes
 from conform.findings import Fault, Finding, fault
-from conform.model import HOME, TEMP, WORK, Edits, Entry, Refuses, Site, Tree
+from conform.model import WORK, Edits, Entry, Refuses, Site, Tree
 from conform.results import Origin, Provenance
 from conform.schema.files import EntryFile
 from conform.schema.steps import Step
-from conform.schema.values import Name, Words
+from conform.schema.values import Words
 
 
 def load_entry(project: Project, site: Site, edits: Edits | None = None) -> Entry:
@@ -127,12 +127,10 @@ class _Loader:
                 self.faults.append(Finding("unknown-class", message, readme))
 
     def _read_file(self) -> tuple[EntryFile, Raw]:
-        try:
-            file, raw = read_toml(self.root, self.toml, EntryFile, "bad-entry")
-        except Misspelt as error:
-            self.faults += error.findings
-            file, raw = error.mended
+        file, raw, misspelt = read_mended(self.root, self.toml, EntryFile, "bad-entry")
+        self.faults += misspelt
         self.faults += normalizer_faults(file.normalize, self.toml)
+        self.faults += requirement_faults(file.requires, self.toml)
         return file, raw
 
     def _package(self, file: EntryFile, top: Listing, own: dict[str, os.DirEntry[str]]) -> Tree:
@@ -159,7 +157,8 @@ class _Loader:
         for name in file.fixtures:
             path, shared = f"fixtures/{name}", f"{self.root}/fixtures"
             real = os.path.realpath(f"{self.root}/{path}")
-            if "/" in name or name in (".", WORK, HOME, TEMP):
+            # Whatever else lies beside the package in a scratch folder starts with `conform-`.
+            if "/" in name or name in (".", WORK) or name.startswith("conform-"):
                 problem = "cannot be the name of a fixture"
             elif not (os.path.isdir(real) and is_inside(real, os.path.realpath(shared))):
                 known = os.listdir(shared) if os.path.isdir(shared) else []
@@ -184,8 +183,8 @@ class _Loader:
             self.faults += step_faults(steps, self.toml)
         elif refuses is None:
             steps = self.settings.steps
-        elif (args := self.settings.refusal.args) is not None:
-            steps = (with_defaults({"name": Name("refusal"), "args": args}, defaults),)
+        elif self.settings.refusal.args is not None:
+            steps = refusal_steps(self.settings.refusal, defaults)
         else:
             message = f"{self.path} has {REFUSES}, but no steps and no [refusal] with `args`"
             raise fault("bad-entry", message, refuses.path)

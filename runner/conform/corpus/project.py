@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from conform.common.text import suggestion
-from conform.corpus.reading import read_optional, read_toml
+from conform.corpus.reading import read_mended, read_optional
 from conform.corpus.settings import Settings, inherit
 from conform.findings import Fault, Finding, fault
 from conform.schema.files import (
@@ -27,13 +29,13 @@ class Project:
 
     def __init__(self, root: str) -> None:
         self.root = root
-        self.config, raw = read_toml(root, CONFIG, ConformFile, "bad-config")
+        self.config, raw, misspelt = read_mended(root, CONFIG, ConformFile, "bad-config")
         settings = inherit(Settings(), self.config, raw, CONFIG)
         messages = [*_problems(self.config)]
         findings = [Finding("bad-config", f"{CONFIG}: {each}", CONFIG) for each in messages]
         findings += [Finding("bad-config", each.message, CONFIG) for each in settings.faults]
-        if findings:
-            raise Fault(*findings)
+        if misspelt or findings:
+            raise Fault(*misspelt, *findings)
         self._settings = {"": settings}
 
     @cached_property
@@ -56,9 +58,10 @@ class Project:
         if not os.path.lexists(f"{self.root}/{path}"):
             return above
         try:
-            return inherit(above, *read_toml(self.root, path, GroupFile, "bad-entry"), path)
+            file, raw, misspelt = read_mended(self.root, path, GroupFile, "bad-entry")
         except Fault as error:
             return Settings(faults=above.faults + error.findings, unreadable=True)
+        return inherit(replace(above, faults=above.faults + misspelt), file, raw, path)
 
 
 def find_project(start: str) -> Project:

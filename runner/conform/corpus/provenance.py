@@ -8,50 +8,80 @@ from conform.results import Provenance
 
 _DRESS = r"[*_`\"]{0,4}"
 _LINE = re.compile(
-    r"(?P<lead>(?:[\s>#*+\u2022\u2013\u2014|-]|\d{1,3}[.)]){0,40})"
-    rf"{_DRESS}(?P<key>method|guards|feature|class){_DRESS}\s{{0,40}}"
-    r"(?P<mark>[:\uff1a=|])(?:[*_`]{1,4}(?=\s|$))?(?P<value>.*)",
+    r"(?P<lead>(?:[\s>#*+\u2022\u2013\u2014|-]|\d{1,3}[.)]){0,40}?)"
+    rf"(?P<open>{_DRESS})(?P<key>method|guards|feature|class)(?P<close>{_DRESS})\s{{0,40}}"
+    r"(?P<mark>[:\uff1a=|])(?P<value>.*)",
     re.IGNORECASE,
 )
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+# Code spans come first, since a `<!--` in one starts no comment.
+_COMMENT = re.compile(r"(`[^`\n]*`)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _LINE_END = re.compile(r"\r\n?|\n")
-_NEW_BLOCK = re.compile(r"\s*(?:$|#+\s|[-*+]\s|---|\+\+\+|```|\||[\w-]+:(?:\s|$))")
+_BULLET = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s")
+_NEW_BLOCK = re.compile(r"\s*(?:$|#+\s|---|\+\+\+|```|\||[\w-]+(?::| =)(?:\s|$))")
+_TABLE_RULE = re.compile(r"\s*\|[\s:]*-[\s:|-]*")
+_YAML_BLOCK = re.compile(r"[|>][+-]?")
 
 
 def provenance_lines(text: str) -> Iterator[tuple[str, str]]:
     """Each key with its value, which may be wrapped over several lines."""
-    lines = _LINE_END.split(_COMMENT.sub("", text))
+    lines = _LINE_END.split(_COMMENT.sub(r"\1", text))
     marks = ":\uff1a=" if lines[0].strip() == "+++" else ":\uff1a"
     for index, line in enumerate(lines):
-        match = _LINE.match(line)
-        if not match or match["mark"] not in marks + "|" * ("|" in match["lead"]):
+        if not (match := _LINE.match(line)):
             continue
-        key, parts = match["key"].lower(), [match["value"].strip().strip("|>")]
-        for after in lines[index + 1 : index + 21]:
-            indented = after[:1].isspace() and bool(after.strip())
-            # Prose may follow an empty value or a class, so only an indent continues those.
-            wrapped = (
-                key != "class" and not is_placeholder(parts[0]) and not _NEW_BLOCK.match(after)
-            )
-            if _LINE.match(after) or not (indented or wrapped):
-                break
-            parts.append(after)
-        yield key, _undressed(" ".join(" ".join(parts).split()))
+        after = lines[index + 1 : index + 21]
+        # A table's header names columns, as in `| Feature | Status |`.
+        is_row = "|" in match["lead"] and not (after and _TABLE_RULE.fullmatch(after[0]))
+        if match["mark"] in marks + "|" * is_row:
+            yield match["key"].lower(), _value(match, after)
+
+
+def _value(match: re.Match[str], after: list[str]) -> str:
+    first = match["value"].strip()
+    if "|" in match["lead"]:
+        first = first.strip("| ")
+    elif _YAML_BLOCK.fullmatch(first):
+        first = ""
+    value = " ".join(" ".join([first, *_continuation(match, first, after)]).split())
+    # What opened before the key closes after the key, after the colon or after the value.
+    closing = "" if match["close"] else match["open"][::-1]
+    value = (
+        value.removeprefix(closing) if value.startswith(closing) else value.removesuffix(closing)
+    )
+    return _undressed(value.strip())
+
+
+def _continuation(match: re.Match[str], first: str, after: list[str]) -> Iterator[str]:
+    # Prose may follow an empty value or a class, so only an indent or a list continues those.
+    wraps = match["key"].lower() != "class" and not _is_unfilled(first)
+    takes_list = not first.strip("*_`") and not _BULLET.match(match["lead"])
+    for line in after:
+        if ">" in match["lead"]:
+            line = line.lstrip().removeprefix(">").removeprefix(" ")
+        bullet, indented = _BULLET.match(line), line[:1].isspace() and line.strip()
+        goes_on = takes_list if bullet else wraps and not _NEW_BLOCK.match(line)
+        if _LINE.match(line) or not (indented or goes_on):
+            return
+        yield line[bullet.end() :] if bullet else line
 
 
 def _undressed(value: str) -> str:
-    for mark in ("**", "`", '"', "'"):
-        if value.count(mark) == 2 and value.startswith(mark) and value.endswith(mark):
-            value = value[len(mark) : -len(mark)]
-        elif mark in ("**", "`") and value.count(mark) == 1:
-            value = value.removesuffix(mark).removeprefix(mark)
+    for mark in ("**", "__", "*", "_", "`", '"', "'"):
+        inner = value[len(mark) : -len(mark)]
+        # In "`a` and `b`" the outer marks are no pair.
+        if value == mark + inner + mark and not re.search(rf"\S{re.escape(mark)}(?!\w)", inner):
+            value = inner
     return value.strip()
+
+
+def _is_unfilled(value: str) -> bool:
+    return is_placeholder(value.strip("*_` "))
 
 
 def parse_provenance(text: str, inherited: Provenance | None = None) -> Provenance:
     values: dict[str, list[str]] = {"method": [], "guards": [], "feature": [], "class": []}
     for key, value in provenance_lines(text):
-        if not is_placeholder(value):
+        if not _is_unfilled(value):
             values[key].append(value)
     group = inherited or Provenance()
     classes = re.findall(r"\w(?:[\w.-]*\w)?", " ".join(values["class"]))

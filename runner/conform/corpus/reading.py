@@ -10,14 +10,16 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 import msgspec
 
 from conform.common.content import Content
-from conform.common.text import clip, nearest
+from conform.common.text import clip, decode, nearest
 from conform.findings import Fault, Finding, fault
 from conform.schema.values import Table, parse_value
 
 MOST_BYTES = 1 << 20
 MOST_FAULTS = 50
+MOST_NESTING = 64
 T = TypeVar("T", bound=Table)
 Raw = dict[str, Any]
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
 def read_text(root: str, path: str, code: str) -> str:
@@ -25,13 +27,12 @@ def read_text(root: str, path: str, code: str) -> str:
         content = Content.of_file(f"{root}/{path}")
         if content.size > MOST_BYTES:
             raise fault(code, f"{path} is larger than the limit of {MOST_BYTES >> 20} MiB", path)
-        text = content.read().decode("utf-8-sig")
+        text = decode(content.read()).removeprefix("\ufeff")
     except OSError as error:
         raise fault(code, f"cannot read {path}: {error.strerror}", path) from None
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise fault(code, f"{path} is not UTF-8 text", path, help="save it as UTF-8")
+    if odd := _NOT_TEXT.search(text):
+        line = text.count("\n", 0, odd.start()) + 1
+        raise Fault(Finding(code, f"{path} is not UTF-8 text", path, line, help="save it as UTF-8"))
     return text
 
 
@@ -45,14 +46,25 @@ def read_optional(root: str, path: str, kind: type[T], code: str) -> T:
 
 
 class Misspelt(Fault):
-    """Unknown keys alone. With those mended, the file's other faults can be found in this pass."""
+    """Unknown keys alone."""
 
     mended: tuple[Any, Raw]
+
+
+def read_mended(
+    root: str, path: str, kind: type[T], code: str
+) -> tuple[T, Raw, tuple[Finding, ...]]:
+    """Unknown keys are mended and returned, so that the file's other faults show in this pass."""
+    try:
+        return *read_toml(root, path, kind, code), ()
+    except Misspelt as error:
+        return *error.mended, error.findings
 
 
 def parse_toml(text: str, path: str, kind: type[T], code: str) -> tuple[T, Raw]:
     try:
         raw = tomllib.loads(text)
+        _check_sizes(raw, MOST_NESTING)
     except (ValueError, RecursionError) as error:
         raise Fault(_syntax_error(text, path, code, error)) from None
     try:
@@ -73,9 +85,20 @@ def parse_toml(text: str, path: str, kind: type[T], code: str) -> tuple[T, Raw]:
     raise misspelt
 
 
+def _check_sizes(value: object, levels: int) -> None:
+    """tomllib takes values that Python can then neither walk nor print."""
+    if levels < 0:
+        raise RecursionError
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_sizes(item, levels - 1)
+    elif isinstance(value, int) and value.bit_length() > 1000:
+        raise ValueError("a number is too large")
+
+
 def _syntax_error(text: str, path: str, code: str, error: Exception) -> Finding:
     reason = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
-    place = re.search(r"at line (\d+)", reason)
+    place = re.search(r"at line (\d+), column \d+\)$", reason)
     number = int(place[1]) if place else None
     line = text.split("\n")[number - 1].rstrip("\r") if number else ""
     hint = ""

@@ -27,7 +27,7 @@ def select(project: Project, selectors: Sequence[str] = (), start: str = ".") ->
     chosen: dict[str, Site] = {}
     unmatched = []
     for selector in selectors:
-        found = _matching(project.root, selector, start)
+        found = _matching(project, selector, start)
         chosen.update((site.id, site) for site in found)
         if not found:
             hint = suggestion(selector, [site.id for site in discover(project.root)])
@@ -37,12 +37,13 @@ def select(project: Project, selectors: Sequence[str] = (), start: str = ".") ->
     return sorted(chosen.values(), key=lambda site: site.id)
 
 
-def _matching(root: str, selector: str, start: str) -> list[Site]:
+def _matching(project: Project, selector: str, start: str) -> list[Site]:
     if not selector:
         return []
+    root = project.root
     for below in _readings(root, selector, start):
         if sites := list(discover(root, below)):
-            return sites
+            return sites if below else sites + _unused_variants(project, sites)
     if not globs.is_glob(selector):
         return []
     spellings = {selector.rstrip("/"), selector.rstrip("/").rpartition("corpus/")[2]}
@@ -54,7 +55,7 @@ def _readings(root: str, selector: str, start: str) -> Iterator[str]:
     if not {"", ".", ".."} & set(selector.rstrip("/").split("/")):
         yield selector.rstrip("/")
     corpus = os.path.realpath(f"{root}/corpus")
-    for folder in (".", start, root):
+    for folder in (start, ".", root):
         path = os.path.realpath(os.path.join(folder, selector))
         if path in (corpus, root):
             yield ""

@@ -11,7 +11,7 @@ from conform.findings import Finding
 from conform.results import Provenance
 from conform.schema.files import GroupFile, Inheritable
 from conform.schema.steps import Normalizer, Refusal, Step
-from conform.schema.values import Table
+from conform.schema.values import Name, Table
 from conform.schema.variants import Variant
 
 Given = dict[str, Any]
@@ -49,6 +49,12 @@ def with_defaults(step: Given, defaults: Given) -> Step:
     return Step(**merged)
 
 
+def refusal_steps(refusal: Refusal, defaults: Given) -> tuple[Step, ...]:
+    """The one step of an entry that has only refuses.txt, if the dialect gives one."""
+    step = {"name": Name("refusal"), "args": refusal.args}
+    return () if refusal.args is None else (with_defaults(step, defaults),)
+
+
 def inherit(above: Settings, file: Inheritable, raw: Raw, path: str) -> Settings:
     """The nearest steps win whole, `refusal` and `defaults` win key by key, and lists add up."""
     defaults = {**above.defaults, **given(file.defaults, raw.get("defaults", {}))}
@@ -58,6 +64,9 @@ def inherit(above: Settings, file: Inheritable, raw: Raw, path: str) -> Settings
     faults = [*above.faults, *normalizer_faults(file.normalize, path)]
     if own_steps or file.defaults:
         faults += step_faults(steps, path)
+    if (file.refusal or file.defaults) and not faults:
+        # Other steps may override a bad default, but this one takes them all.
+        faults += step_faults(refusal_steps(refusal, defaults), path)
     if file.refusal:
         faults += refusal_faults(refusal, path)
     if "name" in defaults:

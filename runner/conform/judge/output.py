@@ -9,13 +9,17 @@ from conform.model import Observation
 from conform.schema.steps import Normalizer
 from conform.schema.values import Regex
 
+# /src/ox is neither /src/oxide nor /usr/src/ox, but it may follow a flag, a colour or an escape.
+_PATH_START = rb"(?:(?<![\w.-])|(?<=-[A-Za-z])|(?<=[\d[][mK])|(?<=\(B)|(?<=\\[nrt]))"
+_PATH_END = rb"(?![\w-]|\.\w)"
+
 
 def with_aliases(data: bytes, seen: Observation) -> bytes:
     for path, alias in seen.aliases:
         if path in data and path != b"/":
-            # /src/ox is neither /src/oxide nor /usr/src/ox, but it may follow a flag or a colour.
-            whole = rb"(?:(?<![\w.-])|(?<=-[A-Za-z])|(?<=\dm))%s(?![\w-]|\.\w)" % re.escape(path)
-            data = re.sub(whole, alias, data)
+            # A scratch path is too unusual to be the tail of another, even in a diff's `a/tmp/...`.
+            start = b"" if alias.startswith(b"[WORK]") else _PATH_START
+            data = re.sub(start + re.escape(path) + _PATH_END, alias, data)
     return data
 
 

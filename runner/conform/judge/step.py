@@ -1,5 +1,6 @@
 """The verdict on one step."""
 
+import re
 import signal
 from collections.abc import Iterator
 
@@ -11,7 +12,6 @@ from conform.judge.refusal import check_codes, refusal_at
 from conform.model import Entry, Goldens, Observation, Refuses
 from conform.schema.files import SubjectSpec
 from conform.schema.steps import STREAMS, Step
-from conform.schema.values import Regex
 
 
 def judge_step(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -> list[Finding]:
@@ -70,7 +70,7 @@ def _bad_output(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) 
             for stream in STREAMS:
                 for match in find_all(pattern, seen.stream(stream), seen):
                     line = line_of(match)
-                    if code == "crashed" or not _is_pinned(entry, step, stream, pattern, line):
+                    if code == "crashed" or not _is_pinned(entry, step, stream, match):
                         return Finding(code, f"printed `{clip(line)}`", detail=printed(seen))
                     break
     if seen.ending == "unanswered":
@@ -80,18 +80,21 @@ def _bad_output(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) 
     return None
 
 
-def _is_pinned(entry: Entry, step: Step, stream: str, misuse: Regex, line: str) -> bool:
+def _is_pinned(entry: Entry, step: Step, stream: str, misuse: re.Match[str]) -> bool:
     """Whether the entry itself says that this usage message is the intended answer."""
     golden = entry.goldens.get(f"{step.name}.{stream}")
-    if golden and misuse.search(plain(golden.content.read())):
+    if golden and misuse.re.search(plain(golden.content.read())):
         return True
-    for expect in step.expect:
-        text = expect.equals if expect.contains is None else expect.contains
-        cited = isinstance(text, str) and text.strip() and (misuse.search(text) or text in line)
-        if expect.target == stream and (cited or (expect.matches and expect.matches.search(line))):
+    expects = [each for each in step.expect if each.target == stream]
+    patterns = [each.matches for each in expects] + [turn.expect for turn in step.dialogue or ()]
+    line = line_of(misuse)
+    texts = [text for each in expects for text in (each.equals, each.contains)]
+    texts += [each.pattern.removeprefix("^") for each in patterns if each and each.search(line)]
+    # It must be spelt out: the program's own name, or `\w+`, is found in a usage line by chance.
+    words = misuse[0].strip(" :\n").lower()
+    for text in texts:
+        if isinstance(text, str) and (misuse.re.search(text) or (words and words in text.lower())):
             return True
-    if any(turn.expect and turn.expect.search(line) for turn in step.dialogue or ()):
-        return True
     diagnostic = entry.refusal.pattern and entry.refusal.pattern.search(line)
     code = diagnostic.groupdict().get("code") if diagnostic else None
     listed = entry.refuses.codes if entry.refuses else ()

@@ -44,7 +44,8 @@ class Name(Text):
     def parse(cls, value: object) -> Self:
         name = _text(value)
         if not name.isprintable() or "/" in name or name[:1] in ".@" or len(name.encode()) > 200:
-            raise ValueError(f"`{name}` cannot name a file: it needs no `/`, or leading `.` or `@`")
+            rule = "1 to 200 bytes of printable text, with no `/` and no leading `.` or `@`"
+            raise ValueError(f"`{name[:60]}` cannot name a file: use {rule}")
         return cls(name)
 
 

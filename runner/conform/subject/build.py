@@ -83,7 +83,7 @@ def resolve(
 def _check_origin(command: list[str], env: Mapping[str, str], source: str) -> None:
     ran = _ask(command, env)
     printed = os.fsdecode(ran.stdout).strip()
-    if ran.status or not printed:
+    if ran.status or not printed or "\0" in printed:
         message = f"`{shell_line(command)}` did not say where the subject comes from"
         raise fault("wrong-origin", message, CONFIG, detail=quoted(ran.output))
     for path in printed.splitlines():

@@ -1,0 +1,60 @@
+"""A known failure keeps its golden, and must go on failing in just the same way."""
+
+import pytest
+
+from corpus.cases import Case, planted, step, unpinned
+
+
+def gap(*codes, reference="#12"):
+    return f"[gap]\nreference = '{reference}'\nfindings = {list(codes)}\n"
+
+
+MISMATCH, WRONG = gap("golden-mismatch"), {"golden/@gap/main.stdout": "no\n"}
+CASES = {
+    "open/mismatch": Case("golden-mismatch", MISMATCH, script="echo no", status="gap"),
+    "open/pinned": Case("golden-mismatch", MISMATCH, script="echo no", files=WRONG, status="gap"),
+    "open/crash": Case("crashed", gap("crashed"), script="kill -9 $$", status="gap"),
+    "closed": Case("gap-closed", MISMATCH, "#12"),
+    "closed-pinned": Case("gap-closed", MISMATCH, files=WRONG),
+    "other-code": Case("crashed gap-changed", MISMATCH, script="kill -9 $$"),
+    "further-code": Case("golden-mismatch wrong-exit gap-changed", MISMATCH, script="exit 1"),
+    "fewer-codes": Case(
+        "golden-mismatch gap-changed", gap("golden-mismatch", "wrong-exit"), script="echo no"
+    ),
+    "other-output": Case("golden-mismatch gap-changed", MISMATCH, script="echo x", files=WRONG),
+    "earlier-step": Case(
+        "golden-mismatch gap-changed",
+        MISMATCH + step(name="first") + step(),
+        script="echo no",
+        files=WRONG,
+    ),
+    "no-intended-golden": unpinned("no-golden", MISMATCH, script="echo no", files=WRONG),
+    "orphan-pin": Case("orphan-golden", MISMATCH, files={"golden/@gap/other.stdout": ""}),
+    "no-reference": Case("bad-entry", "[gap]\nfindings = ['crashed']", "`reference`"),
+    "todo-reference": Case("bad-entry", gap("crashed", reference="TODO"), "`reference`"),
+    "no-findings": Case("bad-entry", gap(), "findings"),
+    "misspelt-code": Case("bad-entry", gap("golden-mismach"), "`golden-mismatch`?"),
+    "excuses-no-rejection": unpinned("bad-entry no-golden", gap("no-golden")),
+}
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    return planted(tmp_path_factory, CASES)
+
+
+@pytest.fixture(scope="module")
+def ran(corpus):
+    return corpus.run()
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_verdict(ran, name):
+    CASES[name].check(ran, name)
+
+
+def test_open_gaps_are_shown_and_do_not_fail_the_run(corpus):
+    ran = corpus.run("open")
+    assert ran.exit == 0
+    assert "known failure: #12" in ran.stdout
+    assert "3 gap" in ran.stdout
