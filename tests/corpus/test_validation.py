@@ -96,6 +96,7 @@ CASES = {
     "step/twice": Case("bad-entry", step() + step(), "repeats"),
     "step/path": Case("bad-entry", step(name="../main"), "cannot name a file"),
     "step/open-quote": Case("bad-entry", step(args='a "b'), "quotation"),
+    "step/long-args": Case("bad-entry", step(args="a" * 1_000_000), "as a list"),
     "step/single-brackets": Case("bad-entry", "[step]\nname = 'main'", "[[step]]"),
     "bad-replace": Case("bad-entry", "[[normalize]]\npattern = 'a'\nreplace = '\\1'", "replace"),
     "disabled": Case("bad-entry", "disabled = true", "unknown key"),

@@ -80,6 +80,9 @@ class Words(Texts):
 
     @classmethod
     def parse(cls, value: object) -> Self:
+        # shlex takes time that grows with the square of a word's length.
+        if isinstance(value, str) and len(value) > 100_000:
+            raise ValueError("it is too long to split into words: write it as a list")
         return super().parse(shlex.split(value) if isinstance(value, str) else value)
 
 
