@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -9,26 +10,32 @@ import click
 from conform.cli import options
 from conform.cli.session import Session, in_session
 from conform.corpus.entry import load_entry
-from conform.corpus.project import find_project
+from conform.corpus.project import CONFIG, find_project
 from conform.model import Entry, Site
 from conform.results import Provenance
 from conform.scaffold import init, schemas
-from conform.scaffold.new import Draft, new_entry
+from conform.scaffold.new import Draft, Made, new_entry
 from conform.schema.files import FILES
 
 
 @click.command("init")
 @click.option(
-    "--preset", type=click.Choice(init.presets()), default=init.DEFAULT, help="The kind of subject."
+    "--preset",
+    type=click.Choice(init.presets()),
+    default=init.DEFAULT,
+    show_default=True,
+    help="The kind of subject.",
 )
 @in_session
 def init_command(session: Session) -> None:
     """Start a corpus in conformance/. Nothing is overwritten."""
-    for path in init.init(Path(session.start or "."), session.params["preset"]):
-        session.console.say(f"wrote {path}")
-    _ = session.project
+    for path, written in init.init(Path(session.start or "."), session.params["preset"]).items():
+        session.console.say(f"{'wrote' if written else 'kept'} {path}")
+        if path.name == ".gitattributes" and not written:
+            session.note("add `corpus/** -text` to it, or git may convert goldens' line ends")
+    config = os.path.relpath(f"{session.project.root}/{CONFIG}")
     command = session.console.context.command("new")
-    session.summary = lambda: f"next: read conform.toml, then `{command} ENTRY --from FILE`"
+    session.summary = lambda: f"next: read {config}, then `{command} ENTRY --from FILE`"
 
 
 @click.command("new")
@@ -57,26 +64,40 @@ def new_command(session: Session) -> None:
     texts = (" ".join(params[key].split()) for key in ("method", "guards", "feature"))
     method, guards, feature = texts
     codes = tuple(code for text in params["refuses"] for code in text.replace(",", " ").split())
-    about = Provenance(method, guards, feature, params["classes"])
-    folder = new_entry(project, Draft(name, about, params["sources"], codes, params["args"]))
-    place = os.path.relpath(folder)
-    session.console.say(f"made {place}")
-    left = _left_to_do(load_entry(project, Site(name)), place)
-    if left:
+    if params["refuses"] and not codes:
+        raise click.UsageError("--refuses names no code")
+    classes = tuple(" ".join(params["classes"]).replace(",", " ").split())
+    about = Provenance(method, guards, feature, classes)
+    draft = Draft(name, about, params["sources"], codes, params["args"])
+    made = new_entry(project, draft)
+    session.console.say(f"made {os.path.relpath(made.folder)}")
+    if made.renamed:
+        session.console.say(f"copied {made.renamed} as {made.main}, which its steps read")
+    entry = load_entry(project, Site(name))
+    if left := [*_missing_files(entry, made, draft), *_faults(entry, made)]:
         session.console.say("left to do:", *(f"  - {each}" for each in left))
     session.summary = lambda: f"then: {session.console.context.command('run', entries=[name])}"
 
 
-def _left_to_do(entry: Entry, place: str) -> list[str]:
-    left = [] if entry.package.files else [f"put the files that show the bug in {place}"]
+def _missing_files(entry: Entry, made: Made, draft: Draft) -> Iterator[str]:
+    place = os.path.relpath(made.package)
+    if made.main and not (made.package / made.main).exists():
+        yield f"put the reproducer in {place}/{made.main}, which its steps read"
+    elif not draft.sources and draft.args is None:
+        yield f"put the files that show the bug in {place}"
+    if draft.args is None and [step.args for step in entry.steps] == [()]:
+        yield f"give the subject's arguments in {os.path.relpath(made.folder)}/entry.toml"
+
+
+def _faults(entry: Entry, made: Made) -> Iterator[str]:
+    readme = made.folder / "README.md"
     for finding in entry.faults:
-        if finding.code == "no-provenance":
-            left.append(f"replace each TODO in {place}/README.md")
+        if finding.code == "no-provenance" and b"TODO" in readme.read_bytes():
+            yield f"replace each TODO in {os.path.relpath(readme)}"
         elif finding.code == "no-golden":
-            left.append(f"state the intended answer: {finding.help}")
+            yield f"state the intended answer: {finding.help}"
         else:
-            left.append(finding.message)
-    return left
+            yield finding.message
 
 
 @click.command("schema")

@@ -1,6 +1,7 @@
 """What a project's own manifest says about how to start it. Each guess is only a first draft."""
 
 import json
+import os
 import re
 import tomllib
 from collections.abc import Callable
@@ -10,11 +11,13 @@ from typing import Any
 
 def guesses(top: Path) -> dict[str, Any]:
     name = re.sub(r"[^\w.-]+", "-", top.name).strip("-.") or "tool"
+    rustup = os.environ.get("RUSTUP_HOME", "")
     return {
         "name": name,
         "python": _python(top, name),
         "cargo": _cargo(top, name),
         "node": _node(top),
+        "moved_rustup": rustup not in ("", os.path.expanduser("~/.rustup")),
     }
 
 
@@ -25,10 +28,15 @@ def _manifest(path: Path, parse: Callable[[str], Any]) -> Any:
         return {}
 
 
-def _text(value: Any, *keys: str) -> str:
-    """The string below these keys, or the first one in a table or list there."""
+def _below(value: Any, *keys: str) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _text(value: Any, *keys: str) -> str:
+    """The string below these keys, or the first one in a table or list there."""
+    value = _below(value, *keys)
     while isinstance(value, dict | list) and value:
         value = (
             value.get("name", next(iter(value.values()))) if isinstance(value, dict) else value[0]
@@ -38,23 +46,33 @@ def _text(value: Any, *keys: str) -> str:
 
 def _python(top: Path, name: str) -> dict[str, Any]:
     manifest = _manifest(top / "pyproject.toml", tomllib.loads)
-    module, _, function = _text(manifest, "project", "scripts").partition(":")
-    package = module.partition(".")[0] or re.sub(
-        r"\W", "_", _text(manifest, "project", "name") or name
-    )
-    homes = [
-        found.parent for pattern in (package, f"*/{package}") for found in sorted(top.glob(pattern))
-    ]
-    home = next((each for each in homes if (each / package / "__init__.py").exists()), top)
+    script = _text(manifest, "project", "scripts") or _text(manifest, "tool", "poetry", "scripts")
+    call = re.match(r"\s*([\w.]+)\s*:\s*([\w.]+)", script)
+    project = _text(manifest, "project", "name") or name
+    module = call[1] if call else re.sub(r"\W", "_", project).lower()
+    package = module.partition(".")[0]
+    # A bare folder of that name is also a namespace package, so real code is looked for first.
+    homes = [top / "src", top, *sorted(top.glob("[!.]*/"))]
+    marks = (f"{package}/__init__.py", f"{package}.py", f"{package}/")
+    home = next((each for mark in marks for each in homes if os.path.exists(f"{each}/{mark}")), top)
     start = ["-m", package]
-    if function and not (home / package / "__main__.py").exists():
-        start = ["-c", f"import sys, {module}; sys.exit({module}.{function}())"]
-    return {"package": package, "start": start, "path": "" if home == top else f"/{home.name}"}
+    if call and not os.path.exists(home / package / "__main__.py"):
+        # As the installed script does, so that usage messages name the program and not `-c`.
+        program = _script_name(manifest) or package
+        code = f"import sys, {module}; sys.argv[0] = {program!r}; sys.exit({module}.{call[2]}())"
+        start = ["-c", code]
+    return {"module": module, "start": start, "path": "" if home == top else f"/{home.name}"}
+
+
+def _script_name(manifest: Any) -> str:
+    scripts = _below(manifest, "project", "scripts")
+    return next(iter(scripts), "") if isinstance(scripts, dict) else ""
 
 
 def _cargo(top: Path, name: str) -> dict[str, Any]:
     manifest = _manifest(top / "Cargo.toml", tomllib.loads)
-    return {"binary": _text(manifest, "bin") or _text(manifest, "package", "name") or name}
+    places = (("package", "default-run"), ("bin",), ("package", "name"))
+    return {"binary": next(filter(None, (_text(manifest, *keys) for keys in places)), name)}
 
 
 def _node(top: Path) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A new corpus. Nothing that exists is overwritten."""
 
+import os
 from pathlib import Path
 
 from conform.findings import fault
@@ -16,23 +17,25 @@ def presets() -> list[str]:
     )
 
 
-def init(top: Path, preset: str) -> list[Path]:
-    """Returns what it wrote."""
+def init(top: Path, preset: str) -> dict[Path, bool]:
+    """Each path of the scaffold, and whether it was written."""
     root = top / "conformance"
     for existing in (top / "conform.toml", root / "conform.toml"):
-        if existing.is_symlink() or existing.exists():
-            raise fault("already-exists", f"{existing} exists already")
+        if os.path.lexists(existing):
+            raise fault("already-exists", f"{existing} exists already", help="edit what is there")
+    for folder in (root, root / "corpus"):
+        if os.path.lexists(folder) and not folder.is_dir():
+            raise fault("already-exists", f"{folder} exists already, and is no folder")
     texts = {
-        "conform.toml": render(f"presets/{preset}.toml.j2", **guesses(top.resolve())),
-        ".gitattributes": render("templates/gitattributes"),
+        root / "conform.toml": render(f"presets/{preset}.toml.j2", **guesses(top.resolve())),
+        root / ".gitattributes": render("templates/gitattributes"),
     }
+    fresh = {path: not os.path.lexists(path) for path in (*texts, root / schemas.FOLDER)}
     (root / "corpus").mkdir(parents=True, exist_ok=True)
-    written = []
-    for name, text in texts.items():
-        if not (root / name).exists():
-            with open(root / name, "x", encoding="utf-8") as file:
+    for path, text in texts.items():
+        if fresh[path]:
+            with open(path, "x", encoding="utf-8") as file:
                 file.write(text)
-            written.append(root / name)
-    if not (root / schemas.FOLDER).exists():
-        written.append(schemas.write_schemas(root))
-    return written
+    if fresh[root / schemas.FOLDER]:
+        schemas.write_schemas(root)
+    return fresh

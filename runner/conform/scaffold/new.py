@@ -1,22 +1,31 @@
 """A new entry, which the gate rejects until its provenance and its answer are there."""
 
 import os
-import shutil
+import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from conform.common.files import is_inside
-from conform.corpus.discovery import ENTRY_FILES, containing_entry, is_readme
+from conform.common.files import is_litter
+from conform.corpus.discovery import (
+    ENTRY_FILES,
+    MOST_DEPTH,
+    containing_entry,
+    is_provenance,
+    is_readme,
+)
 from conform.corpus.project import Project
 from conform.corpus.refuses import REFUSES, parse_refuses
+from conform.corpus.settings import Settings
 from conform.findings import Fault, fault
 from conform.results import Provenance
-from conform.scaffold import schemas
+from conform.scaffold import reproducer, schemas
 from conform.scaffold.rendering import render
 
 PACKAGE = "package"
+MOST_NAME_BYTES = 255
 
 
 class Draft(Struct, frozen=True):
@@ -27,77 +36,113 @@ class Draft(Struct, frozen=True):
     args: tuple[str, ...] | None = None
 
 
-def new_entry(project: Project, draft: Draft) -> Path:
+class Made(Struct, frozen=True):
+    folder: Path
+    package: Path
+    main: str | None
+    """The file that its steps read, where they fix the name."""
+    renamed: str | None
+    """The file that was copied in under that name."""
+
+
+def new_entry(project: Project, draft: Draft) -> Made:
     """Made aside and moved into place, so that a failure leaves nothing."""
-    folder = _place(project, draft)
-    texts = {
-        "README.md": render("templates/README.md.j2", name=folder.name, about=draft.provenance)
-    }
-    if draft.codes:
-        texts[REFUSES] = "".join(f"{code}\n" for code in draft.codes)
-        try:
-            parse_refuses(texts[REFUSES], "--refuses")
-        except Fault as error:
-            raise fault("bad-usage", error.findings[0].message) from None
-    copies = [
-        inner for each in draft.sources for inner in (each.iterdir() if each.is_dir() else [each])
-    ]
-    copies = [path for path in copies if path.name != ".git"]
-    if len({path.name for path in copies}) < len(copies):
-        raise fault("bad-usage", "two of the files to copy in have the same name")
-    clashes = any(path.name in ENTRY_FILES or is_readme(path.name) for path in copies)
+    folder = _place(project, draft.id)
     settings = project.settings(os.path.dirname(f"corpus/{draft.id}"))
-    inherits = settings.refusal.args is not None if draft.codes else bool(settings.steps)
-    if clashes or draft.args is not None or not inherits:
-        schema = Path(project.root, schemas.FOLDER, "entry.json")
-        texts["entry.toml"] = render(
-            "templates/entry.toml.j2",
-            schema=os.path.relpath(schema, folder) if schema.exists() else "",
-            package=PACKAGE if clashes else "",
-            args=[path.name for path in copies if path.is_file()][:1]
-            if draft.args is None
-            else draft.args,
-            has_step=draft.args is not None or not inherits,
-        )
+    inherited = _inherited_args(settings, draft)
+    main = reproducer.main_file((inherited if draft.args is None else draft.args) or ())
     with tempfile.TemporaryDirectory(prefix=".new-", dir=project.root) as aside:
-        made = Path(aside, "entry")
-        package = made / PACKAGE if clashes else made
-        package.mkdir(parents=True)
-        for path in copies:
-            if path.is_dir():
-                shutil.copytree(path, package / path.name, symlinks=True)
-            else:
-                shutil.copy(path, package)
+        package = Path(aside, "entry", PACKAGE)
+        package.parent.mkdir()
+        reproducer.copy_in(draft.sources, package, project.root)
+        renamed = reproducer.rename_to_main(draft.sources, package, main) if main else None
+        inner = PACKAGE if reproducer.needs_own_folder(package) else ""
+        args: Sequence[str] | None = draft.args
+        if args is None and inherited is None:
+            args = reproducer.first_file(package)
+
+        texts = {"README.md": _readme(folder.name, draft.provenance, settings)}
+        if draft.codes:
+            texts[REFUSES] = _refuses(draft.codes, renamed, main)
+        if inner or args is not None:
+            texts["entry.toml"] = _entry_toml(project, folder, inner, args)
+        made = package.parent if inner else package
         for name, text in texts.items():
             (made / name).write_text(text, encoding="utf-8", errors="replace")
         folder.parent.mkdir(parents=True, exist_ok=True)
         made.rename(folder)
-    return folder
+    return Made(folder, folder / inner, main, renamed)
 
 
-def _place(project: Project, draft: Draft) -> Path:
-    names = draft.id.split("/")
-    if not draft.id.isprintable() or any(
-        name[:1] in ("", ".") or name == "golden" for name in names
-    ):
-        advice = (
-            "give an id such as enums/shadowed: no part is empty, `golden`, or starts with a dot"
-        )
-        raise fault("bad-usage", f"`{draft.id}` cannot be an entry's id", help=advice)
-    folder = Path(project.root, "corpus", draft.id)
+def _inherited_args(settings: Settings, draft: Draft) -> Sequence[str] | None:
+    """None where the entry would inherit no step."""
+    if draft.codes:
+        return settings.refusal.args
+    words = [word for step in settings.steps if not step.when for word in step.args or ()]
+    return words if settings.steps else None
+
+
+def _readme(name: str, about: Provenance, settings: Settings) -> str:
+    # With a colon, the heading could read as a provenance line.
+    title = re.sub("[:\uff1a]", "", name)
+    inherited = settings.provenance or Provenance()
+    return render("templates/README.md.j2", title=title, about=about, inherited=inherited)
+
+
+def _refuses(codes: Sequence[str], renamed: str | None, main: str | None) -> str:
+    text = "".join(f"{code}\n" for code in codes)
+    if renamed:
+        text = re.sub(rf"@{re.escape(renamed)}(?=:|\n)", f"@{main}", text)
+    try:
+        parse_refuses(text, "--refuses")
+    except Fault as error:
+        raise fault("bad-usage", error.findings[0].message) from None
+    return text
+
+
+def _entry_toml(project: Project, folder: Path, package: str, args: Sequence[str] | None) -> str:
+    schema = Path(project.root, schemas.FOLDER, "entry.json")
+    link = os.path.relpath(schema, folder) if schema.exists() else ""
+    return render("templates/entry.toml.j2", schema=link, package=package, args=args)
+
+
+def _place(project: Project, entry: str) -> Path:
+    if problem := _id_problem(entry):
+        message = f"`{entry}` cannot be an entry's id: {problem}"
+        raise fault("bad-usage", message, help="give an id such as enums/shadowed")
+    folder = Path(project.root, "corpus", entry)
     if os.path.lexists(folder):
-        raise fault("already-exists", f"corpus/{draft.id} exists already")
-    outer = containing_entry(project.root, draft.id)
-    taken = Path(project.root, "corpus", outer)
-    if (
-        outer != draft.id
-        and os.path.lexists(taken)
-        and (not taken.is_dir() or any(taken.iterdir()))
-    ):
+        raise fault("already-exists", f"corpus/{entry} exists already")
+    outer = containing_entry(project.root, entry)
+    if outer != entry and not _is_vacant(project.root, f"corpus/{outer}"):
         raise fault("already-exists", f"corpus/{outer} is no group, so it cannot hold an entry")
-    for source in draft.sources:
-        if is_inside(project.root, os.path.realpath(source)):
-            raise fault(
-                "bad-usage", f"{source} holds the corpus itself; name the reproducer's files"
-            )
     return folder
+
+
+def _id_problem(entry: str) -> str | None:
+    names = entry.split("/")
+    if not entry.isprintable():
+        return "it is not printable text"
+    if len(names) > MOST_DEPTH or any(len(name.encode()) > MOST_NAME_BYTES for name in names):
+        return "it is too long"
+    for name in names:
+        if name.strip()[:1] in ("", "."):
+            return "a part of it is empty or starts with a dot"
+        if name in (*ENTRY_FILES, "group.toml") or is_readme(name) or is_litter(name):
+            return f"the name `{name}` is reserved"
+    return None
+
+
+def _is_vacant(root: str, path: str) -> bool:
+    """Whether a first entry would make this a group."""
+    folder = Path(root, path)
+    if not os.path.lexists(folder):
+        return True
+    return (
+        folder.is_dir()
+        and not folder.is_symlink()
+        and all(
+            name[0] == "." or (is_readme(name) and not is_provenance(root, f"{path}/{name}"))
+            for name in os.listdir(folder)
+        )
+    )

@@ -1,0 +1,83 @@
+"""Copying a reproducer into a new entry."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from conform.common.files import is_inside, is_litter
+from conform.corpus import package
+from conform.corpus.discovery import ENTRY_FILES, is_readme
+from conform.findings import fault
+
+
+def copy_in(sources: Sequence[Path], folder: Path, root: str) -> None:
+    """A link that was named is followed. One inside a folder stays a link."""
+    folder.mkdir()
+    for source in sources:
+        if is_inside(root, os.path.realpath(source)):
+            message = f"{source} holds the corpus itself; name the reproducer's files"
+            raise fault("bad-usage", message)
+        if source.is_dir():
+            _copy_contents(source, folder)
+        else:
+            _copy(source, folder / source.name, keep_link=False)
+
+
+def _copy_contents(source: Path, folder: Path) -> None:
+    for path in source.iterdir():
+        if path.name != ".git" and not is_litter(path.name):
+            _copy(path, folder / path.name, keep_link=True)
+
+
+def _copy(source: Path, target: Path, *, keep_link: bool) -> None:
+    if os.path.lexists(target):
+        raise fault("bad-usage", f"two of the files to copy in are both called {target.name}")
+    if keep_link and source.is_symlink():
+        target.symlink_to(source.readlink())
+    elif source.is_dir():
+        target.mkdir()
+        _copy_contents(source, target)
+    elif source.is_file():
+        shutil.copy(source, target)
+    else:
+        raise fault("bad-usage", f"{source} is no file or folder")
+
+
+def needs_own_folder(folder: Path) -> bool:
+    """Whether conform would take some of these files for its own."""
+    root, name, listing = str(folder.parent), folder.name, list(os.scandir(folder))
+    return (
+        any(item.name in (*ENTRY_FILES, "group.toml") or is_readme(item.name) for item in listing)
+        or any(package.lookalikes(name, listing))
+        or any(
+            package.hidden_entries(root, name, package.scan(root, name), None, needs_readme=False)
+        )
+    )
+
+
+def main_file(args: Iterable[str]) -> str | None:
+    """By convention, steps that cannot check a whole folder read main.EXT."""
+    return next((word for word in args if re.fullmatch(r"main\.\w+", word)), None)
+
+
+def rename_to_main(sources: Sequence[Path], folder: Path, main: str) -> str | None:
+    """Returns the old name. A folder's files keep theirs, since they may refer to one another."""
+    names = [source.name for source in sources if source.is_file()]
+    fitting = [name for name in names if Path(name).suffix == Path(main).suffix]
+    if len(sources) == 1:
+        # A script often has no suffix.
+        fitting = fitting or [name for name in names if "." not in name]
+    if len(fitting) != 1 or os.path.lexists(folder / main):
+        return None
+    (folder / fitting[0]).rename(folder / main)
+    return fitting[0]
+
+
+def first_file(folder: Path) -> list[str]:
+    """A guess at the subject's arguments: main.EXT if there is one."""
+    names = sorted(path.name for path in folder.iterdir() if path.is_file())
+    names = [name for name in names if name[0] != "." and not is_readme(name)]
+    name = main_file(names) or next(iter(names), None)
+    return [f"./{name}" if name[0] == "-" else name] if name else []

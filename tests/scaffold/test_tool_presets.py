@@ -1,0 +1,204 @@
+"""Each tool's preset against the real tool: one corpus and one run for each."""
+
+import os
+
+import pytest
+
+from support import README, conform
+
+
+@pytest.fixture
+def trial(project):
+    """Cases are id: (files, the finding codes that it must give)."""
+
+    def run(preset, cases, env=None):
+        top = project.root
+        (top / "conform.toml").unlink()
+        assert project.conform("init", "--preset", preset, report=False).exit == 0
+        for name, (files, _) in cases.items():
+            for path, text in ({"README.md": README} | files).items():
+                project.write(f"conformance/corpus/{name}/{path}", text)
+        ran = conform("run", cwd=top, env=project.env | (env or {}))
+        assert {name: ran.codes(name) for name in cases} == {
+            name: codes for name, (_, codes) in cases.items()
+        }
+        assert ran.report["subject"]["version"]
+
+    return run
+
+
+def refused(codes, files, extra_args=None):
+    toml = {"entry.toml": f"extra_args = '{extra_args}'\n"} if extra_args else {}
+    return {"refuses.txt": codes} | files | toml
+
+
+def own_step(args, codes="uncoded", files=None):
+    return refused(
+        codes, {"entry.toml": f"[[step]]\nname = 'main'\nargs = '{args}'\n"} | (files or {})
+    )
+
+
+def test_mypy(trial):
+    bad = 'x: int = "a"\n'
+    quoting = (
+        "from typing import Literal\n"
+        'x: Literal["a.py:1: error: b  [misc]"] = 1\n'
+        "reveal_type(x)\n"
+        'y: int = "a"  # type: ignore[misc]\n'
+    )
+    trial("mypy", {
+        "passes": ({
+            "any-name.py": "x = 1\n",
+            "golden/check.stdout": "Success: no issues found in 1 source file\n",
+        }, []),
+        # Exactly these codes, so `misc` does not count in a name, a message, a note or the source.
+        "quoted": (refused("assignment@[misc].py:2 assignment@[misc].py:4 assignment@a:b.py:1", {
+            "[misc].py": quoting,
+            "a:b.py": bad,
+            "mypy.ini": "[mypy]\npretty = True\nshow_column_numbers = True\n",
+        }), []),
+        "syntax": (refused("syntax@a.py:1 ...", {"a.py": "def (:\n"}), []),
+        "no-code": (refused("uncoded", {"a.py": "", "a/__init__.py": ""}, "a.py a"), []),
+        "bad-flag": (refused("uncoded", {"a.py": bad}, "--bogus"), ["misused"]),
+        "no-file": (own_step("gone.py"), ["misused"]),
+        "no-files": (refused("uncoded", {}), ["misused"]),
+        "crash": (refused("uncoded", {
+            "a.py": "len('')\n",
+            "mypy.ini": "[mypy]\nplugins = plugin.py\n",
+            "plugin.py": "from mypy.plugin import Plugin\n"
+            "class Broken(Plugin):\n    def get_function_hook(self, name): raise KeyError\n"
+            "def plugin(version): return Broken\n",
+        }, "--exclude plugin.py"), ["crashed"]),
+    })  # fmt: skip
+
+
+def test_ruff(trial):
+    unused = {"bug.py": "import os\n"}
+    trial("ruff", {
+        "passes": ({"any.py": "x = 1\n", "golden/check.stdout": "All checks passed!\n"}, []),
+        "refused": (refused("F401@bug.py:1", unused), []),
+        "own-step": (own_step("check --select F401 bug.py", "F401@bug.py:1", unused), []),
+        "own-rules": (refused("E401", {
+            "a.py": "import os, re\n", "ruff.toml": "lint.select = ['E401']\n"
+        }), []),
+        "syntax": (refused("invalid-syntax@a.py:1 ...", {"a.py": "def (:\n"}), []),
+        "quoted": (refused("F821", {"E501 x.py": "print(E501)  # a.py:1:1: E501 \n"}), []),
+        "only-quoted": (refused("E501 ...", {"E501 x.py": "print(E501)\n"}), ["missing-code"]),
+        "bad-flag": (refused("F401", unused, "--bogus"), ["misused"]),
+        "bad-rule": (refused("F401", unused, "--select ZZ9"), ["misused"]),
+        "no-file": (refused("F401 ...", unused, "gone.py"), ["misused"]),
+        "no-files": ({"golden/check.stdout": "All checks passed!\n"}, ["misused"]),
+    })  # fmt: skip
+
+
+@pytest.mark.needs("rustc")
+def test_rustc(trial):
+    bad = {"main.rs": 'fn main() {\n    let _: i32 = "a.rs:1:1: error[E0499]: b";\n}\n'}
+    trial("rustc", {
+        "passes": ({
+            "main.rs": 'fn main() { println!("{}", 6 * 7); }\n', "golden/run.stdout": "42\n"
+        }, []),
+        "refused": (refused("E0308@main.rs:2", bad), []),
+        "long-layout": (own_step("main.rs", "E0308", bad), []),
+        "no-code": (refused("uncoded@main.rs:1", {
+            "main.rs": 'compile_error!("error[E0499]: internal compiler error");\nfn main() {}\n'
+        }), []),
+        "only-a-name": (refused("E0499 ...", {
+            "main.rs": '#[path = "error[E0499].rs"] mod a;\nfn main() {}\n',
+            "error[E0499].rs": 'const A: i32 = "";\n',
+        }), ["missing-code"]),
+        "bad-flag": (refused("uncoded", bad, "--bogus"), ["misused"]),
+        "bad-option": (refused("uncoded", bad, "-C bogus"), ["misused"]),
+        "no-file": (refused("uncoded", {"other.rs": ""}), ["misused"]),
+        "crash": (refused("E0308", bad | {
+            "entry.toml": "[[step]]\nname = 'main'\nenv = { RUSTC_BOOTSTRAP = '1' }\n"
+            "args = '-Ztreat-err-as-bug main.rs'\n"
+        }), ["crashed"]),
+    })  # fmt: skip
+
+
+@pytest.mark.needs("tsc", "node")
+def test_tsc(trial):
+    trial("tsc", {
+        "passes": ({
+            "main.ts": 'import { n } from "./other";\nconsole.log(n * 7);\n',
+            "other.ts": "export const n: number = 6;\n",
+            "golden/run.stdout": "42\n",
+        }, []),
+        "quoted": (refused("TS2322@main.ts:2 TS2322@TS1005.ts:1", {
+            "main.ts": 'import "./TS1005";\nconst a: "a.ts(1,1): error TS1005: b" = 1;\n',
+            "TS1005.ts": 'export const b: number = "";\n',
+        }), []),
+        "bad-flag": (refused("TS2322", {"main.ts": ""}, "--bogus"), ["misused"]),
+        "no-file": (refused("TS2322", {"other.ts": ""}), ["misused"]),
+    })  # fmt: skip
+
+
+@pytest.mark.needs("gcc")
+def test_gcc(trial):
+    unused = {"main.c": "int main(void) {\n  int u; // a.c:1:1: error: b [-Werror=shadow]\n}\n"}
+    trial("gcc", {
+        "passes": ({
+            "main.c": '#include <stdio.h>\nint main(void) { printf("%d\\n", 6 * 7); }\n',
+            "golden/run.stdout": "42\n",
+        }, []),
+        "quoted": (refused("unused-variable@main.c:2", unused), []),
+        "valued": (refused("format=", {
+            "main.c": '#include <stdio.h>\nint main(void) { printf("%s", 1); }\n'
+        }), []),
+        "no-code": (refused("uncoded@main.c:1", {"main.c": "int main(void) { return y; }\n"}), []),
+        "fatal": (refused("uncoded@main.c:1", {"main.c": '#include "gone.h"\n'}), []),
+        "only-a-name": (refused("shadow ...", {
+            "main.c": '#include "[-Werror=shadow]"\n', "[-Werror=shadow]": "int a = y;\n"
+        }), ["missing-code"]),
+        "bad-flag": (refused("uncoded", unused, "--bogus"), ["misused"]),
+        "bad-warning": (refused("uncoded", unused, "-Werror=bogus"), ["misused"]),
+        "no-file": (refused("uncoded", {"other.c": ""}), ["misused"]),
+    })  # fmt: skip
+
+
+@pytest.mark.needs("shellcheck")
+def test_shellcheck(trial):
+    unquoted = "#!/bin/sh\necho $1 # a.sh:1:1: error: b [SC2034]\n"
+    bad = {"main.sh": unquoted}
+    trial("shellcheck", {
+        "passes": ({"main.sh": '#!/bin/sh\necho "$1"\n', "golden/check.stdout": ""}, []),
+        "quoted": (refused("SC2086@main.sh:2", bad), []),
+        "named": (own_step("[SC2034]", "SC2034 ...", {"[SC2034]": unquoted}), ["missing-code"]),
+        "bad-flag": (refused("SC2086", bad, "--bogus"), ["misused"]),
+        "bad-shell": (refused("SC2086", bad, "--shell=zz"), ["misused"]),
+        "no-file": (refused("SC2086", {"other.sh": unquoted}), ["misused"]),
+    })  # fmt: skip
+
+
+OX = """#!/bin/sh
+[ "$1" = --version ] && exec echo ox 0
+[ -f ox.toml ] || exit 1
+case "$*" in
+"build .") [ ! -f codes ] ;;
+"check . --codes") cat codes; exit 1 ;;
+"test .") echo "$(cat tests/* | grep -c '^assert true') passed"; ! grep -q false tests/* ;;
+"run-scenario .") ! grep -q false demo.toml ;;
+*) echo "usage: ox" >&2; exit 2 ;;
+esac
+"""
+
+
+def test_ox_with_a_stand_in(trial, project):
+    folder = project.write("bin/ox", OX).parent
+    cases = {
+        "tests": ({"tests/a.ar": "assert true\n"}, []),
+        "scenario": ({"demo.toml": "expect = true\n"}, []),
+        "further": (refused("OE1317", {"codes": "OE0631\nOE1317\n"}), []),
+        "no-build": ({"tests/a.ar": "assert true\n", "codes": ""}, ["wrong-exit"]),
+        "bad-test": ({"tests/a.ar": "assert true\nassert false\n"}, ["wrong-exit"]),
+        "none-ran": ({"tests/a.ar": "  assert true\n"}, ["nothing-ran"]),
+        "bad-scenario": ({"demo.toml": "expect = false\n"}, ["wrong-exit"]),
+        "expects-nothing": ({"demo.toml": "# expect = true\n"}, ["no-golden"]),
+        "only-builds": ({}, ["no-golden"]),
+        "quoted": (refused("OE1317", {"codes": "OE0631\nin OE1317.ar\n"}), ["missing-code"]),
+        "bad-flag": (refused("OE1317", {"codes": "OE1317\n"}, "--bogus"), ["misused"]),
+    }
+    packages = {name: (files | {"ox.toml": ""}, codes) for name, (files, codes) in cases.items()}
+    trial("ox", packages, env={"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"})
+    assert b"untried" in project.read("conformance/conform.toml")
