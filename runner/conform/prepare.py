@@ -56,7 +56,7 @@ class Preparer:
     def _subject(self, spec: SubjectSpec, name: str) -> Subject:
         root = self.project.root
         source = self._relocate(build.source_of(spec, root))
-        identity = build.identify(spec, source, root)
+        identity = replace(build.identify(spec, source, root), installed=spec.installed)
         self.identity = self.identity or identity
         if spec.build and self._should_build:
             if (source, spec.build) not in self._built:

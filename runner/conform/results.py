@@ -72,6 +72,8 @@ class Identity(Struct, frozen=True):
     built: bool = False
     program: str = ""
     version: str | None = None
+    installed: bool = False
+    """Then the commit is that of the corpus, and says nothing of the program."""
     changes: str = ""
     """In a shard's report, a hash of what the commit does not say about the source."""
 

@@ -38,7 +38,7 @@ class Taker:
         mendable = {"golden-mismatch", *(("missing-code", "extra-code") if self._folder else ())}
         if any(finding.code not in mendable for finding in findings):
             return findings
-        if step.stdout in ("exact", "unordered") and not (refuses or seen.stdout.size):
+        if step.stdout not in ("json", "ignore") and not (refuses or seen.stdout.size):
             self._silent = f"{step.name}.stdout"
         try:
             if refuses and self._folder and (findings or not refuses.codes):

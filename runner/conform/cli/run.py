@@ -22,7 +22,7 @@ _NEEDS = {"seed": "variant", "accept": "bless", "reason": "bless", "allow": "ble
 _CONFLICTS = {
     "no_variants": ("variant", "seeds"),
     "bless": ("no_variants", "variant", "cache", "shard", "keep", "fail_fast"),
-    "cache": ("keep", "variant"),
+    "cache": ("keep", "variant", "network"),
     "failed": ("shard",),
 }
 
@@ -36,6 +36,7 @@ _CONFLICTS = {
 @click.option("--keep", is_flag=True, help="Leave the scratch copies, and print the commands.")
 @click.option("--cache", is_flag=True, help="Pass over entries whose inputs have not changed.")
 @click.option("--allow-skips", is_flag=True, help="With CI set, let a program be missing.")
+@click.option("--network", type=click.Choice(["deny", "proxy"]), help="Overrides [sandbox].")
 @click.option("--no-variants", is_flag=True, help="A quick, partial pass without variants.")
 @click.option("--variant", metavar="NAME", help="Run only this variant.")
 @click.option("--seed", metavar="N", type=click.IntRange(1), help="With --variant, only this run.")

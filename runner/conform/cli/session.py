@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from conform.common.signals import Interrupted
 from conform.corpus.project import Project, find_project
@@ -39,11 +40,17 @@ class Session:
     @cached_property
     def project(self) -> Project:
         project = find_project(self.start or ".")
-        command = self.params.get("subject_command")
+        repeated = []
+        if command := self.params.get("subject_command"):
+            repeated += ["--subject-command", shlex.join(command)]
+        if network := self.params.get("network"):
+            sandbox = replace(project.config.sandbox, network=network)
+            project.config = replace(project.config, sandbox=sandbox)
+            repeated += ["--network", network]
         self.console.context = text.Context(
             os.path.relpath(project.root),
             ("-C", self.start) if self.start else (),
-            ("--subject-command", shlex.join(command)) if command else (),
+            tuple(repeated),
         )
         return project
 

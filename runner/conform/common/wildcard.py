@@ -17,6 +17,8 @@ _ANY_LINES = re.compile(rb"(\\*)\.\.\.\n?")
 
 def parse_line(line: bytes) -> Pattern | None:
     """None stands for `...`."""
+    if b".." not in line:
+        return (line,)
     if dots := _ANY_LINES.fullmatch(line):
         return (line[1:],) if dots[1] else None
     pieces = _ANY_TEXT.split(line)
@@ -32,6 +34,8 @@ def parse_line(line: bytes) -> Pattern | None:
 
 def escape(text: bytes) -> bytes:
     """The golden that matches this text alone."""
+    if b".." not in text:
+        return text
     return _DOTS_LINE.sub(rb"\\\g<0>", _ANY_TEXT.sub(rb"\1\1\\[..]", text))
 
 

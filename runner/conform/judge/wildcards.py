@@ -117,7 +117,7 @@ class _Update:
     def __init__(self, actual: bytes) -> None:
         self.lines, self.position, self.new = _Lines(actual), 0, bytearray()
         # Searching for what is not there is quadratic. Past this, changes are shown more crudely.
-        self.effort = 2_000_000
+        self.effort = 600_000
 
     def of(self, blocks: list[_Block]) -> bytes:
         for index, block in enumerate(blocks):

@@ -120,7 +120,8 @@ def status_line(result: Result) -> str:
 def subject_line(identity: Identity) -> str:
     facts = [identity.version] if identity.version else []
     state = "with uncommitted changes" if identity.dirty else "clean"
-    facts.append(f"commit {identity.commit[:12]}, {state}" if identity.commit else "no commit")
+    commit = f"{'corpus at ' * identity.installed}commit {identity.commit[:12]}, {state}"
+    facts.append(commit if identity.commit else "no commit")
     facts.append("built" if identity.built else "not built")
     command = [identity.program, *identity.command[1:]] if identity.program else identity.command
     return f"{shell_line(command)} ({'; '.join(facts)})"

@@ -1,0 +1,75 @@
+"""Watching the processes that a test starts."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pexpect
+import pytest
+
+from support import CONFORM, environment
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
+
+def is_alive(pid):
+    try:
+        os.kill(pid, 0)
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except ProcessLookupError:
+        return False
+    except FileNotFoundError:
+        return sys.platform != "linux"
+
+
+def wait_for(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.01)
+    raise AssertionError("it never happened")
+
+
+def pids_in(path):
+    return [int(word) for word in path.read_text().split()] if path.exists() else []
+
+
+def start(project, *arguments, **options):
+    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "text": True} | options
+    env = environment(**project.env)
+    return subprocess.Popen(
+        [CONFORM, *arguments], cwd=project.root, env=env, stderr=subprocess.STDOUT, **options
+    )
+
+
+def on_terminal(project, *arguments):
+    env = environment(**project.env, TERM="xterm")
+    return pexpect.spawn(
+        CONFORM, list(arguments), cwd=project.root, env=env, encoding="utf-8", timeout=120
+    )
+
+
+def exit_of(terminal):
+    terminal.expect(pexpect.EOF)
+    return terminal.wait()
+
+
+def peak_mebibytes(project, *arguments):
+    """The exit status, and the most memory that conform or any of its workers held."""
+    # A process starts out with the peak of its parent, so a small one stands in between.
+    measure = (
+        "import resource, subprocess, sys;"
+        "status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL);"
+        "print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", measure, CONFORM, *arguments]
+    said = subprocess.check_output(command, cwd=project.root, env=environment(**project.env))
+    status, peak = map(int, said.split())
+    return status, peak >> (20 if sys.platform == "darwin" else 10)
+
+
+def without_privileges():
+    """A prefix after which root, too, is bound by file modes and needs a user namespace."""
+    return ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
