@@ -75,6 +75,7 @@ def test_only_an_evident_reproducer_is_renamed(project, new):
     new("bare", "--from", "script")
     names = {"two/README.md", "two/bug.sh", "two/other.sh", "bare/README.md", "bare/main.sh"}
     assert set(tree(project.root / "corpus")) == names
+    assert "main.sh" not in new("output", "--from", "bug.sh", "--args", "-o main.sh bug.sh").stdout
 
 
 def test_a_folder_keeps_modes_and_links_but_not_git(project, new):

@@ -95,7 +95,7 @@ def _faults(entry: Entry, made: Made) -> Iterator[str]:
         if finding.code == "no-provenance" and b"TODO" in readme.read_bytes():
             yield f"replace each TODO in {os.path.relpath(readme)}"
         elif finding.code == "no-golden":
-            yield f"state the intended answer: {finding.help}"
+            yield f"state the intended answer in {os.path.relpath(made.folder)}: {finding.help}"
         else:
             yield finding.message
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from conform.common.files import is_inside, is_litter
@@ -59,7 +60,9 @@ def needs_own_folder(folder: Path) -> bool:
 
 def main_file(args: Iterable[str]) -> str | None:
     """By convention, steps that cannot check a whole folder read main.EXT."""
-    return next((word for word in args if re.fullmatch(r"main\.\w+", word)), None)
+    pairs = pairwise(["", *args])
+    inputs = (word for before, word in pairs if not before.startswith(("-o", "--out")))
+    return next((word for word in inputs if re.fullmatch(r"main\.\w+", word)), None)
 
 
 def rename_to_main(sources: Sequence[Path], folder: Path, main: str) -> str | None:
