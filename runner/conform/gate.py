@@ -48,7 +48,7 @@ def run(
 
 
 def _concluded(result: Result, options: Options) -> Result:
-    result = judge_gap(result)
+    result = judge_gap(result, one_run=options.variants.name is not None)
     missing = [each for each in result.variants if each.missing and options.skips_fail]
     if not missing:
         return result

@@ -138,6 +138,8 @@ class Job:
             return Outcome(result, cache_key=key)
         skipped = {each.name: each for each in self._skipped_variants(entry, bool(ran.findings))}
         trials = tuple(t for t in plan(entry, options.variants) if t.variant not in skipped)
+        if options.variants.name and not trials:
+            result = replace(result, status="skipped")
         return Outcome(replace(result, variants=tuple(skipped.values())), trials, key)
 
     def _attempt(self, entry: Entry, ground: Ground) -> Attempt:

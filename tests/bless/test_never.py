@@ -79,7 +79,7 @@ def test_a_gap_alone_makes_the_status_1(project):
 
 def test_a_variant_gets_its_own_goldens(project):
     like = '[[variant]]\nname = "w"\nenv = { W = "1" }\noutcome = "different"\nlike = "v"\n'
-    hostile = '[[variant]]\nname = "v"\nextra_args = ["{value}"]\nvalues = "hostile"\noutcome = "different"'
+    hostile = DIFFERENT + 'extra_args = ["{value}"]\nvalues = "hostile"'
     project.entry("first", "echo base$V$W", "base\n", toml=DIFFERENT + like)
     project.entry(
         "both", "echo new$V", "old\n", toml=DIFFERENT, files={"golden/@v/main.stdout": "old1\n"}

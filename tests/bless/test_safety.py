@@ -115,7 +115,7 @@ def test_on_a_full_disk_the_golden_stays_old_and_recorded(project):
 
 def test_two_blesses_at_once_do_not_mix(project, tmp_path):
     # Each subject waits for the other, so both runs have read the same old goldens.
-    meet = f"touch {tmp_path}/$0; until [ -e {tmp_path}/left -a -e {tmp_path}/right ]; do sleep .01; done"
+    meet = f"cd {tmp_path}; touch $0; until [ -e left -a -e right ]; do sleep .01; done"
     for number in range(10):
         project.entry(f"e{number}", "", "old\n")
     commands = []

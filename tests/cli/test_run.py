@@ -146,3 +146,9 @@ def test_keep_leaves_the_copy_and_a_command_that_repeats_the_step(project):
 
 def test_without_keep_nothing_is_left(corpus, ran):
     assert list(corpus.temp.iterdir()) == []
+
+
+def test_a_malformed_registry_fails_a_run_with_no_report_too(project):
+    project.entry("one", "echo hi", "hi\n")
+    project.write("classes.toml", "x = 1")
+    assert project.conform("run", report=False).exit == 2

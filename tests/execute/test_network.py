@@ -14,7 +14,8 @@ PROBE = """
     with socket.create_server(("127.0.0.1", 0)) as own, socket.create_connection(own.getsockname()):
         print("own loopback works")
     with socket.socket() as client:
-        print("outside", "refused" if client.connect_ex(("127.0.0.1", int(sys.argv[1]))) else "reached")
+        refused = client.connect_ex(("127.0.0.1", int(sys.argv[1])))
+    print("outside", "refused" if refused else "reached")
     print(os.getuid(), *(name for _, name in socket.if_nameindex() if name.startswith(("lo", "e"))))
 """
 
@@ -81,7 +82,7 @@ def test_where_isolation_is_forbidden_nothing_runs(project, tmp_path):
 def test_proxy_sends_well_behaved_clients_nowhere_but_to_loopback(project):
     probe = """
         from urllib.request import getproxies, proxy_bypass
-        print(getproxies()["https"], bool(proxy_bypass("127.0.0.1")), bool(proxy_bypass("a.example")))
+        print(getproxies()["https"], proxy_bypass("127.0.0.1"), proxy_bypass("a.example"))
     """
     project.entry("probe", stdout="http://127.0.0.1:9 True False\n", files={"probe.py": probe})
     configure(project, "proxy", "")

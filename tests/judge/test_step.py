@@ -94,6 +94,7 @@ CASES = {
     "tests/ignored": unpinned(
         "nothing-ran", TESTED, script="echo 1 passed\\; 1 ignored", files=ASSERTS
     ),
+    "tests/failing": unpinned("wrong-exit", TESTED, script="echo 0 passed; exit 1", files=ASSERTS),
     "tests/silent": unpinned("nothing-ran", TESTED, script="true", files=ASSERTS),
     "tests/no-assertion": unpinned(
         "no-golden", TESTED, files={"tests/a": "asserted", "b": "assert"}

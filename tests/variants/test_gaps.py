@@ -31,3 +31,8 @@ def test_a_gap_must_fail_in_its_own_way(project):
 def test_leaving_the_variants_out_does_not_close_a_gap(project):
     gap(project, "e", FAILS_ON_SEED_2)
     assert project.run("--no-variants").statuses == {"e": "gap"}
+
+
+def test_repeating_a_seed_that_passes_does_not_close_a_gap(project):
+    gap(project, "e", FAILS_ON_SEED_2)
+    assert project.run("--variant", "v", "--seed", "1").statuses == {"e": "gap"}

@@ -33,7 +33,7 @@ def test_variants_add_up_from_the_top_to_the_entry(project):
 
 
 def test_a_variant_for_no_entry_is_inert(project):
-    project.config(SH + MAIN_STEP + variant("top", 'entries = ["gg/*"]'))
+    project.config(SH + MAIN_STEP + variant("top", 'entries = ["g/*", "gg/*"]'))
     project.write("corpus/g/group.toml", variant("group", 'entries = ["tow"]'))
     project.entry("g/two", "echo ok", "ok\n")
     ran = project.run()
@@ -49,3 +49,10 @@ def test_an_entry_cannot_shadow_an_inherited_variant(project):
     project.entry("e", "echo ok", "ok\n", toml=variant("v"))
     ran = project.run()
     assert (ran.statuses, ran.codes()) == ({"e": "rejected"}, ["bad-entry"])
+
+
+def test_steps_that_limit_nothing_are_refused(project):
+    project.entry(
+        "e", "echo ok", "ok\n", toml='[[variant]]\nname = "v"\ntransform = "crlf"\nsteps = "main"'
+    )
+    assert project.run().codes() == ["bad-entry"]

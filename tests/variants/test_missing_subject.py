@@ -32,3 +32,8 @@ def test_a_subject_from_the_checkout_may_not_be_missing(lacking):
     lacking.config(CONFIG.replace(installed, 'command = ["{source}/unbuilt"]'))
     ran = lacking.run()
     assert (ran.exit, ran.codes()) == (3, ["subject-missing"])
+
+
+def test_asking_for_only_that_variant_proves_nothing(lacking):
+    ran = lacking.run("--variant", "v")
+    assert (ran.exit, ran.codes()) == (3, ["all-skipped"])

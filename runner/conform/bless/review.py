@@ -9,8 +9,9 @@ from msgspec import Struct
 
 from conform.bless.propose import Changes
 from conform.bless.record import LABELS, Edit
-from conform.common.text import count, some, visible
+from conform.common.text import count, some
 from conform.judge.diff import Change, changes, diff
+from conform.report.text import Context
 
 _WORD = re.compile(rb"\w+|\W")
 _MOST_LINES, _WIDTH = 2000, 2000
@@ -57,17 +58,17 @@ def _changed_words(change: Change) -> Iterator[object]:
                 yield b"".join(a[a_start:a_end]), b"".join(b[b_start:b_end])
 
 
-def group_lines(group: Group, number: int, total: int) -> Iterator[str]:
+def group_lines(group: Group, number: int, total: int, context: Context) -> Iterator[str]:
     first, *others = group.changes
     labels = "".join(f" [{label}]" for label in group.labels)
     yield f"change {number} of {total}{labels}: {count(len(group.changes), 'entry', 'entries')}"
-    yield from edit_lines(first, group.changes[first])
+    yield from edit_lines(first, group.changes[first], context)
     if others:
         yield f"  the same words change in: {some(others, 1000)}"
     yield from (f"  {label}: {LABELS[label]}" for label in group.labels)
 
 
-def edit_lines(entry: str, edits: tuple[Edit, ...]) -> Iterator[str]:
+def edit_lines(entry: str, edits: tuple[Edit, ...], context: Context) -> Iterator[str]:
     for edit in edits:
         what = (
             "removed, since no step reads it"
@@ -76,6 +77,6 @@ def edit_lines(entry: str, edits: tuple[Edit, ...]) -> Iterator[str]:
             if edit.old is None
             else "changed"
         )
-        yield f"  --> {visible(f'corpus/{entry}/{edit.name}')} ({what})"
+        yield f"  --> {context.path(f'corpus/{entry}/{edit.name}')} ({what})"
         shown = diff(edit.old or b"", edit.new or b"", _MOST_LINES, _WIDTH) or "(empty)"
         yield from (f"   | {line}" for line in shown.split("\n"))

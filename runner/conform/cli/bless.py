@@ -116,7 +116,7 @@ def _print_review(session: Session, plan: Plan, groups: list[Group]) -> None:
         return
     console, params = session.console, session.params
     for number, group in enumerate(groups, 1):
-        console.show([*group_lines(group, number, len(groups)), ""])
+        console.show([*group_lines(group, number, len(groups), console.context), ""])
     waiting = count(len(plan.changes), "entry has", "entries have")
     console.findings([Finding("needs-review", f"{waiting} changes, and nothing was written")])
     if labels := [label for label in LABELS if any(label in group.labels for group in groups)]:
@@ -137,11 +137,11 @@ def _print_review(session: Session, plan: Plan, groups: list[Group]) -> None:
 def _on_terminal(session: Session, groups: list[Group], allowed: set[str]) -> tuple[Changes, str]:
     console, chosen = session.console, Changes()
     for number, group in enumerate(groups, 1):
-        console.show(group_lines(group, number, len(groups)))
+        console.show(group_lines(group, number, len(groups), console.context))
         question = f"Accept? [y]es, [n]o, {'[d]iffs of all, ' * (len(group.changes) > 1)}[q]uit: "
         while (answer := _ask(session, question).lower()) not in _ANSWERS:
             for name, edits in group.changes.items() if answer[:1] == "d" else ():
-                console.show(edit_lines(name, edits))
+                console.show(edit_lines(name, edits, console.context))
         if answer[:1] == "q":
             return {}, ""
         questions = (f"Allow `{label}`? [y/N]: " for label in group.labels if label not in allowed)

@@ -59,6 +59,8 @@ def run_command(session: Session) -> None:
         bless(session)
     else:
         sites = session.select()
+        # A malformed registry must not fail only the runs that write a report.
+        _ = session.project.classes
         _run(session, sites, prepared(session, sites))
 
 

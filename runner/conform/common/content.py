@@ -61,7 +61,7 @@ class Content:
     def blocks(self) -> Iterator[bytes]:
         """Chunks that end where a line does, for searching."""
         with self._open() as file:
-            while chunk := file.read(4 * _CHUNK):
+            while chunk := file.read(_CHUNK):
                 yield chunk + file.readline(_CHUNK)
 
     def same_as(self, other: "Content") -> bool:

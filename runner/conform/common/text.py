@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterable
 
-_TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[ -/]*[0-~])")
+_TERMINAL_CODES = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[ -/]*[0-~])")
 _NAMED_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _PLACEHOLDER = re.compile(r"^\W*$|^\W*(?i:todo|tbd|fixme)\b|\bTODO\W*$|^<[^<>:]*>$")
 
@@ -20,7 +20,7 @@ def encode(text: str) -> bytes:
 
 def plain(data: bytes) -> str:
     """Output as a person reads it: no colour, and one kind of line end."""
-    return _TERMINAL_CODES.sub("", decode(data)).replace("\r\n", "\n")
+    return decode(_TERMINAL_CODES.sub(b"", data).replace(b"\r\n", b"\n"))
 
 
 def visible(text: str) -> str:

@@ -21,7 +21,7 @@ from conform.corpus.settings import Settings, given_steps, refusal_steps, with_d
 from conform.corpus.validation import entry_faults
 from conform.corpus.variants import is_for, variant_faults, with_likes
 from conform.findings import Fault, Finding, fault
-from conform.model import WORK, Edits, Entry, Refuses, Site, Tree
+from conform.model import WORK, Diagnostic, Edits, Entry, Refuses, Site, Tree
 from conform.results import Origin, Provenance
 from conform.schema.files import EntryFile
 from conform.schema.steps import Step
@@ -172,9 +172,12 @@ class _Loader:
 
     def _read_refuses(self) -> Refuses:
         path = f"{self.path}/{REFUSES}"
-        if (edited := self.edits.get(REFUSES)) is not None:
-            return parse_refuses(edited.decode("utf-8-sig"), path)
-        return parse_refuses(read_text(self.root, path, "bad-entry"), path)
+        with self.collecting():
+            if (edited := self.edits.get(REFUSES)) is not None:
+                return parse_refuses(edited.decode("utf-8-sig"), path)
+            return parse_refuses(read_text(self.root, path, "bad-entry"), path)
+        # A stand-in, so that the entry's other faults show in the same pass.
+        return Refuses((Diagnostic("unreadable"),), path=path)
 
     def _steps(self, file: EntryFile, raw: Raw, refuses: Refuses | None) -> tuple[Step, ...]:
         defaults = self.settings.defaults

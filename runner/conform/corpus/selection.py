@@ -5,6 +5,8 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from conform.common import globs
 from conform.common.files import is_inside
 from conform.common.text import suggestion
@@ -15,6 +17,8 @@ from conform.corpus.variants import is_for
 from conform.findings import Fault, Finding, fault
 from conform.model import Site
 from conform.results import Provenance
+from conform.schema.values import Texts
+from conform.schema.variants import Variant
 
 
 def select(project: Project, selectors: Sequence[str] = (), start: str = ".") -> list[Site]:
@@ -71,14 +75,21 @@ def _unused_variants(project: Project, sites: Sequence[Site]) -> list[Site]:
     for (path, name), variant in {(path, v.name): v for path, v in inherited}.items():
         below = os.path.dirname(path).removeprefix("corpus").lstrip("/")
         within = [site for site in sites if globs.matches(site.id, below or "**")]
-        if not any(
-            is_for(variant, path, site.id, _provenance(project, site).classes) for site in within
-        ):
-            message = f"{path}: variant `{name}` is for no entry"
-            advice = "correct its `entries` or `class`"
-            finding = Finding("inert-variant", message, path, variant=name, help=advice)
-            unused.setdefault(path.removeprefix("corpus/"), []).append(finding)
+        # Each glob and class must reach an entry, or a misspelt one would hide behind the rest.
+        parts = {f"`{each}`": replace(variant, entries=Texts([each])) for each in variant.entries}
+        parts |= {f"`{each}`": replace(variant, classes=Texts([each])) for each in variant.classes}
+        for named, part in parts.items():
+            if not any(_reaches(project, part, path, site) for site in within):
+                message = f"{path}: variant `{name}` is for no entry under {named}"
+                advice = "correct its `entries` or `class`"
+                finding = Finding("inert-variant", message, path, variant=name, help=advice)
+                unused.setdefault(path.removeprefix("corpus/"), []).append(finding)
     return [Site(path, tuple(findings)) for path, findings in unused.items()]
+
+
+def _reaches(project: Project, variant: Variant, path: str, site: Site) -> bool:
+    classes = _provenance(project, site).classes if variant.classes else ()
+    return is_for(variant, path, site.id, classes)
 
 
 def _provenance(project: Project, site: Site) -> Provenance:

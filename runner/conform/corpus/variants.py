@@ -68,6 +68,8 @@ def _change_problems(v: Variant, entry: Entry, subjects: Collection[str]) -> Ite
     if v.args is not None and v.extra_args:
         yield BAD, "has both `args` and `extra_args`"
     names = [*(step.name for step in entry.steps), *entry.left_out]
+    if v.steps and not (has_args or v.env or v.transform == "locale"):
+        yield BAD, "has `steps`, which limits only arguments and variables"
     for name in v.steps:
         if name not in names:
             yield BAD, f"names `{name}`, which is no step{suggestion(name, names)}"

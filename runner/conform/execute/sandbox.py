@@ -75,8 +75,9 @@ class Sandbox:
         captures = Capture(step.max_output, spool), Capture(step.max_output)
         try:
             child = self._start(step, captures)
-        except OSError as error:
-            return Observation("not-started", None, self.read, problem=error.strerror or "")
+        except (OSError, UnicodeEncodeError) as error:
+            problem = getattr(error, "strerror", None) or str(error)
+            return Observation("not-started", None, self.read, problem=problem)
         deadline, awaited = time.monotonic() + step.timeout, ""
         if step.dialogue is not None:
             from conform.execute import terminal

@@ -25,14 +25,16 @@ def unread_pins(entry: Entry, ran: set[str]) -> Iterator[Finding]:
             yield Finding("gap-changed", "the step of this golden no longer runs", golden.path)
 
 
-def judge_gap(result: Result) -> Result:
+def judge_gap(result: Result, *, one_run: bool) -> Result:
+    """`one_run` is for a repeat of one seed, which need not be the one that fails."""
     if result.gap is None or result.status not in ("passed", "failed"):
         return result
     path = f"corpus/{result.id}/entry.toml"
     expected, codes = set(result.gap.findings), {finding.code for finding in result.findings}
     # A variant that was left out may be the one that fails.
     entry_failed = any(finding.variant is None for finding in result.findings)
-    unsure = not entry_failed and any(each.status == "skipped" for each in result.variants)
+    left_out = one_run or any(each.status == "skipped" for each in result.variants)
+    unsure = left_out and not entry_failed
     if codes == expected or (unsure and codes <= expected):
         return replace(result, status="gap")
     if codes <= {"gap-changed"}:

@@ -34,10 +34,15 @@ def is_small(*contents: Content) -> bool:
     return sum(content.size for content in contents) <= MOST_IN_MEMORY // 4
 
 
-def find_all(pattern: Regex, content: Content, seen: Observation) -> Iterator[re.Match[str]]:
+def searchable(content: Content, seen: Observation) -> Iterator[str]:
     """Without colour, and before any normaliser could hide a crash or a code."""
     for block in content.blocks() if content.size else ():
-        yield from pattern.finditer(plain(with_aliases(block, seen)))
+        yield plain(with_aliases(block, seen))
+
+
+def find_all(pattern: Regex, content: Content, seen: Observation) -> Iterator[re.Match[str]]:
+    for text in searchable(content, seen):
+        yield from pattern.finditer(text)
 
 
 def line_of(match: re.Match[str]) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from conform.common.text import clip, plain, quoted, some
 from conform.findings import Finding
 from conform.judge.compare import comparisons, mismatch
-from conform.judge.output import find_all, line_of, with_aliases
+from conform.judge.output import find_all, line_of, searchable, with_aliases
 from conform.judge.refusal import check_codes, refusal_at
 from conform.model import Entry, Goldens, Observation, Refuses
 from conform.schema.files import SubjectSpec
@@ -19,7 +19,8 @@ def judge_step(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -
     if broken := _breakdown(step, seen) or _bad_output(entry, step, seen, spec):
         return [broken]
     refuses = refusal_at(entry, step, seen)
-    findings = list(_wrong_exit(refuses.exit if refuses else step.statuses, seen))
+    findings = list(_wrong_exit(step, refuses, seen))
+    exit_is_right = not findings
     if refuses:
         findings += check_codes(refuses, entry.refusal, seen, "" if findings else printed(seen))
     goldens = goldens_for(entry, refuses)
@@ -27,7 +28,7 @@ def judge_step(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -
         if finding := mismatch(each, entry, step, seen):
             findings.append(finding)
     if not (refuses and refuses.by_variant):
-        findings += _assertions(entry, step, seen)
+        findings += _assertions(entry, step, seen, exit_is_right)
     if seen.unexpected:
         findings.append(Finding("unexpected-file", some(seen.unexpected)))
     return findings
@@ -65,19 +66,25 @@ def _breakdown(step: Step, seen: Observation) -> Finding | None:
 
 
 def _bad_output(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -> Finding | None:
-    for code, patterns in (("crashed", spec.crash), ("misused", spec.misuse)):
-        for pattern in patterns:
-            for stream in STREAMS:
-                for match in find_all(pattern, seen.stream(stream), seen):
-                    line = line_of(match)
-                    if code == "crashed" or not _is_pinned(entry, step, stream, match):
-                        return Finding(code, f"printed `{clip(line)}`", detail=printed(seen))
-                    break
+    misused = None
+    for stream in STREAMS if spec.crash or spec.misuse else ():
+        for text in searchable(seen.stream(stream), seen):
+            for match in filter(None, (pattern.search(text) for pattern in spec.crash)):
+                return _printed("crashed", match, seen)
+            for match in filter(None, (pattern.search(text) for pattern in spec.misuse)):
+                if not (misused or _is_pinned(entry, step, stream, match)):
+                    misused = _printed("misused", match, seen)
+    if misused:
+        return misused
     if seen.ending == "unanswered":
         message = f"ended with status {seen.status} before it printed {seen.problem}"
         code = "not-started" if step.ready else "expect-failed"
         return Finding(code, message, detail=printed(seen))
     return None
+
+
+def _printed(code: str, match: re.Match[str], seen: Observation) -> Finding:
+    return Finding(code, f"printed `{clip(line_of(match))}`", detail=printed(seen))
 
 
 def _is_pinned(entry: Entry, step: Step, stream: str, misuse: re.Match[str]) -> bool:
@@ -101,19 +108,24 @@ def _is_pinned(entry: Entry, step: Step, stream: str, misuse: re.Match[str]) -> 
     return bool(code) and any(each.code.lower() == str(code).lower() for each in listed)
 
 
-def _wrong_exit(statuses: tuple[int, ...], seen: Observation) -> Iterator[Finding]:
+def _wrong_exit(step: Step, refuses: Refuses | None, seen: Observation) -> Iterator[Finding]:
+    statuses = refuses.exit if refuses else step.statuses
     if seen.status is not None and seen.status not in statuses:
         message = f"exited with {seen.status}, expected {' or '.join(map(str, statuses))}"
-        yield Finding("wrong-exit", message, detail=printed(seen))
+        advice = "fix the subject, which must refuse this package, or set `exit` in [refusal]"
+        yield Finding("wrong-exit", message, detail=printed(seen), help=advice if refuses else "")
 
 
-def _assertions(entry: Entry, step: Step, seen: Observation) -> Iterator[Finding]:
+def _assertions(
+    entry: Entry, step: Step, seen: Observation, exit_is_right: bool
+) -> Iterator[Finding]:
     if step.expect:
         from conform.judge.expect import check_expect
 
         checked = (check_expect(each, step, seen, entry.normalizers) for each in step.expect)
         yield from filter(None, checked)
-    if step.ran:
+    # Tests that ran and failed show in the exit status, whatever their summary line says.
+    if step.ran and exit_is_right:
         counts = (
             match[1] or ""
             for stream in (seen.stdout, seen.stderr)

@@ -29,9 +29,12 @@ class Context(Struct, frozen=True):
             words = [*entries, *words]
         return shell_line(["conform", *self.before, name, *words])
 
+    def path(self, path: str) -> str:
+        inside = self.root not in ("", ".") and path[:1] not in "/$"
+        return visible(f"{self.root}/{path}" if inside else path)
+
     def place(self, finding: Finding) -> str:
-        inside = self.root not in ("", ".") and finding.path[:1] not in "/$"
-        path = f"{visible(self.root)}/{finding.path}" if inside else finding.path
+        path = self.path(finding.path)
         return f"{path}:{finding.line}" if finding.line else path
 
     def repeat(self, entry: str, finding: Finding) -> str:
