@@ -1,0 +1,2 @@
+echo helo
+kill -s KILL $$

@@ -1,0 +1,2 @@
+echo 'syntax error' >&2
+exit 1

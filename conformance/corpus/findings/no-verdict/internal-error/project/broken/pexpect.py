@@ -1,0 +1,1 @@
+raise RuntimeError("a broken stand-in")

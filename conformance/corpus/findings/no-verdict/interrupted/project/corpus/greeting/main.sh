@@ -1,0 +1,3 @@
+echo hello
+kill -s TERM "$RUNNER_PID"
+exec sleep 60

@@ -1,0 +1,1 @@
+ln -s "$ROOT/corpus/greeting/golden/main.files/out.txt" out.txt

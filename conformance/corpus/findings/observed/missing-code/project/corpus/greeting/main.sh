@@ -1,0 +1,2 @@
+echo E1
+exit 1

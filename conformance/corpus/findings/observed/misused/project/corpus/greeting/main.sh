@@ -1,0 +1,2 @@
+echo 'usage: greet [--invalid-ok] NAME'
+exit 1

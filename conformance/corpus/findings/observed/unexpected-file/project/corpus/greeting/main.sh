@@ -1,0 +1,2 @@
+cat input.txt
+: >input.txt

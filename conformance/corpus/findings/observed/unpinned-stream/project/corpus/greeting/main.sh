@@ -1,0 +1,2 @@
+echo hello
+echo 'warning: data lost' >&2

@@ -1,0 +1,2 @@
+echo '# generated' >>main.sh
+exit 1
