@@ -2,11 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from msgspec import Struct
 
+from conform.common.environment import is_program
+from conform.common.files import fingerprint
 from conform.corpus.discovery import discover
 from conform.corpus.goldens import RECORD, blessing_of, read_record
 from conform.corpus.reading import read_optional
@@ -46,18 +48,9 @@ def fork_point(top: str, commit: str) -> str:
 
 
 def changes_since(root: str, base: str, entries: Mapping[str, Entry]) -> Changes:
-    log = git_paths(root, "log", "--no-merges", "--format=%h %s", f"{base}..HEAD")
-    paths = git_paths(
-        root, "diff", "--name-only", "--no-renames", "--relative", base, "--", "corpus"
-    )
-    paths += git_paths(root, "ls-files", "--others", "--exclude-standard", "--", "corpus")
-    touched: dict[str, list[str]] = {}
-    for path in sorted(paths):
-        for name, inner in _splits(path.removeprefix("corpus/")):
-            if name in entries:
-                touched.setdefault(name, []).append(inner)
     blessed, edited, gaps = {}, [], {}
-    with exported(root, base) as old:
+    with exported(root, base, ["corpus"]) as old:
+        touched = _by_entry(_changed_paths(root, base, old), entries)
         removed = [site.id for site in discover(old) if site.id not in entries]
         for name, files in touched.items():
             if (gap := entries[name].gap) and not _had_gap(old, name):
@@ -67,8 +60,36 @@ def changes_since(root: str, base: str, entries: Mapping[str, Entry]) -> Changes
                     blessed[f"{name}/{file}"] = reason
                 elif os.path.exists(f"{old}/corpus/{name}/{file}"):
                     edited.append(f"{name}/{file}")
-    fixes = [line for line in reversed(log) if FIX.search(line.partition(" ")[2])]
-    return Changes(base, fixes, list(touched), removed, gaps, blessed, edited)
+    return Changes(base, _fixes(root, base), list(touched), removed, gaps, blessed, edited)
+
+
+def _fixes(root: str, base: str) -> list[str]:
+    """Merges count too: a pull request's title may be the only place that says `Fix`."""
+    options = ("--reverse", "--no-show-signature", "--format=%h %s")
+    log = git_paths(root, "log", *options, f"{base}..HEAD", "--")
+    return [line for line in log if FIX.search(line.partition(" ")[2])]
+
+
+def _changed_paths(root: str, base: str, old: str) -> list[str]:
+    """Committed or not. With its index left alone, git also lists files that were only touched."""
+    paths = git_paths(root, "diff-index", "--name-only", "--relative", base, "--", "corpus")
+    paths += git_paths(root, "ls-files", "--others", "--exclude-standard", "--", "corpus")
+    return sorted(path for path in set(paths) if _state(root, path) != _state(old, path))
+
+
+def _state(root: str, path: str) -> tuple[str, bool]:
+    """What git keeps of a file: of its mode, only whether it is executable."""
+    whole = f"{root}/{path}"
+    return fingerprint(whole).partition(" ")[2], is_program(whole)
+
+
+def _by_entry(paths: Iterable[str], entries: Container[str]) -> dict[str, list[str]]:
+    touched: dict[str, list[str]] = {}
+    for path in paths:
+        for name, inner in _splits(path.removeprefix("corpus/")):
+            if name in entries:
+                touched.setdefault(name, []).append(inner)
+    return touched
 
 
 def _splits(path: str) -> Iterator[tuple[str, str]]:

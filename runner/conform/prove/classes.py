@@ -3,14 +3,15 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from itertools import chain
 
 from conform.common.text import is_placeholder
 from conform.corpus.project import Project
 from conform.findings import Finding
 from conform.model import Entry
-from conform.results import ClassSummary
-from conform.schema.files import BugClass
+from conform.results import ClassSummary, Result
+from conform.schema.files import BugClass, ClassGap
 
 REGISTRY = "classes.toml"
 ORACLES = ("relation", "implementation", "tool", "table")
@@ -39,19 +40,20 @@ def _summary(registered: BugClass, members: list[Entry]) -> ClassSummary:
         subjects=("subject",) * bool(proving) + tuple(sorted(named)),
         mutants=tuple(registered.mutants),
         tests=tuple(registered.tests),
-        gaps=tuple(
-            f"{gap.description} ({', '.join(filter(None, (gap.reference, gap.canary)))})"
-            for gap in registered.gaps
-        ),
+        gaps=tuple(map(_gap_line, registered.gaps)),
     )
+
+
+def _gap_line(gap: ClassGap) -> str:
+    places = ", ".join(filter(None, (gap.reference, gap.canary)))
+    return f"{gap.description} ({places})"
 
 
 def class_faults(project: Project, entries: Mapping[str, Entry]) -> Iterator[tuple[str, Finding]]:
     """Each with the id of its class."""
     uses = Counter(each.id for each in project.classes)
-    for registered, summary in zip(
-        project.classes, summaries(project, entries.values()), strict=True
-    ):
+    covered = summaries(project, entries.values())
+    for registered, summary in zip(project.classes, covered, strict=True):
         problems = list(_problems(registered, project.root, entries))
         if uses.pop(registered.id, 0) > 1:
             problems.append("is registered more than once")
@@ -77,12 +79,26 @@ def _problems(registered: BugClass, root: str, entries: Mapping[str, Entry]) -> 
     for gap in registered.gaps:
         if is_placeholder(gap.reference) or is_placeholder(gap.description):
             yield "has a gap that lacks a `reference` or a `description`"
-        if gap.canary is not None and gap.canary not in entries:
+        if gap.canary is None:
+            continue
+        if gap.canary not in entries:
             yield f"has the canary `{gap.canary}`, which is no entry"
-        elif gap.canary is not None and not entries[gap.canary].gap:
+        elif entries[gap.canary].faults:
+            yield f"has the canary `{gap.canary}`, which is malformed and never runs"
+        elif not entries[gap.canary].gap:
             yield f"has the canary `{gap.canary}`, which is not a [gap] entry"
 
 
 def mentions(summary: ClassSummary, words: Iterable[str]) -> bool:
-    parts = (summary.id, summary.invariant, *summary.fixed_by, *summary.entries, *summary.gaps)
-    return all(word.lower() in " ".join(parts).lower() for word in words)
+    lists = (summary.fixed_by, summary.entries, summary.variants, summary.mutants, summary.tests)
+    text = "\n".join([summary.id, summary.invariant, *summary.gaps, *chain(*lists)]).casefold()
+    return all(word.casefold() in text for word in words)
+
+
+def rejected_members(entries: Iterable[Entry], ids: Container[str] | None = None) -> list[Result]:
+    """A summary leaves a malformed entry out. It must not go unseen for that."""
+    return [
+        Result(entry.id, "rejected", findings=entry.faults, provenance=entry.provenance)
+        for entry in entries
+        if entry.faults and any(ids is None or each in ids for each in entry.provenance.classes)
+    ]

@@ -1,22 +1,25 @@
 """Whether failing against a base or a mutant says anything about a bug."""
 
-from collections.abc import Collection, Mapping
-from typing import Literal
+import os
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
+from conform.common.environment import expand
 from conform.common.text import some
 from conform.findings import OBSERVED, Finding
-from conform.model import Subjects
-from conform.prove.bench import Bench, sites_of
+from conform.model import Entry, Subjects
+from conform.prove.bench import PLAIN_COPY, Bench, sites_of
 from conform.results import Result
 
-_NOT_THE_SUBJECT = {"not-started", "misused", "worker-died"}
+_BY_THE_SUBJECT = OBSERVED.keys() - {"not-started", "misused", "worker-died"}
+_COULD_NOT_START = ("exited with 126,", "exited with 127,")
+"""How a shell or `env` says that it could not start the real program."""
 _BATCH, _MOST_CONTROLS = 3, 9
 _TOO_MANY_FAILURES = 3
 """Printing a version does not vouch for a subject that fails this many unrelated entries."""
-
-Behaviour = Literal["fails", "passes", "unknown"]
 
 
 class Controls(Struct, frozen=True):
@@ -32,72 +35,120 @@ class Controls(Struct, frozen=True):
             return True
         return bool(self.version) and len(self.failed) < _TOO_MANY_FAILURES
 
+    @property
+    def exist(self) -> bool:
+        return bool(self.passed or self.failed) or self.version is not None
+
     def __str__(self) -> str:
-        passed = ["its version"] * (self.version is True) + list(self.passed)
-        failed = ["its version"] * (self.version is False) + list(self.failed)
-        parts = [
-            f"{verb} {some(names)}"
-            for verb, names in (("passes", passed), ("fails", failed))
-            if names
-        ]
+        passed, failed = list(self.passed), list(self.failed)
+        if self.version is not None:
+            (passed if self.version else failed).insert(0, "its version")
+        outcomes = (("passes", passed), ("fails", failed))
+        parts = [f"{verb} {some(names)}" for verb, names in outcomes if names]
         return "; ".join(parts) or "no control: there is no `version` and no other passing entry"
 
 
-def behaviour(result: Result) -> Behaviour:
-    codes = {finding.code for finding in result.findings}
-    if result.status == "passed":
-        return "passes"
-    by_subject = codes and codes <= OBSERVED.keys() - _NOT_THE_SUBJECT
-    return "fails" if result.status == "failed" and by_subject else "unknown"
-
-
-def run_controls(bench: Bench, other: Subjects, tried: Mapping[str, Result]) -> Controls:
-    """`tried` is what the entries under test gave against `other`."""
-    has_version = bench.subjects.main.identity.version is not None
-    version = other.main.identity.version is not None if has_version else None
-    passed = [name for name, result in tried.items() if result.status == "passed"][:_BATCH]
+def run_controls(
+    bench: Bench, other: Subjects, tried: Mapping[str, Result], besides: Collection[str] = ()
+) -> Controls:
+    """`tried` is what the entries under test gave against `other`. `besides` are no controls."""
+    passed = [
+        name
+        for name, result in tried.items()
+        if result.status == "passed" and _uses_subject(bench.entries[name])
+    ]
     failed: list[str] = []
-    candidates = _candidates(bench, tried)
+    candidates = [name for name in _candidates(bench.entries, tried) if name not in besides]
     while candidates and not passed and len(failed) < _MOST_CONTROLS:
         batch, candidates = sites_of(candidates[:_BATCH]), candidates[_BATCH:]
         here = bench.run(batch, bench.subjects, "running controls here", variants=False)
         sound = [site for site in batch if here[site.id].status == "passed"]
         there = bench.run(sound, other, "running controls", variants=False)
-        for site in sound:
-            (passed if there[site.id].status == "passed" else failed).append(site.id)
-    return Controls(tuple(passed), tuple(failed), version)
+        for name, result in there.items():
+            (passed if result.status == "passed" else failed).append(name)
+    return Controls(tuple(passed[:_BATCH]), tuple(failed), _version_works(bench.subjects, other))
 
 
-def _candidates(bench: Bench, tried: Collection[str]) -> list[str]:
-    """Entries that use the subject: first those of other classes, and one a group at a time."""
-    entries = bench.entries
+def _version_works(here: Subjects, other: Subjects) -> bool | None:
+    ours, theirs = here.main.identity.version, other.main.identity.version
+    if ours is None:
+        return None
+    # A program that does nothing also exits with 0.
+    return bool(theirs) or theirs == ours
+
+
+def _uses_subject(entry: Entry) -> bool:
+    """One that only runs other programs passes however broken the subject is."""
+    return any(not step.run or "CONFORM_SUBJECT" in " ".join(step.run) for step in entry.steps)
+
+
+def _candidates(entries: Mapping[str, Entry], tried: Collection[str]) -> list[str]:
+    """Those least likely to meet the bug come first: other classes, and one a group at a time."""
     classes = {each for name in tried for each in entries[name].provenance.classes}
-    ranked, seen_in_group = [], dict[str, int]()
+    ranked, seen_in_group = [], Counter[str]()
     for name, entry in entries.items():
-        words = [word for step in entry.steps for word in step.run or ["CONFORM_SUBJECT"]]
-        if (
-            name not in tried
-            and not (entry.faults or entry.gap)
-            and "CONFORM_SUBJECT" in " ".join(words)
-        ):
-            group = name.rpartition("/")[0]
-            seen_in_group[group] = seen_in_group.get(group, 0) + 1
-            ranked.append(
-                (not classes.isdisjoint(entry.provenance.classes), seen_in_group[group], name)
-            )
+        if name in tried or entry.faults or entry.gap or not _uses_subject(entry):
+            continue
+        group = name.rpartition("/")[0]
+        seen_in_group[group] += 1
+        related = not classes.isdisjoint(entry.provenance.classes)
+        ranked.append((related, seen_in_group[group], name))
     return [name for *_, name in sorted(ranked)]
 
 
-def no_evidence(what: str, result: Result, controls: Controls) -> Finding | None:
-    """Why a result that is not a pass proves nothing, if it does not."""
-    path = f"corpus/{result.id}"
-    if behaviour(result) == "unknown":
-        odd = [
-            each for each in result.findings if each.code not in OBSERVED.keys() - _NOT_THE_SUBJECT
-        ]
-        reason = f"{odd[0].code}: {odd[0].message}" if odd else result.reason
-        detail = odd[0].detail if odd else ""
-        return Finding("no-evidence", f"{what} gave no answer ({reason})", path, detail=detail)
+def doubts(
+    bench: Bench, other: Subjects, what: str, tried: Mapping[str, Result], controls: Controls
+) -> dict[str, Finding]:
+    """For each entry whose failure against `other` proves nothing, why it does not."""
+    found = {}
+    for name, result in tried.items():
+        if result.status != "passed":
+            objections = _objections(bench, other, result, controls)
+            for problem, detail in islice(objections, 1):
+                message = f"{name}: {what} {problem}"
+                found[name] = Finding("no-evidence", message, f"corpus/{name}", detail=detail)
+    return found
+
+
+def _objections(
+    bench: Bench, other: Subjects, result: Result, controls: Controls
+) -> Iterator[tuple[str, str]]:
+    for each in result.findings:
+        if each.code not in _BY_THE_SUBJECT:
+            yield f"gave no answer ({each.code}: {each.message})", each.detail
+    if not result.findings:
+        yield f"gave no answer ({result.reason})", ""
     if not controls.vouch:
-        return Finding("no-evidence", f"{what} passes no control: it {controls}", path)
-    return None
+        lack = "fails too many controls" if controls.version else "passes no control"
+        yield f"{lack}: it {controls}", result.findings[0].detail
+    for each in result.findings:
+        if each.message.startswith(_COULD_NOT_START) and not controls.passed:
+            yield f"does not start: it {each.message}", each.detail
+    for word in _lacking_files(bench.entries[result.id], bench.subjects, other):
+        yield f"has no {word}, which a step runs", ""
+
+
+def _lacking_files(entry: Entry, here: Subjects, other: Subjects) -> Iterator[str]:
+    """A script that came with the entry is missing on the base, whatever the subject does."""
+    for word in (word for step in entry.steps for word in step.run or ()):
+        ours, theirs = (expand(word, each.main.placeholders) for each in (here, other))
+        if os.path.exists(ours) and not os.path.exists(theirs):
+            yield word
+
+
+def doubts_from_copying(bench: Bench, ids: Sequence[str]) -> dict[str, Finding]:
+    """An entry that needs an ignored file fails in every other checkout, bug or no bug."""
+    advice = "commit the files that the subject needs, or have `build` make them"
+    found = {}
+    for name, result in bench.in_plain_copy(ids).items() if ids else ():
+        if result.status != "passed":
+            message = f"{name}: it also fails against {PLAIN_COPY}, which has no ignored files"
+            detail = result.findings[0].detail if result.findings else ""
+            path = f"corpus/{name}"
+            found[name] = Finding("no-evidence", message, path, detail=detail, help=advice)
+    return found
+
+
+def skipped_part(result: Result) -> str:
+    """Why the entry, or one of its variants, could not run. Empty if all did."""
+    return result.reason or next((each.reason for each in result.variants if each.missing), "")

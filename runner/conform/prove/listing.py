@@ -1,6 +1,7 @@
 """Asking the subject for its own lists, and running the checks of exemptions."""
 
 import os
+import re
 import tempfile
 from collections.abc import Sequence
 
@@ -33,20 +34,21 @@ def ask(
 
 
 def items_of(inventory: Inventory, project: Project, subject: Subject) -> list[str]:
-    ran, about = (
-        ask(project, subject, inventory.run, inventory.args or ()),
-        f"inventory `{inventory.name}`",
-    )
+    ran = ask(project, subject, inventory.run, inventory.args or ())
+    about, streams = f"inventory `{inventory.name}`", (plain(ran.stdout), plain(ran.stderr))
     if ran.status not in inventory.exit:
         message = f"{about}: its command exited with {ran.status}"
         raise fault("bad-inventory", message, CONFIG, detail=quoted(ran.output))
-    matches = [
-        m for data in (ran.stdout, ran.stderr) for m in inventory.pattern.finditer(plain(data))
-    ]
-    items = [
-        next(filter(None, match.groups()), "") if match.groups() else match[0] for match in matches
-    ]
+    if any(pattern.search(text) for pattern in subject.spec.crash for text in streams):
+        message = f"{about}: its command crashed, so the list may be cut short"
+        raise fault("bad-inventory", message, CONFIG, detail=quoted(ran.output))
+    items = [_item(match) for text in streams for match in inventory.pattern.finditer(text)]
     if not any(items):
         message = f"{about} is empty: nothing matches `{inventory.pattern.pattern}`"
         raise fault("bad-inventory", message, CONFIG, detail=quoted(ran.output))
     return list(dict.fromkeys(filter(None, items)))
+
+
+def _item(match: re.Match[str]) -> str:
+    """The first group that took part, so that a pattern may have alternatives."""
+    return next(filter(None, match.groups()), "") if match.groups() else match[0]

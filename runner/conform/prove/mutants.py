@@ -1,5 +1,7 @@
 """Putting real bugs back, to see that their classes' entries catch them."""
 
+import os
+from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -7,12 +9,15 @@ from msgspec.structs import replace
 
 from conform.common.environment import find_program
 from conform.common.text import some
-from conform.findings import Fault, Finding
+from conform.findings import Fault, Finding, fault
 from conform.model import Site, Subjects
 from conform.prove.bench import Bench, sites_of
-from conform.prove.evidence import Controls, behaviour, no_evidence, run_controls
+from conform.prove.classes import REGISTRY
+from conform.prove.evidence import Controls, doubts, doubts_from_copying, run_controls, skipped_part
 from conform.results import ClassSummary, Identity, Result
 from conform.schema.values import Command
+
+_NO_ANSWER = {"io-error", "internal-error", "worker-died"}
 
 
 class Mutant(Struct, frozen=True):
@@ -27,35 +32,45 @@ class Mutant(Struct, frozen=True):
 
 
 def try_mutant(bench: Bench, about: ClassSummary, patch: str) -> Mutant:
-    def undecided(*findings: Finding) -> Mutant:
-        placed = tuple(replace(each, path=each.path or patch) for each in findings)
+    try:
+        return _judge(bench, about, patch)
+    except Fault as error:
+        if error.findings[0].code not in ("no-evidence", "stale-mutant", "bad-class"):
+            raise
+        placed = tuple(replace(each, path=each.path or patch) for each in error.findings)
         return Mutant(patch, about.id, "no verdict", findings=placed)
 
-    what = f"the mutant {patch}"
-    here = bench.here(sites_of(about.entries))
+
+def _judge(bench: Bench, about: ClassSummary, patch: str) -> Mutant:
+    """Raises where there is no verdict."""
+    if not os.path.isfile(os.path.join(bench.project.root, patch)):
+        raise fault("bad-class", f"class `{about.id}` names {patch}, which is no file", REGISTRY)
+    what, here = f"the mutant {patch}", bench.here(sites_of(about.entries))
     sound = [name for name, result in here.items() if result.status == "passed"]
     if not sound:
-        return undecided(
-            Finding("no-evidence", f"no entry of {about.id} passes here, to catch {patch}")
-        )
-    try:
-        with bench.with_patch(patch) as mutant:
-            there = bench.run(sites_of(sound), mutant, f"running {what}")
-            failing = [there[name] for name in sound if behaviour(there[name]) != "passes"]
-            controls = run_controls(bench, mutant, there) if failing else Controls()
-    except Fault as error:
-        if error.findings[0].code not in ("no-evidence", "stale-mutant"):
-            raise
-        return undecided(*error.findings)
-    if not failing:
-        message = f"{patch} passes every entry of {about.id}: {some(sound)}"
-        return Mutant(
-            patch, about.id, "survived", findings=(Finding("mutant-survived", message, patch),)
-        )
-    doubts = {result.id: no_evidence(what, result, controls) for result in failing}
-    if catchers := tuple(result for result in failing if not doubts[result.id]):
+        message = f"no entry of {about.id} passes here, to catch {patch}"
+        raise fault("no-evidence", message, help="give the class an entry that passes")
+    with bench.with_patch(patch, sound) as mutant:
+        there = bench.run(sites_of(sound), mutant, f"running {what}")
+        failing = [name for name in sound if there[name].status != "passed"]
+        if not failing:
+            return _survivor(about, patch, here)
+        controls = run_controls(bench, mutant, there)
+        objections = doubts(bench, mutant, what, there, controls)
+    objections |= doubts_from_copying(bench, [name for name in failing if name not in objections])
+    if catchers := tuple(there[name] for name in failing if name not in objections):
         return Mutant(patch, about.id, "caught", catchers, controls)
-    return undecided(next(filter(None, doubts.values())))
+    raise Fault(objections[failing[0]])
+
+
+def _survivor(about: ClassSummary, patch: str, here: Mapping[str, Result]) -> Mutant:
+    if skipped := [name for name, result in here.items() if skipped_part(result)]:
+        message = f"nothing that ran catches {patch}, but not all of {some(skipped)} could run"
+        raise fault("no-evidence", message, help="run it where they have what they require")
+    passing = some(name for name, result in here.items() if result.status == "passed")
+    message = f"{patch} passes every entry of {about.id}: {passing}"
+    finding = Finding("mutant-survived", message, patch)
+    return Mutant(patch, about.id, "survived", findings=(finding,))
 
 
 def against_nothing(bench: Bench, sites: list[Site]) -> list[Result]:
@@ -78,6 +93,6 @@ def _inverted(result: Result) -> Result:
         message = "it passes against a subject that does nothing"
         finding = Finding("null-survivor", message, f"corpus/{result.id}")
         return replace(result, status="failed", findings=(finding,), variants=())
-    if result.status in ("failed", "gap") and not codes & {"io-error", "internal-error"}:
+    if result.status in ("failed", "gap") and not codes & _NO_ANSWER:
         return replace(result, status="passed", findings=(), variants=())
     return result

@@ -1,12 +1,14 @@
 """Whether a variant's change really names the item that it claims to cover."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 
 from conform.common.content import Content
 from conform.common.text import decode
 from conform.model import Entry
 from conform.schema.files import Inventory
+from conform.schema.steps import Step
 from conform.schema.variants import Variant
 
 
@@ -24,32 +26,44 @@ def names(entry: Entry, variant: Variant, word: str, surface: str) -> bool:
     """The surfaces `flag`, `env` and `file` must be reached in that very way."""
     places = {
         "flag": list(_changed_arguments(entry, variant)),
-        "env": [f"{name}={value}" for name, value in variant.env.items()],
+        "env": list(_changed_variables(entry, variant)),
         "file": list(_changed_lines(entry, variant)),
     }
-    texts = (
-        places.get(surface) if surface in places else [t for each in places.values() for t in each]
-    )
-    whole = re.compile(rf"(?<![\w-]){'' if word[:1] == '-' else '-*'}{re.escape(word)}(?![\w-])")
-    return bool(word.strip()) and any(map(whole.search, texts or ()))
+    texts = places.get(surface, chain(*places.values()))
+    # `strict` is named by `--strict=1`, but not by `--no-strict`, `strict-ish` or `strict.level`.
+    dashes = "" if word.startswith("-") else "-*"
+    whole = re.compile(rf"(?<![\w-]){dashes}{re.escape(word)}(?![\w-]|\.\w)")
+    return bool(word.strip()) and any(map(whole.search, texts))
+
+
+def _reached_steps(entry: Entry, variant: Variant) -> list[Step]:
+    return [step for step in entry.steps if step.name in variant.steps or not variant.steps]
 
 
 def _changed_arguments(entry: Entry, variant: Variant) -> Iterator[str]:
-    """Those added or taken away, each with the word before it, which may be its flag."""
-    changed = list(variant.extra_args)
-    for step in entry.steps:
-        if (
-            variant.args is None
-            or step.args is None
-            or (variant.steps and step.name not in variant.steps)
-        ):
+    changed: list[str] = []
+    for step in _reached_steps(entry, variant):
+        if step.args is None:
             continue
-        for words, others in ((variant.args, step.args), (step.args, variant.args)):
-            for before, word in zip(("", *words), words, strict=False):
-                if word not in others:
-                    changed += [word] if word[:1] == "-" else [before, word]
+        if variant.args is not None:
+            changed += [*_only_in(variant.args, step.args), *_only_in(step.args, variant.args)]
+        else:
+            changed += variant.extra_args
     values = variant.values if isinstance(variant.values, tuple) else ("",)
     return (word.replace("{value}", value) for word in changed for value in values)
+
+
+def _only_in(words: Sequence[str], others: Sequence[str]) -> Iterator[str]:
+    """A value comes with the word before it, which may be its flag."""
+    for before, word in pairwise(("", *words)):
+        if words.count(word) > others.count(word):
+            yield from [word] if word.startswith("-") else [before, word]
+
+
+def _changed_variables(entry: Entry, variant: Variant) -> Iterator[str]:
+    for name, value in variant.env.items():
+        if any(step.env.get(name) != value for step in _reached_steps(entry, variant)):
+            yield f"{name}={value}"
 
 
 def _changed_lines(entry: Entry, variant: Variant) -> Iterator[str]:

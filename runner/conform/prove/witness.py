@@ -1,14 +1,14 @@
 """A witness passes here, and fails on the base because of what the subject did."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from conform.findings import Finding
-from conform.model import Site, Subjects
-from conform.prove.bench import Bench
-from conform.prove.evidence import Controls, behaviour, no_evidence, run_controls
+from conform.model import Subjects
+from conform.prove.bench import Bench, sites_of
+from conform.prove.evidence import Controls, doubts, doubts_from_copying, run_controls
 from conform.results import Result
 
 
@@ -22,38 +22,48 @@ class Testimony(Struct, frozen=True):
 
     @property
     def result(self) -> Result:
-        status = (
-            "passed" if self.witness else "rejected" if self.here.status == "rejected" else "failed"
-        )
-        return replace(self.here, status=status, findings=self.findings)
+        if self.witness or self.here.status == "rejected":
+            return self.here
+        return replace(self.here, status="failed", findings=self.findings)
+
+
+def unfit(here: Result) -> Testimony:
+    """Of an entry that does not pass here."""
+    path, findings = f"corpus/{here.id}", here.findings
+    if here.status == "skipped":
+        advice = "run it where it has what it requires"
+        message = f"it is skipped here: {here.reason}"
+        findings = (Finding("no-evidence", message, path, help=advice),)
+    elif here.status == "gap":
+        advice = "fix the bug and remove its [gap] table"
+        findings = (Finding("not-a-witness", "it is a known failure here", path, help=advice),)
+    return Testimony(here.id, False, here, None, findings)
 
 
 def testify(
-    bench: Bench, sites: Sequence[Site], base: Subjects
+    bench: Bench, ids: Sequence[str], base: Subjects, besides: Collection[str] = ()
 ) -> tuple[list[Testimony], Controls]:
-    here = bench.here(sites)
-    sound = [site for site in sites if here[site.id].status == "passed"]
-    there = bench.run(sound, base, "running on the base")
-    controls = run_controls(bench, base, there) if there else Controls()
+    """For entries that pass here. Those in `besides` may not serve as controls."""
+    there = bench.run(sites_of(ids), base, "running on the base")
+    controls = run_controls(bench, base, there, besides)
+    objections = doubts(bench, base, "the base", there, controls)
+    for name, result in there.items():
+        if result.status == "passed":
+            message = "it passes on the base too"
+            objections[name] = Finding("not-a-witness", message, f"corpus/{name}")
+    if _is_cheap_to_copy(bench, base):
+        objections |= doubts_from_copying(bench, [name for name in ids if name not in objections])
     testimonies = []
-    for site in sites:
-        findings = objections(here[site.id], there.get(site.id), controls)
+    for name in ids:
+        findings = (objections[name],) if name in objections else ()
         testimonies.append(
-            Testimony(site.id, not findings, here[site.id], there.get(site.id), findings)
+            Testimony(name, not findings, bench.results[name], there[name], findings)
         )
     return testimonies, controls
 
 
-def objections(here: Result, base: Result | None, controls: Controls) -> tuple[Finding, ...]:
-    path = f"corpus/{here.id}"
-    if here.status == "skipped":
-        return (Finding("no-evidence", f"it is skipped here: {here.reason}", path),)
-    if here.status == "gap":
-        advice = "fix the bug and remove its [gap] table"
-        return (Finding("not-a-witness", "it is a known failure here", path, help=advice),)
-    if base is None:
-        return here.findings
-    if behaviour(base) == "passes":
-        return (Finding("not-a-witness", "it passes on the base too", path),)
-    doubt = no_evidence("the base", base, controls)
-    return (doubt,) if doubt else ()
+def _is_cheap_to_copy(bench: Bench, base: Subjects) -> bool:
+    """Both sides come from the source, and need no build. One that does makes its own files."""
+    spec = bench.project.config.subject
+    ours, theirs = bench.subjects.main, base.main
+    return not spec.build and ours.spec == spec and ours.placeholders != theirs.placeholders

@@ -1,6 +1,7 @@
 """Witnesses, classes and the contract as lines of text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from conform.common.text import some
 from conform.report.text import headline
@@ -10,6 +11,10 @@ Sections = dict[str, list[tuple[str, str]]]
 """Titled lists, each row a name and a remark."""
 
 _FINDINGS_SHOWN = 2
+
+
+def tally(words: Iterable[str]) -> str:
+    return ", ".join(f"{number} {word}" for word, number in Counter(words).items())
 
 
 def side_by_side(here: Result, base: Result | None, is_witness: bool) -> Iterator[str]:

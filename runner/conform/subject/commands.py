@@ -6,6 +6,23 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+# Git sets these for a hook. They would lead any git, even a build's, to the user's own index.
+_REPOSITORY_VARIABLES = frozenset(
+    {
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+        "GIT_COMMON_DIR",
+        "GIT_CONFIG",
+        "GIT_DIR",
+        "GIT_GRAFT_FILE",
+        "GIT_IMPLICIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+        "GIT_SHALLOW_FILE",
+        "GIT_WORK_TREE",
+    }
+)
+
 
 class Ran(NamedTuple):
     status: int
@@ -15,6 +32,10 @@ class Ran(NamedTuple):
     @property
     def output(self) -> bytes:
         return self.stdout + self.stderr
+
+
+def user_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
 def run_command(
@@ -33,7 +54,7 @@ def run_command(
             process = subprocess.Popen(
                 command,
                 cwd=cwd,
-                env=env,
+                env=user_environment() if env is None else env,
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,

@@ -4,29 +4,32 @@ import os
 
 from conform.common.text import quoted
 from conform.findings import fault
-from conform.subject.commands import Ran, run_command
+from conform.subject.commands import Ran, run_command, user_environment
 
-# A git hook sets these, and they would point every command at the user's own index.
-_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
-
-
-def try_git(folder: str, *arguments: str, ceiling: str = "") -> Ran:
-    env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-    env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1"}
-    if ceiling:
-        env["GIT_CEILING_DIRECTORIES"] = ceiling
-    return run_command(["git", *arguments], folder, env)
+# Either would otherwise refresh the index: the variable stops `status`, and the setting `diff`.
+_READ_ONLY_VARIABLES = {"GIT_OPTIONAL_LOCKS": "0"}
+_READ_ONLY_OPTIONS = ("-c", "diff.autoRefreshIndex=false")
 
 
-def git(folder: str, *arguments: str) -> str:
-    ran = try_git(folder, *arguments)
+def try_git(folder: str, *arguments: str, **variables: str) -> Ran:
+    env = user_environment() | _READ_ONLY_VARIABLES | {"GIT_LITERAL_PATHSPECS": "1"} | variables
+    return run_command(["git", *_READ_ONLY_OPTIONS, *arguments], folder, env)
+
+
+def git(folder: str, *arguments: str, **variables: str) -> str:
+    ran = try_git(folder, *arguments, **variables)
     if ran.status:
         raise fault("bad-revision", f"`git {arguments[0]}` failed", detail=quoted(ran.stderr))
     return os.fsdecode(ran.stdout).removesuffix("\n")
 
 
-def git_paths(folder: str, *arguments: str) -> list[str]:
-    return git(folder, arguments[0], "-z", *arguments[1:]).split("\0")[:-1]
+def git_paths(folder: str, command: str, *arguments: str, **variables: str) -> list[str]:
+    return git(folder, command, "-z", *arguments, **variables).split("\0")[:-1]
+
+
+def is_ignored(folder: str) -> bool:
+    # This command alone refuses to run with literal paths.
+    return not try_git(folder, "check-ignore", "-q", ".", GIT_LITERAL_PATHSPECS="0").status
 
 
 def top_of(folder: str) -> str | None:

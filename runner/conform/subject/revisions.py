@@ -1,18 +1,27 @@
 """Other revisions, checked out beside the user's repository and never inside it."""
 
-import fcntl
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
-from conform.common.files import digest, remove_tree
-from conform.common.signals import uninterrupted
+from conform.common.text import quoted, some
 from conform.findings import Fault, fault
 from conform.subject.git import git, git_paths, top_of, try_git
 
-MOST_KEPT_BUILDS = 8
-_SUBMODULE = "160000"
+_SUBMODULE_MODE = "160000"
+# Run in a git folder itself. A removed submodule's still names a working tree that is gone.
+_IN_STORE = {"GIT_DIR": ".", "GIT_WORK_TREE": "."}
+
+
+class Part(NamedTuple):
+    """A repository's or a submodule's share of a revision."""
+
+    path: str
+    store: str
+    """The git folder that has its objects."""
+    commit: str
 
 
 def repository_of(folder: str) -> str:
@@ -34,105 +43,102 @@ def missing_history(top: str, what: str) -> Fault:
 
 
 def commit_of(top: str, revision: str) -> str:
-    ran = try_git(top, "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-    if ran.status:
-        raise missing_history(top, f"the revision `{revision}`")
-    return ran.stdout.decode().strip()
+    name = revision
+    # In two steps, because `:/text` would take a suffix as part of its text.
+    for suffix in ("", "^{commit}"):
+        ran = try_git(top, "rev-parse", "-q", "--verify", "--end-of-options", name + suffix)
+        name = ran.stdout.decode().strip()
+        if ran.status or not name.isalnum():
+            raise missing_history(top, f"the revision `{revision}`")
+    return name
 
 
-def check_out(repository: str, commit: str, target: str, only: str = "") -> None:
-    """Borrows the repository's objects. Unlike `git worktree`, it records nothing there."""
-    shared = os.path.join(repository, git(repository, "rev-parse", "--git-common-dir"))
-    hashes = git(repository, "rev-parse", "--show-object-format")
+def store_of(top: str) -> str:
+    return os.path.join(top, git(top, "rev-parse", "--git-common-dir"))
+
+
+def parts_of(top: str, commit: str) -> list[Part]:
+    return list(_with_submodules(top, Part(".", store_of(top), commit)))
+
+
+def _with_submodules(top: str, part: Part) -> Iterator[Part]:
+    yield part
+    for row in git_paths(part.store, "ls-tree", "-r", part.commit, **_IN_STORE):
+        about, _, inner = row.partition("\t")
+        mode, _, commit = about.split()
+        if mode != _SUBMODULE_MODE:
+            continue
+        path = os.path.normpath(f"{part.path}/{inner}")
+        local = f"{top}/{path}"
+        # One that the user's checkout leaves empty stays empty, so that the two are alike.
+        if os.path.isdir(local) and not os.listdir(local):
+            continue
+        stores = [store_of(local)] if os.path.lexists(f"{local}/.git") else []
+        stores += [f"{part.store}/modules/{name}" for name in _submodule_names(part, inner)]
+        store = next((each for each in stores if _has_commit(each, commit)), None)
+        if store is None:
+            message = f"git does not have commit {commit[:12]} of the submodule {path}"
+            raise fault("bad-revision", message, help="fetch the submodule's whole history")
+        yield from _with_submodules(top, Part(path, store, commit))
+
+
+def _submodule_names(part: Part, path: str) -> list[str]:
+    """Git keeps a moved or removed submodule under its name, which need not be its path."""
+    query = ("--blob", f"{part.commit}:.gitmodules", "--get-regexp", r"^submodule\..*\.path$")
+    listed = os.fsdecode(try_git(part.store, "config", "-z", *query, **_IN_STORE).stdout)
+    settings = (each.partition("\n") for each in listed.split("\0"))
+    keys = (key for key, _, value in settings if value == path)
+    return [key.removeprefix("submodule.").removesuffix(".path") for key in keys]
+
+
+def _has_commit(store: str, commit: str) -> bool:
+    return not try_git(store, "cat-file", "-e", f"{commit}^{{commit}}", **_IN_STORE).status
+
+
+def borrow(store: str, target: str) -> None:
+    """A repository that reads another's objects. Unlike `git worktree`, it writes nothing there."""
+    hashes = git(store, "rev-parse", "--show-object-format", **_IN_STORE)
     os.makedirs(target, exist_ok=True)
-    git(target, "init", "-q", "--template=", f"--object-format={hashes}")
+    options = ("-q", "--template=", f"--object-format={hashes}")
+    git(target, "init", *options, GIT_DEFAULT_REF_FORMAT="files")
     # Builds ask `git describe` for their version, so the tags come along.
-    tags = git(repository, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
-    borrowed = {"objects/info/alternates": f"{shared}/objects", "packed-refs": tags}
-    with suppress(FileNotFoundError), open(f"{shared}/shallow") as shallow:
+    tags = git(store, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags", **_IN_STORE)
+    borrowed = {"objects/info/alternates": f"{store}/objects", "packed-refs": tags}
+    with suppress(FileNotFoundError), open(f"{store}/shallow") as shallow:
         borrowed["shallow"] = shallow.read().strip()
     for name, text in borrowed.items():
         with open(f"{target}/.git/{name}", "wb") as file:
             file.write(os.fsencode(text + "\n" if text else ""))
     git(target, "config", "core.hooksPath", os.devnull)
-    if only:
-        if git(target, "ls-tree", commit, "--", only):
-            git(target, "checkout", "-q", commit, "--", only)
+
+
+def check_out(part: Part, target: str, only: Sequence[str] = ()) -> None:
+    borrow(part.store, target)
+    wanted = git_paths(target, "ls-tree", "-r", "--name-only", part.commit, "--", *only)
+    if not only:
+        what = ["--detach", part.commit]
+    elif present := git_paths(target, "ls-tree", "--name-only", part.commit, "--", *only):
+        what = [part.commit, "--", *present]
+    else:
         return
-    git(target, "checkout", "-q", "--detach", commit)
-    for row in git_paths(target, "ls-tree", "-r", commit):
-        about, _, path = row.partition("\t")
-        if about.startswith(_SUBMODULE):
-            _check_out_submodule(repository, shared, path, about.split()[2], target)
-
-
-def _check_out_submodule(repository: str, shared: str, path: str, commit: str, target: str) -> None:
-    """From the user's own copy. One that they never initialised stays empty here too."""
-    for marker, local in ((".git", f"{repository}/{path}"), ("HEAD", f"{shared}/modules/{path}")):
-        if os.path.lexists(f"{local}/{marker}"):
-            if try_git(local, "cat-file", "-e", f"{commit}^{{commit}}").status:
-                raise missing_history(local, f"commit {commit[:12]} of the submodule {path}")
-            check_out(local, commit, f"{target}/{path}")
-            return
+    ran = try_git(target, "checkout", "-q", "--no-recurse-submodules", *what)
+    # Git exits with 0 even where a partial clone lacks a file's contents.
+    lacking = [path for path in wanted if not os.path.lexists(f"{target}/{path}")]
+    if ran.status or lacking:
+        raise fault(
+            "bad-revision",
+            f"git cannot check out all of {part.commit[:12]}: {some(lacking, 3) or 'it failed'}",
+            detail=quoted(ran.stderr),
+            help="in a partial clone, check that revision out once, or clone with no `--filter`",
+        )
 
 
 @contextmanager
-def exported(folder: str, commit: str) -> Iterator[str]:
-    """Where a folder's files stand as they were at a commit. It may not have existed."""
+def exported(folder: str, commit: str, names: Sequence[str]) -> Iterator[str]:
+    """A stand-in for a folder, with those of `names` that it had at a commit."""
     top = repository_of(folder)
+    inner = os.path.relpath(folder, top)
     with tempfile.TemporaryDirectory(prefix="conform-") as target:
-        inner = os.path.relpath(folder, top)
-        check_out(top, commit, target, inner)
+        paths = [os.path.normpath(f"{inner}/{name}") for name in names]
+        check_out(Part(".", store_of(top), commit), target, paths)
         yield os.path.normpath(f"{target}/{inner}")
-
-
-class KeptCheckout:
-    """A revision in the user's cache folder, locked while it is in use."""
-
-    def __init__(self, top: str, commit: str, recipe: object) -> None:
-        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-        self._builds = os.path.realpath(f"{cache}/conform/builds/{digest(top)[:12]}")
-        self._top, self._commit = top, commit
-        self.folder = f"{self._builds}/{commit[:12]}-{digest(recipe)[:12]}"
-        self.is_built = False
-
-    def __enter__(self) -> "KeptCheckout":
-        os.makedirs(self._builds, exist_ok=True)
-        self._lock = os.open(f"{self.folder}.lock", os.O_CREAT | os.O_RDWR, 0o600)
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX)
-            os.utime(self._lock)
-            self.is_built = bool(os.fstat(self._lock).st_size) and os.path.isdir(self.folder)
-            if not self.is_built:
-                _discard(self.folder, self._lock)
-                check_out(self._top, self._commit, self.folder)
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
-
-    def mark_built(self) -> None:
-        """Only a build that finished is used again."""
-        os.pwrite(self._lock, b"built\n", 0)
-        self.is_built = True
-
-    def __exit__(self, *_: object) -> None:
-        with uninterrupted():
-            if not self.is_built:
-                _discard(self.folder, self._lock)
-            os.close(self._lock)
-        self._prune()
-
-    def _prune(self) -> None:
-        folders = [item.path for item in os.scandir(self._builds) if item.is_dir()]
-        with suppress(OSError):
-            folders.sort(key=lambda folder: os.path.getmtime(f"{folder}.lock"))
-            for folder in folders[:-MOST_KEPT_BUILDS]:
-                with open(f"{folder}.lock", "r+b") as lock:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    _discard(folder, lock.fileno())
-
-
-def _discard(folder: str, lock: int) -> None:
-    os.ftruncate(lock, 0)
-    remove_tree(folder)

@@ -1,0 +1,1 @@
+"""The commands that prove things about a corpus, one to a file."""
