@@ -11,6 +11,7 @@ from conform.model import Site
 from conform.results import Result
 
 FOLDER = ".conform"
+UNREADABLE = (OSError, ValueError, RecursionError, msgspec.DecodeError)
 _IGNORE_ALL = b"*\n"
 
 
@@ -24,9 +25,19 @@ class Past(msgspec.Struct, array_like=True, gc=False):
 class History:
     def __init__(self, root: str) -> None:
         self._root = root
+        self._read()
+
+    def _read(self) -> None:
+        self._version = self._version_on_disk()
         self.past: dict[str, Past] = {}
-        with suppress(OSError, ValueError), open(f"{root}/{FOLDER}/history", "rb") as file:
+        with suppress(*UNREADABLE), open(f"{self._root}/{FOLDER}/history", "rb") as file:
             self.past = msgspec.msgpack.decode(file.read(), type=dict[str, Past])
+
+    def _version_on_disk(self) -> tuple[int, int] | None:
+        with suppress(OSError):
+            status = os.stat(f"{self._root}/{FOLDER}/history")
+            return status.st_ino, status.st_mtime_ns
+        return None
 
     def ordered(self, sites: Iterable[Site]) -> list[Site]:
         """Failures first, then new entries, then the slowest."""
@@ -42,10 +53,15 @@ class History:
 
     def save(self, results: Iterable[Result], keys: Mapping[str, str], *, partial: bool) -> None:
         """`partial` is for a run that left variants out, whose passes prove less."""
+        if self._version != self._version_on_disk():
+            # Another run, such as another shard, ended meanwhile.
+            self._read()
         for result in results:
-            if result.fails or not (result.cached or partial):
-                key = "" if result.fails else keys.get(result.id, "")
-                self.past[result.id] = Past(result.fails, result.seconds, key)
+            if result.fails:
+                self.past[result.id] = Past(True, result.seconds, "")
+            elif not (result.cached or partial or result.status == "skipped"):
+                earlier = self.past[result.id].key if result.id in self.past else ""
+                self.past[result.id] = Past(False, result.seconds, keys.get(result.id, earlier))
         with suppress(OSError):
             _write(f"{state_folder(self._root)}/history", msgspec.msgpack.encode(self.past))
 

@@ -3,6 +3,7 @@
 pytest imports this in every project, so the rest of conform loads only for a conform.toml.
 """
 
+import glob
 import json
 import os
 import subprocess
@@ -15,6 +16,10 @@ from typing import Any
 import pytest
 
 _CONFIG = "conform.toml"
+_DATA = ("corpus", "fixtures")
+"""A package's own test_*.py and conftest.py are the subject's input, not our tests."""
+_NODE_NAME = str.maketrans({"%": "%25", ":": "%3A", "[": "%5B"})
+"""pytest splits a node id at `::`, and takes `[` for the start of parameters."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -31,10 +36,59 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(_RollCall())
 
 
+def _root_of_data(argument: str) -> Path | None:
+    """The folder of the conform.toml whose corpus or fixtures a path lies in."""
+    path = Path(os.path.abspath(argument.partition("::")[0]))
+    data = (each for each in reversed((path, *path.parents)) if each.name in _DATA)
+    return next((each.parent for each in data if os.path.isfile(each.parent / _CONFIG)), None)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """pytest imports the conftest.py files around its arguments before it collects anything."""
+    options = early_config.known_args_namespace
+    paths = options.file_or_dir
+    if not paths and early_config.invocation_params.dir == early_config.rootpath:
+        patterns = early_config.getini("testpaths")
+        paths = [path for each in patterns for path in glob.glob(each, recursive=True)]
+    roots = {path: _root_of_data(path) for path in paths or ["."]}
+    if any(roots.values()):
+        options.file_or_dir = [str(root or path) for path, root in roots.items()]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection(session: pytest.Session) -> None:
+    """An argument is never ignored, so one inside a corpus becomes the entries there."""
+    session.config.args = [node for each in session.config.args for node in _nodes(each)]
+
+
+def _nodes(argument: str) -> list[str]:
+    root, path = _root_of_data(argument), os.path.abspath(argument.partition("::")[0])
+    if root is None:
+        return [argument]
+    if Path(path) == root / "corpus":
+        return [str(root / _CONFIG)]
+    entries = _entries(root, [path], pytest.UsageError)
+    return [f"{root / _CONFIG}::{entry.translate(_NODE_NAME)}" for entry in entries]
+
+
+def _entries(root: Path, selectors: Sequence[str], failure: type[Exception]) -> list[str]:
+    from conform.corpus.project import Project
+    from conform.corpus.selection import select
+    from conform.findings import Fault
+    from conform.report.text import Context, finding_lines
+
+    try:
+        return [site.id for site in select(Project(os.path.realpath(root)), selectors)]
+    except Fault as error:
+        context = Context(os.path.relpath(root))
+        lines = (line for each in error.findings for line in finding_lines(each, context))
+        raise failure("\n".join(lines)) from None
+
+
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
-    """A package's own test_*.py and conftest.py are the subject's input, not our tests."""
-    is_data = collection_path.name in ("corpus", "fixtures")
-    return True if is_data and (collection_path.parent / _CONFIG).is_file() else None
+    is_data = collection_path.name in _DATA and (collection_path.parent / _CONFIG).is_file()
+    return is_data or None
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -45,60 +99,55 @@ class _Corpus(pytest.File):
     _server: "subprocess.Popen[str] | None" = None
 
     def collect(self) -> Iterator[pytest.Item]:
-        from conform.corpus.project import Project
-        from conform.corpus.selection import select
-        from conform.findings import Fault
-        from conform.report.text import Context, finding_lines
-
         self.add_marker("conform")
         self.config.add_cleanup(self._stop)
-        try:
-            sites = select(Project(os.path.realpath(self.path.parent)))
-        except Fault as error:
-            context = Context(os.path.relpath(self.path.parent))
-            lines = (line for each in error.findings for line in finding_lines(each, context))
-            raise self.CollectError("\n".join(lines)) from None
-        for site in sites:
-            # pytest splits a node id at `::`.
-            yield _Entry.from_parent(self, name=site.id.replace("::", "%3A%3A"), entry=site.id)
+        for entry in _entries(self.path.parent, (), self.CollectError):
+            yield _Entry.from_parent(self, name=entry.translate(_NODE_NAME), entry=entry)
 
-    def verdict(self, entry: str) -> dict[str, str]:
+    def verdict(self, entry: str) -> dict[str, Any]:
         try:
             server = self._server or self._start()
             assert server.stdin and server.stdout
             print(json.dumps(entry), file=server.stdin, flush=True)
-            verdict: dict[str, str] = json.loads(server.stdout.readline())
+            verdict: dict[str, Any] = json.loads(server.stdout.readline())
         except (OSError, ValueError):
-            self._stop()
+            self._stop(now=True)
             failure = "error[worker-died]: the process that ran this entry was killed"
             return {"status": "failed", "failure": failure, "source": ""}
         except BaseException:
             # Its late answer must not be taken for the next entry's.
-            self._stop()
+            self._stop(now=True)
             raise
         return verdict
 
     def _start(self) -> "subprocess.Popen[str]":
         worker = getattr(self.config, "workerinput", None)
+        items = (item for item in self.session.items if item.path == self.path)
         setup = {
             "root": os.path.realpath(self.path.parent),
-            "run_id": worker["testrunuid"] if worker else os.urandom(8).hex(),
+            "entries": [item.entry for item in items if isinstance(item, _Entry)],
+            "run_id": worker["conform_run"] if worker else None,
             "jobs": 1 if worker else os.cpu_count() or 1,
             "no_build": self.config.getoption("conform_no_build"),
             "allow_skips": self.config.getoption("conform_allow_skips"),
         }
-        command = [sys.executable, "-P", "-m", "conform.cli.serve"]
         self._server = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+            [sys.executable, "-P", "-m", "conform.cli.serve"],
+            cwd=self.config.invocation_params.dir,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
         )
         print(json.dumps(setup), file=self._server.stdin)
         return self._server
 
-    def _stop(self) -> None:
+    def _stop(self, *, now: bool = False) -> None:
+        """The end of its input ends an idle server."""
         server, self._server = self._server, None
         if server:
             with suppress(BrokenPipeError), server:
-                server.terminate()
+                if now:
+                    server.terminate()
 
 
 class _Entry(pytest.Item):
@@ -106,55 +155,69 @@ class _Entry(pytest.Item):
 
     def __init__(self, *, entry: str, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self._entry = entry
+        self.entry = entry
 
     def runtest(self) -> None:
-        verdict = self.parent.verdict(self._entry)
+        verdict = self.parent.verdict(self.entry)
         self.user_properties.append(("conform_source", verdict["source"]))
         if verdict["status"] == "failed":
             pytest.fail(verdict["failure"], pytrace=False)
         if verdict["status"] == "gap":
             # Stricter than a strict mark: a gap that passes, or fails in a new way, has failed.
+            if self.config.getoption("runxfail", False):
+                pytest.fail(verdict["remarks"], pytrace=False)
             pytest.xfail(verdict["remarks"])
         if verdict["status"] == "skipped":
             pytest.skip(verdict["remarks"])
-        if "skipped" in verdict["remarks"]:
-            self.warn(pytest.PytestWarning(f"{self._entry}: {verdict['remarks']}"))
+        if verdict["incomplete"]:
+            self.warn(pytest.PytestWarning(f"{self.name}: {verdict['remarks']}"))
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self._entry
+        # Were this the bare name, pytest would print each of its dots as `::`.
+        return self.path, 0, f"entry {self.name}"
 
 
 class _RollCall:
     """What `conform run` and `merge` would refuse to call green, though no item failed."""
 
     def __init__(self) -> None:
+        # xdist's own id can be fixed by the user, and a second run would then build nothing.
+        self._run_id = os.urandom(8).hex()
         self._awaited: set[str] = set()
-        self._skipped: dict[str, bool] = {}
+        self._answered: set[str] = set()
+        self._skipped: list[bool] = []
         self._sources: dict[str, set[object]] = {}
         self._complaints: list[str] = []
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["conform_run"] = self._run_id
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
         self._awaited.update(each for each in ids if f"{_CONFIG}::" in each)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        corpus, is_entry, _ = report.nodeid.partition(f"{_CONFIG}::")
-        if is_entry and (report.when == "call" or not report.passed):
-            self._skipped[report.nodeid] = report.skipped and not hasattr(report, "wasxfail")
-            sources = {value for name, value in report.user_properties if name == "conform_source"}
-            self._sources.setdefault(corpus, set()).update(sources)
+        if report.when != "call" and report.passed:
+            return
+        if self._awaited:
+            self._answered.add(report.nodeid)
+        # Not by node id, which names no file where conform.toml is outside pytest's rootdir.
+        if (source := dict(report.user_properties).get("conform_source")) is not None:
+            self._skipped.append(report.skipped and not hasattr(report, "wasxfail"))
+            self._sources.setdefault(report.nodeid.partition("::")[0], set()).add(source)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if session.exitstatus != pytest.ExitCode.OK or session.config.option.collectonly:
+        dry = any(session.config.getoption(name, False) for name in ("collectonly", "setuponly"))
+        if dry or session.exitstatus != pytest.ExitCode.OK:
             return
-        if missing := sorted(self._awaited - self._skipped.keys()):
+        if missing := sorted(self._awaited - self._answered):
             self._complaints.append(
                 f"error[bad-shards]: {len(missing)} never ran, such as {missing[0]}"
             )
         if any(len(sources) > 1 for sources in self._sources.values()):
             self._complaints.append("error[bad-shards]: the workers ran different sources")
-        if self._skipped and all(self._skipped.values()):
+        if self._skipped and all(self._skipped):
             self._complaints.append("error[all-skipped]: every selected entry was skipped")
         if self._complaints:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED

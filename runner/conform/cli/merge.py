@@ -25,6 +25,7 @@ def merge_command(session: Session) -> None:
         # A checkout is not needed, but with one, places are printed from the current folder.
         _ = session.project
     merge(paths, session.report)
+    session.console.say(*(f"note: {note}" for note in session.report.notes))
     for result in session.report.entries:
         if result.status != "passed":
             session.console.result(result)

@@ -27,6 +27,7 @@ def publish(report: Report, console: Console) -> None:
             # A summary past the limit is dropped whole, with what others wrote to it.
             room = MOST_SUMMARY_BYTES - file.tell()
             if room > 1000:
+                file.write(b"\n\n" if file.tell() else b"")
                 file.write(markdown.render(report, console.context, room))
 
 

@@ -1,5 +1,6 @@
 """One self-contained page."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, zip_longest
@@ -14,6 +15,7 @@ from conform.results import Report, Result
 
 MOST_CARDS = 300
 """Further failures are rows of the table, with their first finding."""
+_MOST_FINDINGS = 20
 _BARS = 12
 _ORDER = {"failed": 0, "rejected": 1, "gap": 2, "skipped": 3, "passed": 4}
 
@@ -58,9 +60,11 @@ def _time_by_group(results: list[Result]) -> list[tuple[str, float]]:
     for result in results:
         group = result.id.partition("/")[0] + "/" if "/" in result.id else "(no group)"
         seconds[group] = seconds.get(group, 0) + result.seconds
-    ranked = sorted(seconds.items(), key=lambda pair: -pair[1])
-    rest = [(f"{len(ranked) - _BARS} more groups", sum(time for _, time in ranked[_BARS:]))]
-    return ranked[:_BARS] + rest * (len(ranked) > _BARS)
+    return sorted(seconds.items(), key=lambda pair: -pair[1])
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.3f} s" if seconds < 10 else f"{seconds:,.1f} s"
 
 
 def render(report: Report, context: text.Context) -> bytes:
@@ -71,7 +75,7 @@ def render(report: Report, context: text.Context) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"side_by_side": side_by_side, "visible": visible}
+    environment.filters |= {"side_by_side": side_by_side, "visible": visible, "duration": _duration}
     results = sorted(report.entries, key=lambda result: (not result.fails, _ORDER[result.status]))
     statuses = {result.id: result.status for result in results}
     slowest = sorted(results, key=lambda result: -result.seconds)[:_BARS]
@@ -81,6 +85,9 @@ def render(report: Report, context: text.Context) -> bytes:
         context=context,
         failures=[result for result in results if result.fails],
         most_cards=MOST_CARDS,
+        most_bars=_BARS,
+        tally=Counter("cached" if result.cached else result.status for result in results),
+        most_findings=_MOST_FINDINGS,
         rows=[_table_row(result) for result in results],
         class_counts={
             each.id: Counter(statuses[name] for name in each.entries if name in statuses)
@@ -90,4 +97,5 @@ def render(report: Report, context: text.Context) -> bytes:
         slowest=[(result.id, result.seconds) for result in slowest],
         total_seconds=sum(result.seconds for result in results),
     )
-    return page.encode()
+    # GitHub obeys `##[command]` and lines that start with `::`, and a report may be in its log.
+    return re.sub(r"(?m)^( *)::", r"\1&#58;:", page).replace("##[", "##&#91;").encode()

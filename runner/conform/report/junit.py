@@ -8,8 +8,10 @@ from conform.findings import FAILED, Finding, exit_status
 from conform.report import text
 from conform.results import Report, Result
 
-_DETAIL_BUDGET = 12 << 20
-"""GitLab drops a report of more than 30 MB, so failures past this have only their headline."""
+_DETAIL_BUDGET = 8 << 20
+"""GitLab drops a report of more than 30 MB, so failures past this have only a short headline."""
+_MOST_TEXT = 1_000_000
+"""Characters in one element. GitLab's parser refuses a text of 10 MB."""
 
 
 def render(report: Report, context: text.Context) -> bytes:
@@ -34,7 +36,8 @@ def render(report: Report, context: text.Context) -> bytes:
     top.append(suite)
     indent(top)
     document: bytes = tostring(top, "utf-8", xml_declaration=True)
-    return document + b"\n"
+    # GitHub obeys `##[command]` anywhere in a log, and a report may be printed there.
+    return document.replace(b"##[", b"##&#91;") + b"\n"
 
 
 def _add_properties(suite: Element, report: Report) -> None:
@@ -65,7 +68,8 @@ class _Cases:
         if result.faults:
             self.fail(case, result.faults, text.failure_lines(result, context), result.id)
         elif result.status in ("gap", "skipped"):
-            SubElement(case, "skipped", message=remarks)
+            # Jenkins shows the message, and GitLab the text.
+            SubElement(case, "skipped", message=remarks).text = remarks
         elif remarks:
             SubElement(case, "system-out").text = remarks
 
@@ -74,8 +78,11 @@ class _Cases:
     ) -> None:
         first = findings[0]
         tag = "failure" if exit_status(findings) == FAILED else "error"
-        message = clip(f"error[{first.code}]: {text.headline(first, entry)}", 300)
-        element = SubElement(case, tag, type=first.code, message=message)
+        message = f"error[{first.code}]: {text.headline(first, entry)}"
+        element = SubElement(case, tag, type=first.code)
         if self._budget > 0:
-            element.text = "\n".join(lines)
+            element.set("message", clip(message, 300))
+            element.text = clip("\n".join(lines), _MOST_TEXT)
             self._budget -= len(tostring(element, "utf-8"))
+        else:
+            element.text = clip(message, 120)

@@ -22,6 +22,11 @@ def code(content: str) -> str:
     return f"{marks} {content} {marks}" if "`" in content else f"`{content or ' '}`"
 
 
+def inert(content: str) -> str:
+    """GitHub obeys `##[command]` anywhere in a log, so the bracket is spelt out."""
+    return content.replace("##[", "##\\x5b")
+
+
 def _fenced(lines: list[str]) -> str:
     body = "\n".join(lines)
     return f"{_marks(body, 3)}text\n{body}\n{_marks(body, 3)}"
@@ -29,6 +34,8 @@ def _fenced(lines: list[str]) -> str:
 
 def _blocks(report: Report, context: text.Context) -> Iterator[str]:
     yield f"## conform {report.command}: {text.verdict(report)}"
+    if report.shard:
+        yield f"Shard {code(report.shard)}"
     if report.entries:
         yield text.summary(report).partition(": ")[2]
     if report.subject:
@@ -47,14 +54,15 @@ def _blocks(report: Report, context: text.Context) -> Iterator[str]:
                 list(text.failure_lines(result, context))
             )
     unproven = [result for result in report.entries if result.status in ("gap", "skipped")]
-    if unproven:
-        yield _fenced([text.status_line(result) for result in unproven[:_MOST_ROWS]])
+    for start in range(0, len(unproven), _MOST_ROWS):
+        lines = [text.status_line(result) for result in unproven[start : start + _MOST_ROWS]]
+        yield "### Gaps and skips\n\n" * (start == 0) + _fenced(lines)
 
 
 def render(report: Report, context: text.Context, most_bytes: int = MOST_BYTES) -> bytes:
     kept, size, left_out = [], 0, 0
     for block in _blocks(report, context):
-        data = block.encode()
+        data = inert(block).encode()
         if size + len(data) > most_bytes - 200:
             left_out += 1
         else:

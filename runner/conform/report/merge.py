@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from conform.common.files import digest
 from conform.common.text import clip, some
 from conform.findings import Finding, exit_status, fault
-from conform.results import REPORT_FORMAT, ClassSummary, Report
+from conform.results import REPORT_FORMAT, ClassSummary, Identity, Report, Result
 
 MOST_BYTES = 512 << 20
 _SHARD = re.compile(r"([1-9][0-9]{0,5})/([1-9][0-9]{0,5})")
@@ -19,13 +19,14 @@ _SHARD = re.compile(r"([1-9][0-9]{0,5})/([1-9][0-9]{0,5})")
 
 def read_report(path: str) -> Report:
     try:
-        if os.path.getsize(path) > MOST_BYTES:
-            raise ValueError(f"it is larger than {MOST_BYTES >> 20} MiB")
         with open(path, "rb") as file:
-            report = msgspec.json.decode(file.read().decode("utf-8-sig"), type=Report)
+            data = file.read(MOST_BYTES + 1)
+        if len(data) > MOST_BYTES:
+            raise ValueError(f"it is larger than {MOST_BYTES >> 20} MiB")
+        report = msgspec.json.decode(data.decode("utf-8-sig"), type=Report)
     except OSError as error:
         raise fault("bad-report", f"cannot read {path}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise fault("bad-report", f"{path} is no report: {clip(str(error))}") from None
     if problem := next(_problems(report), None):
         raise fault("bad-report", f"{path} {problem}")
@@ -40,11 +41,26 @@ def _problems(report: Report) -> Iterator[str]:
     index, total = _position(report)
     if not 1 <= index <= total:
         yield "names no shard of the form K/N"
-    if not all(each.id.isprintable() and 0 <= each.seconds < 1e9 for each in report.entries):
-        yield "has an entry whose id or time no run could give"
-    silent = any(result.fails and not result.faults for result in report.entries)
-    if silent or (report.exit < 128 and report.exit != exit_status(report.faults())):
+    if not (0 <= report.selected < 1e9 and 0 <= report.seconds < 1e9):
+        yield "has a count or a time that no run could give"
+    if odd := [clip(result.id) for result in report.entries if not _is_possible(result)]:
+        yield f"has results that no run could give: {some(odd)}"
+    if report.error and (report.error not in report.findings or report.error.code == "all-skipped"):
+        yield "has an `error` that its findings do not bear out"
+    signalled = report.exit > 128 and report.error
+    if not signalled and report.exit != exit_status(report.faults()):
         yield f"has the exit status {report.exit}, which its statuses and findings do not bear out"
+
+
+def _is_possible(result: Result) -> bool:
+    return (
+        result.id.isprintable()
+        and 0 <= result.seconds < 1e9
+        and result.fails == bool(result.faults)
+        and (result.status != "gap" or result.gap is not None)
+        and (result.status != "passed" or not result.findings)
+        and (result.status == "passed" or not result.cached)
+    )
 
 
 def _position(report: Report) -> tuple[int, int]:
@@ -60,9 +76,11 @@ def merge(paths: Sequence[str], into: Report) -> None:
         len(into.entries), sum({_position(r): r.selected for r in reports}.values())
     )
     into.subject = next((each.subject for each in reports if each.subject), None)
-    into.seconds = min(max(each.seconds for each in reports), 1e9)
+    into.seconds = max(each.seconds for each in reports)
     into.partial = any(each.partial for each in reports)
     into.notes = list(dict.fromkeys(note for each in reports for note in each.notes))
+    if len(reports) > 1 and into.subject and not into.subject.commit:
+        into.notes.append("the subject has no commit, so only part of its source was compared")
     into.classes = _joined_classes([summary for each in reports for summary in each.classes])
     own = (finding for each in reports for finding in each.findings)
     # One shard may hold only skipped entries; what counts is the whole.
@@ -102,16 +120,18 @@ def _doubts(reports: Sequence[Report], whole: Report) -> Iterator[str]:
 
 
 def _mixed_sources(reports: Sequence[Report]) -> Iterator[str]:
-    subjects = [each.subject for each in reports if each.subject and not each.error]
+    subjects = [each.subject or Identity() for each in reports if not each.error]
     facts: Mapping[str, set[str]] = {
         "commits": {each.commit[:40] or "none" for each in subjects},
-        "uncommitted changes": {each.changes[:12] or "none" for each in subjects},
         "versions of the subject": {each.version or "none" for each in subjects},
         "subjects": {os.path.basename(word) for each in subjects for word in each.command[:1]},
+        "uncommitted changes, corpus files or commands": {each.changes[:12] for each in subjects},
     }
     for what, values in facts.items():
         if len(values) > 1:
             yield f"the shards ran mixed {what}: {some(sorted(values))}"
+            # The last hash covers most of the others, and would only say it again.
+            return
 
 
 def _joined_classes(summaries: Sequence[ClassSummary]) -> list[ClassSummary]:

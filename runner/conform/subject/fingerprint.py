@@ -1,12 +1,16 @@
 """Hashes of a subject: for the cache, and to show that shards ran the same source."""
 
 import os
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from conform.common import files
 from conform.common.environment import expand
 from conform.model import Subject
 from conform.subject.git import top_of, try_git
+
+_CORPUS = ("conform.toml", "classes.toml", "corpus", "fixtures")
+_PATH_IN_WORD = re.compile(r"""(?:\{(?:source|root|home)\}|(?<=[\s,;'"])/)[^\s:,;'"]*""")
 
 
 def source_files(folder: str) -> Iterator[str]:
@@ -28,37 +32,106 @@ def every_file(path: str) -> Iterator[str]:
     if not os.path.isdir(path):
         yield path
     for name, item in files.walk(path):
-        is_noise = {".git", ".conform", "__pycache__"} & set(name.split("/"))
-        if not (is_noise or item.is_dir(follow_symlinks=False)):
+        if not (_is_noise(name) or item.is_dir(follow_symlinks=False)):
             yield item.path
 
 
+def _is_noise(name: str) -> bool:
+    parts = name.split("/")
+    return files.is_litter(parts[-1]) or not {".git", ".conform", "__pycache__"}.isdisjoint(parts)
+
+
+def through_links(folder: str, listing: Callable[[str], Iterable[str]]) -> set[str]:
+    """A listing, with that of every folder that it links to."""
+    found: set[str] = set()
+    pending, seen = [folder], {folder}
+    while pending:
+        for path in listing(pending.pop()):
+            found.add(path)
+            if os.path.islink(path) and os.path.isdir(real := os.path.realpath(path)):
+                pending += [] if real in seen or files.is_inside(path, real) else [real]
+                seen.add(real)
+    return found
+
+
+def named_paths(words: Iterable[str], values: Mapping[str, str]) -> Iterator[str]:
+    """The files that words point at, and the folders of the project, even where git ignores them.
+
+    A path may be part of a word: `-I{source}/include`, `A:B`, or a line for `sh -c`.
+    """
+    tops = values["source"], values["root"]
+    for word in words:
+        for part in {word, *re.split("[=:]", word), *_PATH_IN_WORD.findall(word)}:
+            path = os.path.normpath(expand(part, values))
+            if not os.path.isabs(path) or any(files.is_inside(top, path) for top in tops):
+                continue
+            is_ours = part.startswith(("{source}", "{root}")) or files.is_inside(path, tops[0])
+            if is_ours or os.path.isfile(path):
+                yield path
+
+
 def named_files(subject: Subject) -> Iterator[str]:
-    """What the command and its variables point at, even where git ignores it."""
+    """The program, and what its command and variables point at."""
     yield subject.program
-    for word in (*subject.spec.command[1:], *subject.spec.env.values()):
-        for part in expand(word, subject.placeholders).replace("=", ":").split(":"):
-            below_source = files.is_inside(part, subject.placeholders["source"])
-            is_whole_source = os.path.normpath(part) == subject.placeholders["source"]
-            if os.path.isabs(part) and (
-                os.path.isfile(part) or (below_source and not is_whole_source)
-            ):
-                yield from every_file(os.path.normpath(part))
+    words = (*subject.spec.command[1:], *subject.spec.env.values())
+    for path in named_paths(words, subject.placeholders):
+        yield from through_links(path, every_file)
 
 
-def hash_files(paths: Collection[str], base: str = "/") -> str:
-    real = ((os.path.relpath(path, base), os.path.realpath(path)) for path in sorted(paths))
-    return files.digest([(name, files.fingerprint(path)) for name, path in real])
+def hash_files(paths: Iterable[str]) -> str:
+    """A link counts both by where it leads and by what is there."""
+    real = ((path, os.path.realpath(path)) for path in sorted(paths))
+    return files.digest([(name, path, files.fingerprint(path)) for name, path in real])
 
 
 def uncommitted_changes(subject: Subject) -> str:
-    """Untracked files are left out: each machine has its own reports and logs among them."""
-    source = subject.placeholders["source"]
-    if subject.identity.commit:
-        changes = try_git(source, "diff", "HEAD", "--binary", "--no-ext-diff", "--submodule=diff")
-        return files.digest(changes.stdout) if changes.stdout else ""
-    if subject.spec.build:
-        return ""
-    return hash_files(
-        {path for path in named_files(subject) if files.is_inside(path, source)}, source
+    """What the subject's commit does not say about a run, hashed alike on every machine.
+
+    Most untracked files are left out: each machine has its own reports and logs among them.
+    """
+    source, root = subject.placeholders["source"], subject.placeholders["root"]
+    # A build's products need not be the same bytes twice.
+    named = set() if subject.spec.build else set(named_files(subject))
+    if of_source := _tracked(source):
+        named = named and named & _untracked(source, "--exclude-standard")
+    of_corpus = of_source if top_of(root) == top_of(source) else _tracked(root)
+    if of_corpus:
+        # Ignored files too, since they are copied with their package.
+        corpus = _untracked(root, "--", *_CORPUS)
+    else:
+        corpus = {path for name in _CORPUS for path in every_file(f"{root}/{name}")}
+    return files.digest(
+        [os.path.basename(word) for word in subject.spec.command],
+        (of_source, _portable((path for path in named if files.is_inside(path, source)), source)),
+        (of_corpus, _portable((path for path in corpus if not _is_noise(path[len(root) :])), root)),
     )
+
+
+def _tracked(folder: str) -> str:
+    """A working tree's commit and its edits, submodules included. Empty if there is no commit."""
+    top = top_of(folder)
+    if top is None or (head := try_git(top, "rev-parse", "HEAD")).status:
+        return ""
+    # Names and not a patch, whose text depends on each machine's git settings.
+    options = ("--porcelain", "-z", "-uno", "--no-renames", "--ignore-submodules=untracked")
+    lines = os.fsdecode(try_git(top, "status", *options).stdout).split("\0")[:-1]
+    edited = sorted(f"{top}/{line[3:]}" for line in lines)
+    inner = [_tracked(path) for path in edited if os.path.lexists(f"{path}/.git")]
+    return files.digest(head.stdout, _portable(edited, top), inner)
+
+
+def _untracked(folder: str, *arguments: str) -> set[str]:
+    listed = try_git(folder, "ls-files", "-z", "--others", *arguments).stdout
+    return {os.path.normpath(f"{folder}/{name}") for name in os.fsdecode(listed).split("\0")[:-1]}
+
+
+def _portable(paths: Iterable[str], base: str) -> list[tuple[str, str, bool]]:
+    """Of a file's mode only what git keeps: the rest follows each machine's umask."""
+    return [
+        (
+            path.removeprefix(base),
+            re.sub(r"^\d+ ", "", files.fingerprint(path)),
+            os.access(path, os.X_OK),
+        )
+        for path in sorted(paths)
+    ]

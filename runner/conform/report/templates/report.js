@@ -26,7 +26,9 @@ function showMore() {
   for (const entry of matching.slice(rows.rows.length, rows.rows.length + PAGE)) {
     const row = add(rows, "tr", "");
     add(add(row, "td", ""), "span", entry.status, `badge ${entry.status}`);
-    add(add(row, "td", entry.id), "div", entry.remarks, "quiet");
+    const name = add(row, "td", "");
+    add(name, "div", entry.id, "id");
+    add(name, "div", entry.remarks, "quiet");
     const known = [entry.method, ...entry.classes].filter(Boolean).join(" \u00b7 ");
     add(add(row, "td", entry.why), "div", known, "quiet");
     add(row, "td", entry.golden, "short");
@@ -46,6 +48,7 @@ function filter() {
     words.every((word) => entry.words.includes(word));
   matching = entries.filter(fits);
   for (const card of cards) card.hidden = !fits(entries[card.dataset.row]);
+  if (cards.length) byId("failures").hidden = !document.querySelector(".card:not([hidden])");
   byId("rows").replaceChildren();
   showMore();
 }

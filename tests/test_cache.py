@@ -1,0 +1,162 @@
+"""`--cache` passes over an entry only while nothing that it depends on has changed."""
+
+import shutil
+
+import pytest
+
+from support import MAIN_STEP, SH
+
+CONFIG = """
+format = 1
+[subject]
+source = "../source"
+command = ["{source}/out/tool", "{root}/fixtures/runtime/start.sh"]
+[sandbox]
+pass_env = ["FLAVOUR"]
+"""
+STEPS = """
+fixtures = ["shared"]
+[[step]]
+name = "main"
+args = "main.sh"
+env = { DATA = "{source}/out/data" }
+[[step]]
+name = "other"
+run = ["helper", "-I{source}/out/include"]
+"""
+
+
+def cached(project, *options, env=None):
+    ran = project.run("--cache", *options, env=env)
+    return {entry["id"] for entry in ran.report["entries"] if entry["cached"]}
+
+
+def touch(project, name):
+    path = project.root / name
+    project.write(name, (path.read_bytes() if path.exists() else b"") + b"\n")
+
+
+def test_each_input_invalidates_just_the_entries_that_have_it(project):
+    """One long walk: every run also records the key that the next change must break."""
+    root, source = project.root, project.root.parent / "source"
+    project.config(CONFIG + MAIN_STEP)
+    project.entry("g/a", "echo a", "a\n", toml=STEPS)
+    project.entry("b", "echo a", "a\n")
+    for name in ("data", "include/a.h", "../library.txt", "../../linked/a", "../../linked-2/a"):
+        project.write(f"../source/out/{name}", "")
+    project.write("../source/.gitignore", "/out/\n")
+    project.write("../source/out/tool", '#!/bin/sh\nexec sh "$@"\n')
+    project.write("../bin/helper", "#!/bin/sh\n")
+    project.write("fixtures/runtime/start.sh", 'sh "$@"\n')
+    project.write("fixtures/shared/a", "")
+    project.write("corpus/g/group.toml", "")
+    (source / "vendor").symlink_to("../linked")
+    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
+        project.git(*words, cwd=source)
+    project.env["PATH"] = f"{root.parent}/bin:{shutil.which('git').rpartition('/')[0]}:/bin"
+
+    def relink():
+        (source / "vendor").unlink()
+        (source / "vendor").symlink_to("../linked-2")
+
+    of_one = {
+        "corpus/g/a/main.sh": None,
+        "corpus/g/a/entry.toml": None,
+        "corpus/g/a/golden/other.stdout": lambda: project.write(what, ""),
+        "corpus/g/group.toml": None,
+        "fixtures/shared/a": None,
+        "../bin/helper": None,
+        "../source/out/data": None,
+        "../source/out/include/a.h": None,
+        "a mode": lambda: (root / "corpus/g/a/main.sh").chmod(0o755),
+        "an empty folder": (root / "corpus/g/a/empty").mkdir,
+    }
+    of_all = {
+        "conform.toml": None,
+        "fixtures/runtime/start.sh": None,
+        "../source/library.txt": None,
+        "../source/untracked.txt": None,
+        "../source/out/tool": None,
+        "../linked/a": None,
+        "a link": relink,
+        "a deleted file": (source / "library.txt").unlink,
+        "an empty variable": lambda: project.env.update(FLAVOUR=""),
+        "its value": lambda: project.env.update(FLAVOUR="mint"),
+    }
+    assert cached(project) == set()
+    assert cached(project, env={"UNRELATED": "1"}) == {"g/a", "b"}
+    wrong = []
+    for changes, kept in ((of_one, {"b"}), (of_all, set())):
+        for what, change in changes.items():
+            change() if change else touch(project, what)
+            if cached(project) != kept:
+                wrong.append(what)
+    assert wrong == []
+    assert cached(project) == {"g/a", "b"}
+
+
+def test_a_cached_entry_is_not_run_and_is_counted_apart(project):
+    log = project.temp / "log"
+    project.entry("a", f"echo a | tee -a {log}", "a\n")
+    project.run("--cache", "--junit", "out.xml")
+    project.entry("b", "echo a", "a\n")
+    ran = project.run("--cache", "--junit", "out.xml")
+    assert (ran.exit, log.read_text()) == (0, "a\n")
+    assert "1 passed, 1 cached" in ran.stdout
+    assert not project.run().entry("a")["cached"]
+    assert cached(project, "--junit", "out.xml") == {"a", "b"}
+
+
+def test_only_whole_passes_are_cached(project):
+    project.config(SH + '[subjects.other]\ninstalled = true\ncommand = ["no-such"]\n' + MAIN_STEP)
+    gap = '[gap]\nreference = "#1"\nfindings = ["golden-mismatch"]\n'
+    project.entry("passes", "echo a", "a\n")
+    project.entry("fails", "echo b", "a\n")
+    project.entry("gap", "echo b", "a\n", toml=gap)
+    project.entry("skips", "echo a", "a\n", toml='requires = ["no-such"]\n')
+    project.entry("half", "echo a", "a\n", toml='[[variant]]\nname = "v"\nsubject = "other"\n')
+    project.entry("variant", "echo a$X", "a\n", toml='[[variant]]\nname = "v"\nenv = {X = "1"}\n')
+    project.run("--cache", "--no-variants")
+    assert cached(project) == set()
+    assert cached(project) == {"passes"}
+    assert cached(project, "--seeds", "5") == set()
+
+
+def test_a_failure_without_the_cache_forgets_the_pass(project):
+    project.entry("a", f"test -e {project.temp}/flaky || echo a", "a\n")
+    project.run("--cache")
+    (project.temp / "flaky").touch()
+    assert project.run().exit == project.run("--cache").exit == 1
+
+
+def test_a_pass_of_an_old_build_does_not_stand_for_the_new_source(project):
+    subject = '[subject]\nbuild = [["cp", "answer", "built"]]\ncommand = ["{source}/tool"]\n'
+    project.config("format = 1\n" + subject + MAIN_STEP)
+    project.write("tool", '#!/bin/sh\ncat "${0%/*}/built"\n')
+    project.write(".gitignore", "/built\n")
+    project.write("built", "right\n")
+    project.write("answer", "wrong\n")
+    project.entry("a", "", "right\n")
+    project.commit()
+    assert project.run("--cache", "--no-build").exit == 0
+    assert project.run("--cache").exit == 1
+
+
+@pytest.mark.parametrize("edited", ["library", "fixtures/shared/library"])
+def test_a_pass_is_not_kept_for_files_that_changed_under_it(project, edited):
+    path, once = project.write(edited, "wrong\n"), project.write("../once", "")
+    script = f"if rm {once} 2>/dev/null; then echo right >{path}; fi; cat {path}"
+    project.write("fixtures/shared/other", "")
+    project.entry("a", script, "right\n", toml='fixtures = ["shared"]\n')
+    assert project.run("--cache").exit == 0
+    path.write_text("wrong\n")
+    assert project.run("--cache").exit == 1
+
+
+def test_a_pass_is_not_kept_for_settings_that_were_edited_during_the_build(project):
+    config = SH + 'build = [["cp", "next.toml", "conform.toml"]]\n' + MAIN_STEP
+    project.config(config)
+    project.write("next.toml", config + "exit = 5\n")
+    project.entry("a", "echo a", "a\n")
+    assert project.run("--cache").exit == 0
+    assert project.run("--cache").codes() == ["wrong-exit"]

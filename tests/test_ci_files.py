@@ -1,0 +1,57 @@
+"""The files that users copy are valid, and their commands work as written."""
+
+import re
+import subprocess
+
+import pytest
+
+from support import MAIN_STEP, SH, TOP, environment
+
+
+def commands(name):
+    found = re.findall(r"^ *(?:- run:|-|entry:) (conform .*)", (TOP / name).read_text(), re.M)
+    assert found
+    return found
+
+
+def shell(project, command, **env):
+    env = environment(**project.env, **env)
+    return subprocess.run(["sh", "-c", command], cwd=project.root, env=env).returncode
+
+
+@pytest.mark.needs("actionlint")
+def test_the_workflow_passes_actionlint():
+    assert subprocess.run(["actionlint", TOP / "docs/ci/github-actions.yml"]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "index", "total"),
+    [
+        ("docs/ci/github-actions.yml", "SHARD", "SHARDS"),
+        ("docs/ci/gitlab-ci.yml", "CI_NODE_INDEX", "CI_NODE_TOTAL"),
+    ],
+)
+def test_a_pipeline_is_green_only_with_every_shard(project, name, index, total):
+    run, merge, contract = commands(name)
+    project.entry("a", "echo a", "a\n")
+    base = project.commit()
+    project.git("update-ref", "refs/remotes/origin/main", base)
+    project.commit("Tidy")
+    for shard, merged in ((1, 1), (2, 0)):
+        assert shell(project, run, **{index: shard, total: 2}) == 0
+        assert shell(project, merge) == merged
+    bases = {"GITHUB_BASE_REF": "main", "CI_MERGE_REQUEST_DIFF_BASE_SHA": base}
+    assert shell(project, contract, **bases) == 0
+    assert re.findall(r"pip install (.*)", (TOP / name).read_text())[0] == '"$CONFORM_PACKAGE"'
+
+
+def test_the_hooks_pass_a_sound_corpus_and_stop_what_they_guard(project):
+    check, inventory = commands(".pre-commit-hooks.yaml")
+    flags = '[[inventory]]\nname = "flags"\nrun = "echo --fast"\npattern = "--\\\\w+"\n'
+    project.config(SH + MAIN_STEP + flags)
+    entry = project.entry("a", "echo a", "a\n")
+    assert [shell(project, check), shell(project, inventory)] == [0, 1]
+    project.write("exemptions.toml", '[[exempt]]\nitem = "flags:--fast"\nreason = "No output."\n')
+    assert shell(project, inventory) == 0
+    (entry / "golden/main.stdout").unlink()
+    assert shell(project, check) == 1

@@ -1,0 +1,215 @@
+"""Entries as pytest items: in one process, under xdist, and on remote workers."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from support import MAIN_STEP, SH, environment
+
+GAP = '[gap]\nreference = "#1"\nfindings = ["golden-mismatch"]\n'
+MISSING = 'requires = ["no-such-program"]\n'
+TRAPS = dict.fromkeys(("conftest.py", "test_own.py"), "raise SystemExit('imported')\n")
+SERVER = """
+import os
+from execnet.gateway_base import get_execmodel
+from execnet.script import socketserver
+socketserver.execmodel = get_execmodel("thread")
+listener = socketserver.bind_and_listen(("127.0.0.1", 0), socketserver.execmodel)
+os.environ["WORKER"] = str(os.getpid())
+print(listener.getsockname()[1], flush=True)
+socketserver.startserver(listener)
+"""
+
+
+def run_pytest(project, *arguments, cwd=".", env=None):
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-v", "-p", "no:hypothesispytest", *arguments],
+        cwd=project.root / cwd,
+        env=environment(**project.env | (env or {})),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=300,
+    )
+    print(done.stdout)
+    words = "PASSED|FAILED|SKIPPED|XFAIL|ERROR"
+    done.outcomes = dict(re.findall(rf"^\S*::(\S+) (?:<- \S+ )?({words})", done.stdout, re.M))
+    done.shared = re.findall(rf"^\[gw\d+\] \[ *\d+%\] ({words}) \S*::(\S+)", done.stdout, re.M)
+    return done
+
+
+def counts_builds(project):
+    project.config(SH + 'build = [["sh", "-c", "echo >>../builds"]]\n' + MAIN_STEP)
+    return lambda: len(project.read("../builds"))
+
+
+def test_verdicts_are_those_of_conform_run(project):
+    builds = counts_builds(project)
+    project.entry("g/passes", "echo a", "a\n", files=TRAPS)
+    project.entry("g/fails", "echo '##[error]b'", "a\n")
+    project.entry("rejected", "echo a")
+    project.entry("gap", "echo b", "a\n", toml=GAP)
+    project.entry("gap-closed", "echo a", "a\n", toml=GAP)
+    project.entry("skipped", "echo a", "a\n", toml=MISSING)
+    project.entry("leaks", "sleep 60 & echo a", "a\n")
+    project.entry("variant", "echo a$X", "a\n", toml='[[variant]]\nname = "v"\nenv = {X = "1"}\n')
+    project.write("corpus/loose.txt", "")
+    project.write("fixtures/shared/conftest.py", TRAPS["conftest.py"])
+    done = run_pytest(project, env={"GITHUB_ACTIONS": "true"})
+    assert (done.returncode, builds()) == (1, 1)
+    words = {"passed": "PASSED", "gap": "XFAIL", "skipped": "SKIPPED"}
+    statuses = project.run().statuses
+    assert done.outcomes == {name: words.get(each, "FAILED") for name, each in statuses.items()}
+    assert len(statuses) == 9
+    assert "corpus/g/fails/golden/main.stdout:1" in done.stdout
+    assert "##[" not in done.stdout
+
+
+def test_each_printed_id_runs_just_its_entry(project):
+    for name in ("g/a", "g/a[1]", "x::y", "x%3A%3Ay"):
+        project.entry(name, "echo a", "a\n")
+    ids = list(run_pytest(project).outcomes)
+    assert len(ids) == 4
+    assert list(run_pytest(project, "conform.toml::g/a").outcomes) == ["g/a"]
+    others = [each for each in ids if each != "g/a"]
+    assert list(run_pytest(project, *(f"conform.toml::{x}" for x in others)).outcomes) == others
+
+
+@pytest.mark.parametrize(
+    ("cwd", "arguments", "entries"),
+    [
+        (".", ["corpus"], ["g/a", "test-b"]),
+        (".", ["-o", "testpaths=corpus/test*"], ["test-b"]),
+        (".", ["corpus/g/a/test_own.py", "conform.toml::test-b"], ["g/a", "test-b"]),
+        ("corpus/g/a", [], ["g/a"]),
+    ],
+)
+def test_a_path_in_the_corpus_means_its_entries(project, cwd, arguments, entries):
+    project.entry("g/a", "echo a", "a\n", files=TRAPS)
+    project.entry("test-b", "echo a", "a\n", files=TRAPS)
+    done = run_pytest(project, *arguments, cwd=cwd)
+    assert (done.returncode, done.outcomes) == (0, dict.fromkeys(entries, "PASSED"))
+
+
+@pytest.mark.parametrize(
+    ("subject", "toml", "arguments", "env", "code"),
+    [
+        ('build = [["false"]]\n', None, [], {}, "build-failed"),
+        ("comand = 1\n", None, [], {}, "bad-config"),
+        ("", MISSING, ["--rootdir=../temp", "conform.toml"], {}, "all-skipped"),
+        ("", MISSING, [], {"CI": "true"}, "skipped-in-ci"),
+        ("", GAP, ["--runxfail"], {}, "known failure"),
+    ],
+)
+def test_what_proves_nothing_is_not_green(project, subject, toml, arguments, env, code):
+    project.config(SH + subject + MAIN_STEP)
+    project.entry("a", "echo b" if toml == GAP else "echo a", "a\n", toml=toml)
+    done = run_pytest(project, *arguments, env=env)
+    assert done.returncode in (1, 2)
+    assert code in done.stdout
+
+
+def test_only_the_subjects_of_selected_entries_are_built(project):
+    other = '[subjects.other]\ninstalled = true\ncommand = ["sh"]\nbuild = [["false"]]\n'
+    project.config(SH + other + MAIN_STEP)
+    project.entry("a", "echo a", "a\n")
+    project.entry("b", "echo a", "a\n", toml='[[variant]]\nname = "v"\nsubject = "other"\n')
+    assert run_pytest(project, "conform.toml::a").outcomes == {"a": "PASSED"}
+
+
+def test_other_projects_import_only_the_plugin(project):
+    (project.root / "conform.toml").unlink()
+    project.write(
+        "corpus/test_modules.py",
+        """
+        import sys
+        def test_modules():
+            ours = {name for name in sys.modules if name.startswith(("conform", "msgspec"))}
+            assert ours == {"conform", "conform.pytest_plugin"}
+        """,
+    )
+    assert run_pytest(project).outcomes == {"test_modules": "PASSED"}
+
+
+def test_xdist_builds_once_a_run_even_with_a_fixed_run_id_or_no_state(project):
+    builds, names = counts_builds(project), [f"e{n}" for n in range(6)]
+    for name in names:
+        project.entry(name, "echo a", "a\n")
+    for run in (1, 2, 3):
+        if run == 3:
+            shutil.rmtree(project.root / ".conform")
+            project.write(".conform", "in the way")
+        done = run_pytest(project, "-n2", "--testrunuid=fixed")
+        assert (done.returncode, builds()) == (0, run)
+        assert sorted(done.shared) == [("PASSED", name) for name in names]
+
+
+@pytest.fixture
+def remote(project):
+    """Runs pytest on two workers behind loopback sockets, each in a checkout of its own."""
+    servers = []
+
+    def remote(*arguments, second=lambda root: None):
+        for number in (0, 1):
+            root = shutil.copytree(project.root, project.root.parent / f"machine{number}/project")
+            if number:
+                second(root)
+            env = environment(**project.env)
+            servers.append(
+                subprocess.Popen([sys.executable, "-c", SERVER], env=env, stdout=subprocess.PIPE)
+            )
+            port = int(servers[-1].stdout.readline())
+            arguments += (f"--tx=socket=127.0.0.1:{port}//chdir={root}",)
+        return run_pytest(project, "--dist=load", *arguments)
+
+    yield remote
+    for server in servers:
+        with server:
+            server.kill()
+
+
+@pytest.fixture
+def names(project):
+    project.config(SH + '[sandbox]\npass_env = ["WORKER"]\n' + MAIN_STEP)
+    for number in range(8):
+        project.entry(f"e{number}", "echo a", "a\n")
+    return [f"e{number}" for number in range(8)]
+
+
+def test_remote_workers_run_each_entry_once(remote, names):
+    done = remote()
+    assert (done.returncode, sorted(done.shared)) == (0, [("PASSED", name) for name in names])
+    assert "[gw0] [" in done.stdout and "[gw1] [" in done.stdout
+
+
+def test_remote_workers_with_different_files_are_not_green(remote, names):
+    done = remote(second=lambda root: (root / "corpus/e0/main.sh").write_text("echo  a"))
+    assert (done.returncode, len(done.shared)) == (1, 8)
+    assert "error[bad-shards]" in done.stdout
+
+
+@pytest.mark.parametrize("options", [[], ["--max-worker-restart=0"]])
+def test_a_remote_worker_that_dies_is_not_green(project, remote, names, options):
+    project.entry("e2", 'kill -9 "$WORKER"; echo a')
+    done = remote(*options)
+    assert done.returncode != 0
+    assert ("FAILED", "e2") in done.shared
+
+
+def test_an_entry_lost_with_no_failure_is_noticed(project, names):
+    project.write(
+        "conftest.py",
+        """
+        def pytest_handlecrashitem(report):
+            report.outcome = "passed"
+        def pytest_runtest_call(item):
+            if item.name == "e2":
+                __import__("os")._exit(1)
+        """,
+    )
+    done = run_pytest(project, "-n2", "--max-worker-restart=0")
+    assert done.returncode == 1
+    assert "never ran" in done.stdout
