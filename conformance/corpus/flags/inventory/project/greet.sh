@@ -1,0 +1,1 @@
+if [ "$1" = --loud ]; then echo "HELLO WORLD"; else echo "hello world"; fi

@@ -1,0 +1,2 @@
+echo "$PPID" >>"${0%/*}/workers.txt"
+echo "hello world"

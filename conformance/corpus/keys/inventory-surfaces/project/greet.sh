@@ -1,0 +1,1 @@
+echo "hello ${GREET_NAME:-world}"

@@ -1,0 +1,2 @@
+printf 'error %s\n' "$@"
+exit 1

@@ -1,0 +1,2 @@
+: >"$TMPDIR/litter"
+echo "hello ${NAME:-world}${http_proxy:+, by proxy}"

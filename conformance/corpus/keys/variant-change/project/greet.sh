@@ -1,0 +1,1 @@
+echo "hello ${1:-${NAME:-$(grep -v "^#" name.txt)}}"

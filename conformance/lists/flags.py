@@ -1,0 +1,28 @@
+"""Print every option in the subject's `--help` and in that of each command, one a line."""
+
+import os
+import re
+import subprocess
+
+
+def help_of(*command: str) -> str:
+    return subprocess.check_output([os.environ["CONFORM_SUBJECT"], *command, "--help"], text=True)
+
+
+def options(page: str) -> list[str]:
+    """Each spelling by itself: `-j, --jobs N` gives two."""
+    rows = re.findall(r"^  (-[\w-]+(?:(?:, | / )-[\w-]+)*)", page, re.MULTILINE)
+    if not rows:
+        raise SystemExit(f"no option found in:\n{page}")
+    return re.findall(r"-[\w-]+", " ".join(rows))
+
+
+def main() -> None:
+    top = help_of()
+    _, listing = top.split("\nCommands:\n")
+    pages = [top, *map(help_of, re.findall(r"^  (\S+)", listing, re.MULTILINE))]
+    print(*sorted({option for page in pages for option in options(page)}), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
