@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conform.common.text import count
 from conform.findings import Fault, Finding
@@ -74,19 +75,16 @@ class Hearing:
         about = self._classes[name]
         if name in self._unsound:
             return self._unsound[name].message
-        lacks = [
-            word
-            for word, has in (("variant", about.variants), ("mutant", about.mutants))
-            if not has
-        ]
+        needs = {"variant": about.variants, "mutant": about.mutants}
+        lacks = [word for word, found in needs.items() if not found]
         return f"its class {name} has no {' and no '.join(lacks)}" if lacks else ""
 
     def _against_base(self, ids: list[str]) -> list[Candidate]:
         bench, changes = self._bench, self._changes
         try:
             with bench.at_commit(changes.base, ids) as base:
-                # A new entry may well fail on a sound base, so it is no control.
-                testimonies, self.controls = testify(bench, ids, base, besides=changes.changed)
+                # A new entry may well fail on a sound base, so it is the last choice of control.
+                testimonies, self.controls = testify(bench, ids, base, last=changes.changed)
         except Fault as error:
             # Too few entries is a verdict, whatever is wrong with the base.
             if error.findings[0].code not in ("no-evidence", "bad-revision"):
@@ -98,7 +96,10 @@ class Hearing:
     def _weigh(self, testimony: Testimony) -> Candidate:
         name = testimony.id
         if any(each.code == "no-evidence" for each in testimony.findings):
-            self.findings += testimony.findings
+            named = (
+                replace(each, message=f"{name}: {each.message}") for each in testimony.findings
+            )
+            self.findings += named
             return Candidate(name, "no verdict", "its failure on the base is no evidence")
         if not testimony.witness:
             return Candidate(name, "falls short", "it passes on the base too")

@@ -49,16 +49,16 @@ class Controls(Struct, frozen=True):
 
 
 def run_controls(
-    bench: Bench, other: Subjects, tried: Mapping[str, Result], besides: Collection[str] = ()
+    bench: Bench, other: Subjects, tried: Mapping[str, Result], last: Collection[str] = ()
 ) -> Controls:
-    """`tried` is what the entries under test gave against `other`. `besides` are no controls."""
+    """`tried` is what the entries under test gave against `other`. `last` are tried last."""
     passed = [
         name
         for name, result in tried.items()
         if result.status == "passed" and _uses_subject(bench.entries[name])
     ]
     failed: list[str] = []
-    candidates = [name for name in _candidates(bench.entries, tried) if name not in besides]
+    candidates = sorted(_candidates(bench.entries, tried), key=lambda name: name in last)
     while candidates and not passed and len(failed) < _MOST_CONTROLS:
         batch, candidates = sites_of(candidates[:_BATCH]), candidates[_BATCH:]
         here = bench.run(batch, bench.subjects, "running controls here", variants=False)
@@ -105,7 +105,7 @@ def doubts(
         if result.status != "passed":
             objections = _objections(bench, other, result, controls)
             for problem, detail in islice(objections, 1):
-                message = f"{name}: {what} {problem}"
+                message = f"{what} {problem}"
                 found[name] = Finding("no-evidence", message, f"corpus/{name}", detail=detail)
     return found
 
@@ -142,7 +142,7 @@ def doubts_from_copying(bench: Bench, ids: Sequence[str]) -> dict[str, Finding]:
     found = {}
     for name, result in bench.in_plain_copy(ids).items() if ids else ():
         if result.status != "passed":
-            message = f"{name}: it also fails against {PLAIN_COPY}, which has no ignored files"
+            message = f"it also fails against {PLAIN_COPY}, which has no ignored files"
             detail = result.findings[0].detail if result.findings else ""
             path = f"corpus/{name}"
             found[name] = Finding("no-evidence", message, path, detail=detail, help=advice)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from conform.common.text import suggestion
+from conform.common.text import some, suggestion
 from conform.corpus.project import CONFIG
 from conform.corpus.refuses import parse_refuses
 from conform.findings import Fault, Finding
@@ -60,7 +60,7 @@ class Audit:
             self.results += results.values()
         for key, claimants_of_key in self._claims.items():
             by = [each for each in claimants_of_key if results is None or _holds(each, results)]
-            self._settle(key, tuple("@".join(filter(None, each)) for each in by))
+            self._settle(key, tuple(map(_label, by)))
         for name in self._listed:
             other = self._inventories[name].covered_by
             if other in self._listed:
@@ -123,10 +123,16 @@ class Audit:
         if by:
             self.items.append(Item(key, "covered", by))
             return
-        inventory = self._inventories[key.partition(":")[0]]
-        lack = "probe" if inventory.covered_by == "probes" else "entry that is refused with it"
-        passing = "passing " if self._claims[key] else ""
-        self._unless_exempt(key, Finding("uncovered-item", f"`{key}` has no {passing}{lack}"))
+        if self._inventories[key.partition(":")[0]].covered_by == "probes":
+            lack = "probe"
+            advice = f'add a `different` or `refused` variant with `covers = ["{key}"]`'
+        else:
+            lack = "entry that is refused with it"
+            advice = "add an entry with that code in its refuses.txt"
+        if claimants := self._claims[key]:
+            lack = f"passing {lack}"
+            advice = f"see why {some(map(_label, claimants), 3)} did not pass"
+        self._unless_exempt(key, Finding("uncovered-item", f"`{key}` has no {lack}", help=advice))
 
     def _unless_exempt(self, key: str, finding: Finding) -> None:
         if any(exemptions.applies(each.item, key, self._surfaced) for each in self._exemptions):
@@ -172,6 +178,10 @@ def _refusals(entry: Entry) -> Iterator[tuple[str | None, str]]:
         if not variant.oracle:
             for each in parse_refuses(" ".join(variant.refuses or ()), "").codes:
                 yield variant.name, each.code.lower()
+
+
+def _label(claimant: Claimant) -> str:
+    return "@".join(filter(None, claimant))
 
 
 def _holds(claimant: Claimant, results: Mapping[str, Result]) -> bool:

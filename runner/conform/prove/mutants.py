@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from conform.common.environment import find_program
 from conform.common.text import some
-from conform.findings import Fault, Finding, fault
+from conform.findings import CODES, Fault, Finding, fault
 from conform.model import Site, Subjects
 from conform.prove.bench import Bench, sites_of
 from conform.prove.classes import REGISTRY
@@ -37,8 +37,15 @@ def try_mutant(bench: Bench, about: ClassSummary, patch: str) -> Mutant:
     except Fault as error:
         if error.findings[0].code not in ("no-evidence", "stale-mutant", "bad-class"):
             raise
-        placed = tuple(replace(each, path=each.path or patch) for each in error.findings)
+        placed = tuple(_about_patch(each, patch) for each in error.findings)
         return Mutant(patch, about.id, "no verdict", findings=placed)
+
+
+def _about_patch(finding: Finding, patch: str) -> Finding:
+    advice = finding.help
+    if advice == CODES["no-evidence"].help:
+        advice = "make the patch put the bug back and break nothing else"
+    return replace(finding, path=finding.path or patch, help=advice)
 
 
 def _judge(bench: Bench, about: ClassSummary, patch: str) -> Mutant:
@@ -60,7 +67,8 @@ def _judge(bench: Bench, about: ClassSummary, patch: str) -> Mutant:
     objections |= doubts_from_copying(bench, [name for name in failing if name not in objections])
     if catchers := tuple(there[name] for name in failing if name not in objections):
         return Mutant(patch, about.id, "caught", catchers, controls)
-    raise Fault(objections[failing[0]])
+    doubt = objections[failing[0]]
+    raise Fault(replace(doubt, message=f"{failing[0]}: {doubt.message}"))
 
 
 def _survivor(about: ClassSummary, patch: str, here: Mapping[str, Result]) -> Mutant:

@@ -41,11 +41,11 @@ def unfit(here: Result) -> Testimony:
 
 
 def testify(
-    bench: Bench, ids: Sequence[str], base: Subjects, besides: Collection[str] = ()
+    bench: Bench, ids: Sequence[str], base: Subjects, last: Collection[str] = ()
 ) -> tuple[list[Testimony], Controls]:
-    """For entries that pass here. Those in `besides` may not serve as controls."""
+    """For entries that pass here. Those in `last` are the last to be tried as controls."""
     there = bench.run(sites_of(ids), base, "running on the base")
-    controls = run_controls(bench, base, there, besides)
+    controls = run_controls(bench, base, there, last)
     objections = doubts(bench, base, "the base", there, controls)
     for name, result in there.items():
         if result.status == "passed":

@@ -19,7 +19,7 @@ def tally(words: Iterable[str]) -> str:
 
 def side_by_side(here: Result, base: Result | None, is_witness: bool) -> Iterator[str]:
     yield f"{'witness' if is_witness else 'no proof':<8} {here.id}"
-    yield f"  here: {_brief(here):<12} base: {_brief(base) if base else 'not tried'}"
+    yield f"  here: {_brief(here)}    base: {_brief(base) if base else 'not tried'}"
     if base and is_witness:
         yield from how_it_fails(base)
 

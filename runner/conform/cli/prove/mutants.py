@@ -75,7 +75,7 @@ def _try_patches(session: Session, chosen: set[str]) -> None:
 
 
 def _show(session: Session, mutant: Mutant) -> None:
-    session.console.say(f"{mutant.verdict:<8} {mutant.patch}  ({mutant.class_id})")
+    session.console.say(f"{mutant.verdict:<10} {mutant.patch}  ({mutant.class_id})")
     if mutant.caught_by:
         session.console.show(proofs.how_it_fails(mutant.caught_by[0]))
         show_controls(session, mutant.patch, mutant.controls)
