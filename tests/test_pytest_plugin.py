@@ -12,8 +12,10 @@ from support import MAIN_STEP, SH, environment
 GAP = '[gap]\nreference = "#1"\nfindings = ["golden-mismatch"]\n'
 MISSING = 'requires = ["no-such-program"]\n'
 TRAPS = dict.fromkeys(("conftest.py", "test_own.py"), "raise SystemExit('imported')\n")
+LEAN = ("-pno:hypothesispytest", "-pno:syrupy", "-pno:cacheprovider", "--assert=plain")
 SERVER = """
 import os
+import pytest  # Or xdist's copy of it would have to be compiled.
 from execnet.gateway_base import get_execmodel
 from execnet.script import socketserver
 socketserver.execmodel = get_execmodel("thread")
@@ -26,7 +28,7 @@ socketserver.startserver(listener)
 
 def run_pytest(project, *arguments, cwd=".", env=None):
     done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-v", "-p", "no:hypothesispytest", *arguments],
+        [sys.executable, "-m", "pytest", "-v", *LEAN, *arguments],
         cwd=project.root / cwd,
         env=environment(**project.env | (env or {})),
         stdout=subprocess.PIPE,
@@ -134,14 +136,14 @@ def test_other_projects_import_only_the_plugin(project):
     assert run_pytest(project).outcomes == {"test_modules": "PASSED"}
 
 
-def test_xdist_builds_once_a_run_even_with_a_fixed_run_id_or_no_state(project):
+@pytest.mark.parametrize("writable", [True, False])
+def test_xdist_builds_once_a_run_even_with_a_fixed_run_id_or_no_state(project, writable):
     builds, names = counts_builds(project), [f"e{n}" for n in range(6)]
     for name in names:
         project.entry(name, "echo a", "a\n")
-    for run in (1, 2, 3):
-        if run == 3:
-            shutil.rmtree(project.root / ".conform")
-            project.write(".conform", "in the way")
+    if not writable:
+        project.write(".conform", "in the way")
+    for run in (1, 2) if writable else (1,):
         done = run_pytest(project, "-n2", "--testrunuid=fixed")
         assert (done.returncode, builds()) == (0, run)
         assert sorted(done.shared) == [("PASSED", name) for name in names]

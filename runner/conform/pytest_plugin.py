@@ -142,12 +142,14 @@ class _Corpus(pytest.File):
         return self._server
 
     def _stop(self, *, now: bool = False) -> None:
-        """The end of its input ends an idle server."""
         server, self._server = self._server, None
         if server:
             with suppress(BrokenPipeError), server:
                 if now:
                     server.terminate()
+                else:
+                    # Closing its input is not enough, if some test has forked and holds that too.
+                    print(file=server.stdin, flush=True)
 
 
 class _Entry(pytest.Item):

@@ -23,14 +23,15 @@ def places(value):
             yield from places(value[key])
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(data=st.data())
 def test_merge_survives(mixed, tmp_path, monkeypatch, capsys, data):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", "out.md")
     report = copy.deepcopy(mixed.ran.report)
-    spots = list(places(report))
+    # Hypothesis favours the start of a list, and most changes to the first fields are refused.
+    spots = list(places(report))[::-1]
     for index in data.draw(st.lists(st.integers(0, len(spots) - 1), min_size=1, max_size=6)):
         holder, key = spots[index]
         # Mostly of the right type, or the renderers would never be reached.

@@ -1,4 +1,4 @@
-"""The gate as a child of pytest: one request a line in, one verdict a line out.
+"""The gate as a child of pytest: one request a line in, one verdict a line out, until a blank line.
 
 The gate forks, and adopts and kills stray processes. None of that is safe inside pytest's own
 process, which has threads and children of its own.
@@ -90,7 +90,7 @@ def serve() -> None:
             source = digest(subjects.main.identity.version, uncommitted_changes(subjects.main))[:12]
     except Exception as error:
         faults = from_exception(error)
-    for line in sys.stdin.buffer:
+    while line := sys.stdin.buffer.readline().strip():
         name = msgspec.json.decode(line, type=str)
         try:
             if faults:
