@@ -32,10 +32,14 @@ def test_merge_survives(mixed, tmp_path, monkeypatch, capsys, data):
     report = copy.deepcopy(mixed.ran.report)
     # Hypothesis favours the start of a list, and most changes to the first fields are refused.
     spots = list(places(report))[::-1]
-    for index in data.draw(st.lists(st.integers(0, len(spots) - 1), min_size=1, max_size=6)):
-        holder, key = spots[index]
-        # Mostly of the right type, or the renderers would never be reached.
-        holder[key] = data.draw(LIKE.get(type(holder[key]), ANY))
+    leaves = [(holder, key) for holder, key in spots if type(holder[key]) in LIKE]
+    # Mostly of the right type, or the renderers would never see an entry.
+    for index in data.draw(st.lists(st.integers(0, len(leaves) - 1), min_size=1, max_size=5)):
+        holder, key = leaves[index]
+        holder[key] = data.draw(LIKE[type(holder[key])])
+    if data.draw(st.integers(0, 3)) == 3:
+        holder, key = spots[data.draw(st.integers(0, len(spots) - 1))]
+        holder[key] = data.draw(ANY)
     (tmp_path / "in.json").write_text(json.dumps(report))
     outputs = ["--json", "out.json", "--junit", "out.xml", "--html", "out.html"]
     status = cli.main(["merge", "in.json", *outputs], standalone_mode=False)
