@@ -75,7 +75,7 @@ class Identity(Struct, frozen=True):
     installed: bool = False
     """Then the commit is that of the corpus, and says nothing of the program."""
     changes: str = ""
-    """In a shard's report, a hash of what the commit does not say about the source."""
+    """In a shard's report, a hash of the source, corpus and command, for `merge` to compare."""
 
 
 class ClassSummary(Struct, frozen=True):

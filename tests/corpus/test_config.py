@@ -68,3 +68,9 @@ def test_a_bad_one_stops_the_run_with_all_its_faults(project, name):
     ran = project.run()
     assert (ran.exit, ran.codes(), ran.statuses) == (2, ["bad-config"], {})
     assert [each for each in said if each not in ran.stderr] == []
+
+
+def test_a_guess_at_a_misspelt_key_adds_no_second_fault(project):
+    project.entry("e", "echo hi", "hi\n", toml=MAIN_STEP + 'time = "soon"')
+    (finding,) = project.run().findings()
+    assert "unknown key `time`" in finding["message"]

@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -24,6 +25,10 @@ CASES = {
     "ignores-sigterm": ('trap "" TERM; echo $$ >> "$PIDS"; while :; do sleep 1; done', "timed-out"),
     "closes-its-pipes-and-hangs": ("exec sleep 600 >&- 2>&-", "timed-out"),
     "stops-itself": ("kill -STOP $$", "timed-out"),
+    "leaves-its-group": (
+        f"exec {sys.executable} -c 'import os, time; os.setpgid(0, os.getppid()); time.sleep(600)'",
+        "timed-out",
+    ),
     "child-on-pipes": (f"sleep 600 & {NOTE}", "leaked-process"),
     "setsid-daemon": (f"setsid sleep 600 >/dev/null 2>&1 & {NOTE}", "leaked-process"),
     "daemon-with-children": (
@@ -42,6 +47,7 @@ CASES = {
     "opens-the-terminal": ("(: </dev/tty) 2>/dev/null && echo has one; true", None),
     "deletes-its-input": ('rm -rf "$PWD" "$HOME" "$TMPDIR"', None),
     "deletes-the-scratch": ('rm -rf "$(dirname "$PWD")"', None),
+    "links-its-folder-to-the-corpus": ('cd ..; rm -r work; ln -s "$CORPUS" work', None),
     "overwrites-its-input": ("echo junk > data.txt", None),
     "locks-its-input": ("mkdir -p a/b; touch a/b/c; chmod 0 a/b/c a/b a data.txt .", None),
     "digs-deep": ("mkdir -p $(printf 'deeper/%.0s' $(seq 1500))", None),
@@ -53,7 +59,7 @@ CASES = {
 def aftermath(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("misbehaviour"))
     pids = project.root.parent / "pids"
-    project.config(f'{SH}env = {{ PIDS = "{pids}" }}\n{MAIN_STEP}')
+    project.config(f'{SH}env = {{ PIDS = "{pids}", CORPUS = "{{root}}" }}\n{MAIN_STEP}')
     for name, (script, code) in CASES.items():
         toml = MAIN_STEP + "timeout = 1" if code == "timed-out" else None
         project.entry(name, f"echo hi\n{script}", "hi\n", toml=toml, files={"data.txt": "data\n"})

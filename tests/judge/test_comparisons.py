@@ -113,3 +113,10 @@ def test_line_ends_are_named_as_the_cause(ran):
 @pytest.mark.parametrize("name", HARD)
 def test_hard_goldens_get_a_verdict(ran, name):
     assert ran.codes(name) == ["golden-mismatch"]
+
+
+def test_a_stream_is_normalised_even_where_it_equals_the_golden(project):
+    rule = 'normalize = [{ pattern = "hello", replace = "bye" }]'
+    project.entry("raw", "echo hello", "hello\n", toml=rule)
+    project.entry("normalised", "echo hello", "bye\n", toml=rule)
+    assert project.run().statuses == {"raw": "failed", "normalised": "passed"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import MAIN_STEP
+from support import MAIN_STEP, SH
 
 TOOL = "#!/bin/sh\necho hi\n"
 BUILT = "command = '{source}/ox'\nbuild = ['sh build.sh', ['cp', '{source}/ox.sh', 'ox']]\n"
@@ -122,3 +122,12 @@ def test_reports_name_the_commit_and_whether_it_was_dirty(project, subject):
         ran = project.run()
         assert (ran.report["subject"]["commit"], ran.report["subject"]["dirty"]) == (commit, dirty)
         assert commit[:12] in ran.stdout
+
+
+def test_a_rejected_entry_outranks_a_failed_build(project):
+    project.config(f'{SH}build = ["false"]\n{MAIN_STEP}')
+    project.entry("sound", "echo hi", "hi\n")
+    project.entry("no-answer", "echo hi")
+    ran = project.run()
+    assert (ran.exit, ran.codes()) == (1, ["build-failed", "no-golden"])
+    assert ran.statuses == {"no-answer": "rejected"}

@@ -43,7 +43,7 @@ def propose(
     results = {name: proposal.result for name, proposal in proposals.items()}
     changes = {name: proposals[name].edits for name in sorted(proposals) if proposals[name].edits}
     edits = {name: {edit.name: edit.new for edit in each} for name, each in changes.items()}
-    again = [site for site in sites if site.id in changes or proposals[site.id].has_variants]
+    again = [site for site in sites if proposals[site.id].runs_again]
     second = gate.run(project, again, subjects, replace(options, edits=edits, layout="elsewhere"))
     with console.progress(len(again), "running again"), closing(second):
         for result in second:

@@ -1,12 +1,13 @@
 """In a worker: the edits that would make an entry pass. Nothing is written here."""
 
 import os
+from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from conform.attempt import attempt
-from conform.bless.taker import Taker
+from conform.bless.taker import EntryTaker, Taken, VariantTaker
 from conform.common.content import Content
 from conform.corpus.entry import load_entry
 from conform.corpus.goldens import blessing_of, read_record
@@ -42,7 +43,8 @@ class Proposal(Struct, frozen=True):
     result: Result
     """A pass here means only that nothing stands in the way of the edits."""
     edits: tuple[Edit, ...] = ()
-    has_variants: bool = False
+    runs_again: bool = False
+    """Whether the gate has still to confirm it."""
 
 
 class Recorder:
@@ -62,68 +64,59 @@ class Recorder:
         if early := unrun(replace(entry, faults=()) if mendable else entry):
             return Proposal(early)
         if entry.gap:
-            return Proposal(passing(entry), has_variants=True)
+            return Proposal(passing(entry), runs_again=True)
         orphans = [each.path for each in entry.faults if each.code == "orphan-golden"]
-        new: dict[str, bytes | None] = {path[len(entry.path) + 1 :]: None for path in orphans}
+        new: Taken = {path.removeprefix(f"{entry.path}/"): None for path in orphans}
         # Without its orphans, the entry may turn out to have no golden.
         entry = load_entry(project, site, new) if new else entry
         firsts = {each.variant for each in entry.faults if each.code == "no-golden"}
-        taker = Taker(entry, f"{project.root}/{entry.path}", "golden/", None in firsts)
+        taker = EntryTaker(entry, project.root, is_first=None in firsts)
         findings = attempt(entry, job.subjects.main, job.ground(folder), taker).findings
         new |= taker.taken()
         for variant in filter(self._owns_goldens, entry.variants):
             if not findings:
                 current = load_entry(project, site, new)
-                findings, taken = self._take_variant(
-                    current, variant, folder, variant.name in firsts
-                )
-                new |= taken
+                findings = self._take_variant(current, variant, folder, variant.name in firsts, new)
         if findings:
             return Proposal(replace(passing(entry), status="failed", findings=findings))
-        edits = _labelled(project.root, entry, new, firsts)
-        return Proposal(passing(entry), edits, bool(entry.variants or entry.faults))
+        edits = tuple(_edits(project.root, entry, new, firsts))
+        return Proposal(passing(entry), edits, bool(edits or entry.variants or entry.faults))
 
     def _owns_goldens(self, variant: Variant) -> bool:
         """A `same` claim has no goldens of its own, so no bless can turn it green."""
-        is_there = not variant.subject or self._job.subjects.named.get(variant.subject)
-        return (
-            variant.outcome == "different"
-            and bool(is_there)
-            and not (variant.like or variant.oracle)
-        )
+        if variant.subject and not self._job.subjects.named.get(variant.subject):
+            return False
+        return variant.outcome == "different" and not (variant.like or variant.oracle)
 
     def _take_variant(
-        self, entry: Entry, variant: Variant, folder: str, is_first: bool
-    ) -> tuple[tuple[Finding, ...], dict[str, bytes | None]]:
-        """From one run. The others are held against the result before anyone reviews it."""
-        trials = list(trials_of(variant, entry, Choice()))
+        self, entry: Entry, variant: Variant, folder: str, is_first: bool, new: Taken
+    ) -> tuple[Finding, ...]:
+        """From one run, with the value least likely to be in the output by chance."""
+        trials = trials_of(variant, entry, Choice())
         trial = max(trials, key=lambda each: (each.value == PLAIN, len(each.value or "")))
-        taker = Taker(
-            with_claim(entry, variant), "", f"golden/@{variant.name}/", is_first, trial.value
+        taker = VariantTaker(
+            with_claim(entry, variant), variant.name, trial.value, is_first=is_first
         )
         ran = run_trial(entry, trial, self._job.subjects, self._job.ground(folder), taker)
-        return ran.findings, taker.taken()
+        new |= taker.taken()
+        return ran.findings
 
 
-def _labelled(
-    root: str, entry: Entry, new: dict[str, bytes | None], firsts: set[str | None]
-) -> tuple[Edit, ...]:
-    folder, record, edits = f"{root}/{entry.path}", read_record(root, entry.path), []
+def read_if_there(path: str) -> bytes | None:
+    return Content.of_file(path).read() if os.path.lexists(path) else None
+
+
+def _edits(root: str, entry: Entry, new: Taken, firsts: set[str | None]) -> Iterator[Edit]:
+    """`firsts` has the variants that had no golden, and None for the entry itself."""
+    folder, record = f"{root}/{entry.path}", read_record(root, entry.path)
     for name, data in sorted(new.items()):
-        old = (
-            Content.of_file(f"{folder}/{name}").read()
-            if os.path.isfile(f"{folder}/{name}")
-            else None
-        )
-        layer = name.split("/")[1][1:] if name.startswith("golden/@") else None
+        old = read_if_there(f"{folder}/{name}")
+        variant = name.split("/")[1][1:] if name.startswith("golden/@") else None
         applies = {
-            "new": layer in firsts and data is not None,
+            "new": variant in firsts and data is not None,
             "pinned": name != REFUSES and old is not None and not blessing_of(folder, name, record),
-            "empty": data is not None
-            and not data.strip()
-            and (old is None or bool(old.strip()) or not data),
+            "empty": data is not None and not data.strip(),
             "codes": name == REFUSES,
         }
         if data != old:
-            edits.append(Edit(name, old, data, tuple(label for label in LABELS if applies[label])))
-    return tuple(edits)
+            yield Edit(name, old, data, tuple(label for label in LABELS if applies[label]))

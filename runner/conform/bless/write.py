@@ -9,8 +9,7 @@ from typing import Any
 import tomli_w
 
 from conform.bless.propose import Changes
-from conform.bless.record import Edit
-from conform.common.content import Content
+from conform.bless.record import Edit, read_if_there
 from conform.common.files import write_atomically
 from conform.common.signals import uninterrupted
 from conform.corpus.goldens import RECORD, blessing_of, read_record
@@ -28,8 +27,7 @@ def write_changes(root: str, changes: Changes, reason: str) -> None:
         for entry, edits in changes.items():
             for edit in edits:
                 path = f"corpus/{entry}/{edit.name}"
-                exists = os.path.lexists(f"{root}/{path}")
-                if (Content.of_file(f"{root}/{path}").read() if exists else None) != edit.old:
+                if read_if_there(f"{root}/{path}") != edit.old:
                     raise fault("stale-review", f"{path} changed during the review", path)
         for entry, edits in changes.items():
             with uninterrupted():

@@ -11,7 +11,8 @@ from conform.cli.session import Session, in_session
 from conform.common.environment import in_ci
 from conform.common.text import count
 from conform.corpus.entry import load_entry
-from conform.job import Options, default_jobs
+from conform.findings import NO_VERDICT, Fault, exit_status
+from conform.job import Options, default_jobs, unrun
 from conform.model import Site, Subjects
 from conform.prepare import Preparer, needed_subjects
 from conform.report.text import subject_line
@@ -61,7 +62,20 @@ def run_command(session: Session) -> None:
         sites = session.select()
         # A malformed registry must not fail only the runs that write a report.
         _ = session.project.classes
-        _run(session, sites, prepared(session, sites))
+        try:
+            _run(session, sites, prepared(session, sites))
+        except Fault as error:
+            if exit_status(error.findings) == NO_VERDICT:
+                _report_rejected(session, sites)
+            raise
+
+
+def _report_rejected(session: Session, sites: list[Site]) -> None:
+    """With no subject to run, a malformed entry is still a verdict."""
+    for entry in (load_entry(session.project, site) for site in sites):
+        if entry.faults and (result := unrun(entry)):
+            session.report.entries.append(result)
+            session.console.result(result)
 
 
 def _check_combination(session: Session) -> None:

@@ -63,6 +63,8 @@ def digest(*parts: object) -> str:
 
 def remove_tree(folder: str) -> None:
     """Remove a folder however deep or locked it is, following no link."""
+    if os.path.islink(folder):
+        os.unlink(folder)
     pending = [folder]
     while pending:
         path = pending[-1]

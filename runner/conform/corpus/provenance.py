@@ -66,6 +66,8 @@ def _continuation(match: re.Match[str], first: str, after: list[str]) -> Iterato
 
 
 def _undressed(value: str) -> str:
+    if value[:1].isalnum():
+        return value
     for mark in ("**", "__", "*", "_", "`", '"', "'"):
         inner = value[len(mark) : -len(mark)]
         # In "`a` and `b`" the outer marks are no pair.

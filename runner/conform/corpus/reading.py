@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator
+from copy import deepcopy
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 
@@ -119,17 +120,19 @@ def _problems(raw: Raw, kind: type[Table], where: str) -> Iterator[_Problem]:
     """Yields every fault of a table, and mends its unknown keys in place."""
     fields = {field.encode_name: field for field in msgspec.structs.fields(kind)}
     inside = f" in {where}" if where else ""
+    guessed = set()
     for key in [key for key in raw if key not in fields]:
         meant = nearest(key, fields)
+        guessed.add(meant)
         hint = f"did you mean `{meant}`?" if meant else f"the keys are {', '.join(fields)}"
         yield _Problem(key, f"unknown key `{key}`{inside}; {hint}")
         value = raw.pop(key)
-        if meant:
+        if meant and not any(_value_problems(deepcopy(value), fields[meant].type, meant, where)):
             raw.setdefault(meant, value)
     for key, field in fields.items():
         if key in raw:
             yield from _value_problems(raw[key], field.type, key, where)
-        elif field.required:
+        elif field.required and key not in guessed:
             yield _Problem("", f"the key `{key}` is missing{inside}")
 
 

@@ -18,7 +18,7 @@ from conform.model import Ending
 _READ = 1 << 16
 _MOST_PIPE_READS = 64
 """Enough to empty a pipe or a terminal, but not to follow a child that keeps filling it."""
-_STOP_GRACE, _LEAK_GRACE = 1.0, 0.25
+_HEAD_START, _STOP_GRACE, _LEAK_GRACE = 0.005, 1.0, 0.25
 
 
 class Capture:
@@ -107,7 +107,8 @@ class Supervisor:
         try:
             # posix_spawn has no `cwd`, and a worker may change its own.
             os.chdir(cwd)
-            pid = os.posix_spawn(program, list(argv), env, file_actions=actions, setsid=True)
+            # Not `setsid`, which portable builds of Python lack. The worker's session has no tty.
+            pid = os.posix_spawn(program, list(argv), env, file_actions=actions, setpgroup=0)
         finally:
             os.close(out_end)
             os.close(err_end)
@@ -123,6 +124,9 @@ class Supervisor:
         self, child: Child, deadline: float, until: Callable[[], bool] | None = None
     ) -> Ending | None:
         """How the child ended, or None once `until` holds. A child past a limit is killed."""
+        if until is None and child.status is None:
+            # A quick process then costs one wake-up, not one for its output and each pipe's end.
+            self._handle(select.select([self._signals], [], [], _HEAD_START)[0])
         while child.status is None and not child.flooded:
             if until and until():
                 return None
@@ -195,6 +199,8 @@ class Supervisor:
     def _kill(self, child: Child) -> None:
         child.signal(signal.SIGKILL)
         if child.status is None:
+            # It may have left its own group.
+            os.kill(child.pid, signal.SIGKILL)
             child.status = os.waitstatus_to_exitcode(os.waitpid(child.pid, 0)[1])
         self._drain(child)
 
@@ -204,13 +210,16 @@ class Supervisor:
         if left <= 0:
             return False
         writers = [] if writable is None else [writable]
-        for descriptor in select.select([self._signals, *self._readers], writers, [], left)[0]:
+        self._handle(select.select([self._signals, *self._readers], writers, [], left)[0])
+        return True
+
+    def _handle(self, readable: list[int]) -> None:
+        for descriptor in readable:
             if descriptor == self._signals:
                 os.read(descriptor, 512)
                 self._reap()
             else:
                 self._read(descriptor)
-        return True
 
     def _reap(self) -> None:
         """Orphans too: to `kill -0`, a zombie daemon would look alive for ever."""

@@ -89,7 +89,14 @@ class Scratch:
                 _reorder(f"{self.real_work}/{folder}", usual, f"{self.top}/moving")
 
     def remove(self) -> None:
-        remove_tree(self.top)
+        """HOME and TMPDIR are mostly empty, and then need no listing."""
+        try:
+            for folder in (self.home, self.temp):
+                os.rmdir(folder)
+            remove_tree(self.real_work)
+            os.rmdir(self.top)
+        except OSError:
+            remove_tree(self.top)
 
 
 def _reorder(folder: str, usual: Sequence[str], aside: str) -> None:

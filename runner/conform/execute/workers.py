@@ -1,5 +1,6 @@
 """Long-lived forked workers. One that dies costs the task that it held, and nothing else."""
 
+import gc
 import os
 import pickle
 import select
@@ -21,7 +22,7 @@ from conform.schema.files import SandboxSpec
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 _QUICK_SECONDS = 0.02
-_AHEAD = 4
+_AHEAD = 8
 """Quick tasks are sent ahead, so that a worker never waits for the next one."""
 _CLEAN_UP_SECONDS = 3.0
 
@@ -56,7 +57,11 @@ class Pool(Generic[Task, Answer]):
         self._strangers = set(linux.children())
         if self._deny_network:
             _check_isolation()
-        os.mkdir(self._folder, 0o700)
+        try:
+            os.mkdir(self._folder, 0o700)
+        except OSError as error:
+            message = f"cannot make a scratch folder in {temporary_folder()}: {error.strerror}"
+            raise fault("io-error", message, help="point TMPDIR at a writable folder") from None
         linux.adopt_orphans(True)
         return self
 
@@ -121,8 +126,10 @@ class Pool(Generic[Task, Answer]):
         worker.capacity = _AHEAD if now - worker.last_answer < _QUICK_SECONDS else 1
         worker.last_answer = now
         worker.unread += chunk
-        for answer in _messages(worker.unread):
-            yield worker.held.popleft(), answer
+        for answer, handed_back in _messages(worker.unread):
+            task = worker.held.popleft()
+            queue.extendleft(reversed([worker.held.popleft() for _ in range(handed_back)]))
+            yield task, answer
 
     def _forget(self, worker: _Worker[Task]) -> None:
         """What a dead worker had started is ours now."""
@@ -157,19 +164,31 @@ class Pool(Generic[Task, Answer]):
             while chunk := os.read(tasks, 1 << 16):
                 unread += chunk
                 for batch in _messages(unread):
-                    for task in batch:
-                        _send(answers, self._work(task, self._folder))
+                    self._work_through(batch, answers)
         finally:
             with suppress(BaseException):
                 if os.getppid() != parent:
                     os.rmdir(self._folder)
             os._exit(0)
 
+    def _work_through(self, batch: list[Task], answers: int) -> None:
+        """After a slow task the rest go back, or one worker could hoard a row of slow ones."""
+        for done, task in enumerate(batch, 1):
+            started = time.monotonic()
+            answer = self._work(task, self._folder)
+            was_slow = time.monotonic() - started > _QUICK_SECONDS
+            _send(answers, (answer, len(batch) - done if was_slow else 0))
+            if was_slow:
+                return
+
 
 def _detach(*pipes: int) -> list[int]:
     """Leave nothing of the caller's for a subject to inherit: descriptors, signals or umask."""
     import fcntl
 
+    # Collecting what was inherited would copy every page of it.
+    gc.freeze()
+    gc.set_threshold(700)
     os.setsid()
     os.umask(0o022)
     high = [fcntl.fcntl(pipe, fcntl.F_DUPFD, max(*pipes, 8) + 1) for pipe in pipes]

@@ -6,12 +6,13 @@ from itertools import islice
 from msgspec import Struct
 
 from conform.common.content import EMPTY, Content
-from conform.common.text import encode
+from conform.common.text import encode, quoted
 from conform.findings import Finding
 from conform.judge.output import find_all, normalized
 from conform.model import Entry, Golden, Goldens, Observation
 from conform.schema.steps import STREAMS, Mode, Step
 
+_MOST_ALIGNED = 8 << 20
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -57,7 +58,9 @@ def mismatch(each: Comparison, entry: Entry, step: Step, seen: Observation) -> F
     if each.actual is None:
         return Finding("golden-mismatch", f"{each.what} does not exist", path)
     expected = each.golden.content if each.golden else EMPTY
-    if each.mode == "exact" and each.actual.same_as(expected):
+    # A file that a step wrote may be pinned as it is, whatever the normalisers would make of it.
+    as_is = each.mode == "exact" and not (entry.normalizers and each.what in STREAMS)
+    if as_is and each.actual.same_as(expected):
         return None
     golden, actual = expected.read(), normalized(each.actual, seen, entry.normalizers)
     mode = each.mode if each.golden else "exact"
@@ -107,6 +110,8 @@ def _difference(
         return unordered.difference(golden, actual), None
     if mode == "json":
         return _json_difference(golden, actual, tolerance), None
+    if mode == "wildcard" and len(actual) > 2 * len(golden) + _MOST_ALIGNED:
+        return f"the output is too long to align with the golden; it ends:\n{quoted(actual)}", None
     new = updated(golden, actual, mode, tolerance)
     return diff.diff(golden, new), diff.first_changed_line(golden, new)
 

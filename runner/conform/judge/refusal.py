@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from conform.common.text import clip, some
@@ -83,12 +83,13 @@ def check_codes(
     missing, extra = unpaired(refuses.codes, printed, dialect)
     got = f"got {_listed(printed)}" if printed else "got no diagnostic"
     if missing or not printed:
-        message = f"expected {_listed(missing) or 'a diagnostic'}; {got}"
+        listed = f" (of {_listed(refuses.codes)})" if len(missing) < len(refuses.codes) else ""
+        message = f"missing {_listed(missing) or 'a diagnostic'}{listed}; {got}"
         yield Finding("missing-code", message, refuses.path, detail=shown)
     if extra and not (refuses.further or dialect.further == "allow"):
         message = f"{_listed(extra)} printed, but not listed"
         yield Finding("extra-code", message, refuses.path, detail="" if missing else shown)
 
 
-def _listed(found: list[Diagnostic]) -> str:
+def _listed(found: Iterable[Diagnostic]) -> str:
     return some(clip(str(each), 80) for each in found)

@@ -2,6 +2,7 @@
 
 import io
 from array import array
+from bisect import bisect_right
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -30,6 +31,11 @@ class _Lines:
 
     def __getitem__(self, index: int) -> bytes:
         return self.between(index, index + 1)
+
+    def next_with(self, text: bytes, start: int, end: int) -> int:
+        """The first of these lines that holds a text, or `end`."""
+        found = self._data.find(text, self._starts[start], self._starts[end])
+        return end if found < 0 else bisect_right(self._starts, found, start) - 1
 
     def between(self, start: int, end: int) -> bytes:
         return self._data[self._starts[start] : self._starts[end]]
@@ -77,8 +83,8 @@ def _find(patterns: list[Pattern], lines: _Lines, start: int, end: int) -> int |
     for place, pattern in enumerate(patterns):
         places.setdefault(pattern, []).append(place)
     repeated = {each: sum(1 << p for p in at) for each, at in places.items() if len(at) > 1}
-    matched = 0
-    for index in range(start, end):
+    matched, index, clue = 0, start, max(patterns[0], key=lambda text: len(text.strip()))
+    while (index := index if matched else lines.next_with(clue, index, end)) < end:
         line, wanted, matched = lines[index], matched << 1 | 1, 0
         while wanted:
             place = wanted.bit_length() - 1
@@ -88,6 +94,7 @@ def _find(patterns: list[Pattern], lines: _Lines, start: int, end: int) -> int |
                 matched |= same
         if matched.bit_length() == len(patterns):
             return index + 1 - len(patterns)
+        index += 1
     return None
 
 

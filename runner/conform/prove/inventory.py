@@ -116,7 +116,7 @@ class Audit:
         word = probes.spelling(variant, cover, inventory, item, surface)
         if not probes.names(entry, variant, word, surface):
             where = f" on the surface `{surface}`" if surface else ""
-            return f"but its change does not name `{word}`{where}"
+            return f"but its change does not name `{word}`{where} (see `spelled`)"
         return None
 
     def _settle(self, key: str, by: tuple[str, ...]) -> None:

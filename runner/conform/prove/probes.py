@@ -1,6 +1,7 @@
 """Whether a variant's change really names the item that it claims to cover."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
@@ -70,4 +71,5 @@ def _changed_lines(entry: Entry, variant: Variant) -> Iterator[str]:
     for name, text in variant.files.items():
         path = f"{entry.package.folder}/{name}"
         old = decode(Content.of_file(path).read()) if name in entry.package.files else ""
-        yield from set(old.splitlines()) ^ set(text.splitlines())
+        before, after = Counter(old.splitlines()), Counter(text.splitlines())
+        yield from (before - after) + (after - before)

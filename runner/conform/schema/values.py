@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 from msgspec import Meta, Struct
 
 Regex = re.Pattern[str]
+_UNQUOTED = re.compile(r"[\w ./=,:*-]*")
 _STRING = {"type": "string"}
 _STRINGS = {"anyOf": [_STRING, {"type": "array", "items": _STRING}]}
 
@@ -80,10 +81,12 @@ class Words(Texts):
 
     @classmethod
     def parse(cls, value: object) -> Self:
-        # shlex takes time that grows with the square of a word's length.
-        if isinstance(value, str) and len(value) > 100_000:
+        if not isinstance(value, str):
+            return super().parse(value)
+        # shlex is slow, and takes time that grows with the square of a word's length.
+        if len(value) > 100_000:
             raise ValueError("it is too long to split into words: write it as a list")
-        return super().parse(shlex.split(value) if isinstance(value, str) else value)
+        return super().parse(value.split() if _UNQUOTED.fullmatch(value) else shlex.split(value))
 
 
 class Command(Words):
