@@ -1,0 +1,1 @@
+printf 'pid %s in %s\r\n\377' $$ "$PWD"

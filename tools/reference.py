@@ -1,0 +1,137 @@
+"""Write docs/reference/ from the code. A test fails when the pages have drifted from it."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+from msgspec import inspect
+
+from conform.cli.main import cli
+from conform.findings import CODES, MALFORMED, OBSERVED, OTHERS
+from conform.schema import values
+from conform.schema.files import FILES
+
+FOLDER = Path(__file__).resolve().parent.parent / "docs" / "reference"
+NOTICE = "<!-- Written by tools/reference.py. Change the code, then run it. -->"
+VALUE_NAMES = {
+    values.Name: "name",
+    values.Text: "string",
+    values.InnerPath: "path",
+    values.InnerPaths: "path or list",
+    values.Texts: "string or list",
+    values.Words: "words",
+    values.Command: "words",
+    values.Statuses: "status or list",
+    values.Variables: "table of strings",
+    re.Pattern: "pattern",
+}
+PLAIN_NAMES = {
+    inspect.StrType: "string",
+    inspect.IntType: "integer",
+    inspect.FloatType: "number",
+    inspect.BoolType: "boolean",
+    inspect.AnyType: "any value",
+}
+
+
+def row(*cells: str) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def table(*titles: str) -> str:
+    return row(*titles) + "\n" + "|---" * len(titles) + "|"
+
+
+def type_name(kind: inspect.Type, tables: dict[type, inspect.StructType]) -> str:
+    """Also notes each table that it meets, to be described in its turn."""
+    match kind:
+        case inspect.Metadata():
+            return type_name(kind.type, tables)
+        case inspect.UnionType():
+            real = [each for each in kind.types if not isinstance(each, inspect.NoneType)]
+            return " or ".join(type_name(each, tables) for each in real)
+        case inspect.LiteralType():
+            return ", ".join(f"`{json.dumps(each)}`" for each in kind.values)
+        case inspect.VarTupleType():
+            return f"list of {type_name(kind.item_type, tables)}"
+        case inspect.DictType():
+            return f"table of {type_name(kind.value_type, tables)}"
+        case inspect.StructType():
+            tables.setdefault(kind.cls, kind)
+            return f"[{kind.cls.__name__}](#{kind.cls.__name__.lower()})"
+        case inspect.CustomType():
+            return VALUE_NAMES[kind.cls]
+    return PLAIN_NAMES[type(kind)]
+
+
+def field_rows(kind: inspect.StructType, tables: dict[type, inspect.StructType]) -> Iterator[str]:
+    yield table("Key", "Type", "Default", "Meaning")
+    for field in sorted(kind.fields, key=lambda each: not each.required):
+        assert isinstance(field.type, inspect.Metadata) and field.type.extra_json_schema
+        made = field.default_factory
+        default: Any = field.default if made is msgspec.NODEFAULT else made()
+        is_shown = default and not isinstance(default, msgspec.Struct)
+        shown = "required" if field.required else f"`{json.dumps(default)}`" if is_shown else ""
+        meaning = field.type.extra_json_schema["description"]
+        yield row(f"`{field.encode_name}`", type_name(field.type, tables), shown, meaning)
+
+
+def keys() -> Iterator[str]:
+    yield "# Keys\n"
+    yield (
+        "*Words* are a list, or a string that is split as a shell would split it; no shell runs. A"
+        " *path* is relative, with no `..`. A *pattern* is a Python regular expression in"
+        " multi-line mode. [The corpus](../corpus.md) explains how the keys work together."
+    )
+    tables: dict[type, inspect.StructType] = {}
+    for file in FILES.values():
+        kind = inspect.type_info(file)
+        assert isinstance(kind, inspect.StructType)
+        yield f"\n## {file.__doc__}\n"
+        yield from field_rows(kind, tables)
+    described: set[type] = set()
+    while waiting := [each for each in tables if each not in described]:
+        described.add(waiting[0])
+        yield f"\n## {waiting[0].__name__}\n\n{waiting[0].__doc__}\n"
+        yield from field_rows(tables[waiting[0]], tables)
+
+
+def commands() -> Iterator[str]:
+    yield "# Commands"
+    top = click.Context(cli, info_name="conform", terminal_width=96, **cli.context_settings)
+    contexts = [top]
+    for name in cli.list_commands(top):
+        command = cli.get_command(top, name)
+        assert command is not None
+        contexts.append(click.Context(command, top, name))
+    for context in contexts:
+        yield f"\n## {context.command_path}\n\n```text\n{context.get_help()}\n```"
+
+
+def findings() -> Iterator[str]:
+    yield "# Findings\n"
+    yield "Every fault prints as `error[CODE]: ...`. `conform explain CODE` prints its row."
+    for title, codes in (
+        ("A malformed entry, which is rejected and not run", MALFORMED),
+        ("What a run observed: the codes that a `[gap]` may list", OBSERVED),
+        ("Everything else", OTHERS),
+    ):
+        yield f"\n## {title}\n\n{table('Code', 'Exit', 'Meaning', 'What to do')}"
+        for name in codes:
+            yield row(f"`{name}`", str(CODES[name].exit), CODES[name].meaning, CODES[name].help)
+
+
+def pages() -> dict[str, str]:
+    return {
+        f"{page.__name__}.md": "\n".join([NOTICE, *page(), ""])
+        for page in (keys, commands, findings)
+    }
+
+
+if __name__ == "__main__":
+    for name, text in pages().items():
+        (FOLDER / name).write_text(text, encoding="utf-8")
