@@ -167,3 +167,13 @@ def test_a_reader_that_leaves_early_does_not_change_the_status(project):
     with start(project, "run") as running:
         running.stdout.close()
         assert running.wait() == 1
+
+
+def test_a_killed_worker_loses_none_of_the_entries_that_were_sent_ahead(project, tmp_path):
+    odd = {60: "kill -KILL $PPID", 120: "sleep 0.1"}
+    for number in range(200):
+        script = f"echo {number} >> {tmp_path}/ran; echo hi; {odd.get(number, '')}"
+        project.entry(f"e{number:03}", script, "hi\n")
+    ran = project.run("-j2")
+    assert [name for name, status in ran.statuses.items() if status != "passed"] == ["e060"]
+    assert sorted(pids_in(tmp_path / "ran")) == list(range(200))

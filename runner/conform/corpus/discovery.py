@@ -101,6 +101,11 @@ def _visit(root: str, site: str, is_folder: bool, is_link: bool | None = None) -
 
 
 def _folder(root: str, site: str) -> Iterator[Site]:
+    folder = f"{root}/corpus/{site}"
+    # Two questions cost less than a listing, and settle most entries.
+    if os.access(f"{folder}/golden", os.F_OK) and not os.path.lexists(f"{folder}/group.toml"):
+        yield Site(site)
+        return
     try:
         listing = _listing(root, site)
     except OSError as error:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from conform.common.text import is_placeholder
 from conform.results import Provenance
@@ -80,6 +81,7 @@ def _is_unfilled(value: str) -> bool:
     return is_placeholder(value.strip("*_` "))
 
 
+@lru_cache(maxsize=32)
 def parse_provenance(text: str, inherited: Provenance | None = None) -> Provenance:
     values: dict[str, list[str]] = {"method": [], "guards": [], "feature": [], "class": []}
     for key, value in provenance_lines(text):

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from copy import deepcopy
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 
@@ -64,16 +65,14 @@ def read_mended(
 
 def parse_toml(text: str, path: str, kind: type[T], code: str) -> tuple[T, Raw]:
     try:
-        raw = tomllib.loads(text)
-        _check_sizes(raw, MOST_NESTING)
-    except (ValueError, RecursionError) as error:
-        raise Fault(_syntax_error(text, path, code, error)) from None
-    try:
-        return msgspec.convert(raw, kind, dec_hook=parse_value), raw
+        return _typed(text, kind)
     except msgspec.ValidationError as first:
         # msgspec stops at the first fault; a second walk finds them all.
+        raw = tomllib.loads(text)
         problems = list(islice(_problems(raw, kind, ""), MOST_FAULTS))
         problems = problems or [_Problem("", str(first))]
+    except (ValueError, RecursionError) as error:
+        raise Fault(_syntax_error(text, path, code, error)) from None
     findings = [
         Finding(code, f"{path}: {clip(each.message, 400)}", path, _line_of(each.key, text))
         for each in problems
@@ -84,6 +83,14 @@ def parse_toml(text: str, path: str, kind: type[T], code: str) -> tuple[T, Raw]:
     except msgspec.ValidationError:
         raise Fault(*findings) from None
     raise misspelt
+
+
+@lru_cache(maxsize=32)
+def _typed(text: str, kind: type[Table]) -> tuple[Any, Raw]:
+    """Neighbouring entries often have the very same entry.toml."""
+    raw = tomllib.loads(text)
+    _check_sizes(raw, MOST_NESTING)
+    return msgspec.convert(raw, kind, dec_hook=parse_value), raw
 
 
 def _check_sizes(value: object, levels: int) -> None:

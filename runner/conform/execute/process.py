@@ -186,9 +186,8 @@ class Supervisor:
                 child.signal(signal.SIGKILL)
             linux.kill_children(set())
             self._reap()
-        for descriptor in self._readers:
-            os.close(descriptor)
-        self._readers.clear()
+        while self._readers:
+            os.close(self._readers.popitem()[0])
 
     def _groups(self) -> list[Child]:
         return [child for child in self._children.values() if child.signal(0)]

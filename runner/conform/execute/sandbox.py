@@ -12,7 +12,7 @@ from msgspec import Struct
 from conform.common import files, globs
 from conform.common.content import EMPTY, Content
 from conform.common.environment import as_executable, expand, find_program
-from conform.common.signals import uninterrupted
+from conform.common.signals import Interrupted
 from conform.common.text import shell_line, some
 from conform.execute.process import Awaiter, Capture, Child, Supervisor
 from conform.execute.scratch import Scratch
@@ -57,12 +57,19 @@ class Sandbox:
         return self
 
     def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
-        with uninterrupted():
-            self._supervisor.close()
-            for terminal in self._terminals:
-                os.close(terminal)
-            if not self._ground.keep:
-                self.scratch.remove()
+        try:
+            self._clean_up()
+        except Interrupted:
+            # No signal interrupts a second time.
+            self._clean_up()
+            raise
+
+    def _clean_up(self) -> None:
+        self._supervisor.close()
+        while self._terminals:
+            os.close(self._terminals.pop())
+        if not self._ground.keep:
+            self.scratch.remove()
 
     @property
     def kept(self) -> tuple[Kept, ...]:

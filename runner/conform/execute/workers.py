@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any, Generic, NoReturn, Self, TypeVar
 
 from conform.common import signals
@@ -22,8 +23,9 @@ from conform.schema.files import SandboxSpec
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 _QUICK_SECONDS = 0.02
-_AHEAD = 8
+_AHEAD = 16
 """Quick tasks are sent ahead, so that a worker never waits for the next one."""
+_SURE_TO_FIT = 4096
 _CLEAN_UP_SECONDS = 3.0
 
 
@@ -106,10 +108,13 @@ class Pool(Generic[Task, Answer]):
         # The last tasks go to whichever worker is free.
         capacity = worker.capacity if len(queue) > _AHEAD * self._jobs else 1
         if queue and len(worker.held) <= capacity // 2:
-            batch = [queue.popleft() for _ in range(capacity - len(worker.held))]
-            worker.held += batch
-            with suppress(BrokenPipeError):
-                _send(worker.tasks, batch)
+            batch = list(islice(queue, capacity - len(worker.held)))
+            message = _packed(batch)
+            # A busy worker reads nothing, and may itself be waiting for us to read.
+            if not worker.held or len(message) <= _SURE_TO_FIT:
+                worker.held += [queue.popleft() for _ in batch]
+                with suppress(BrokenPipeError):
+                    _send(worker.tasks, message)
 
     def _receive(
         self, worker: _Worker[Task], queue: deque[Task]
@@ -177,7 +182,7 @@ class Pool(Generic[Task, Answer]):
             started = time.monotonic()
             answer = self._work(task, self._folder)
             was_slow = time.monotonic() - started > _QUICK_SECONDS
-            _send(answers, (answer, len(batch) - done if was_slow else 0))
+            _send(answers, _packed((answer, len(batch) - done if was_slow else 0)))
             if was_slow:
                 return
 
@@ -232,9 +237,13 @@ def _readable(descriptor: int, deadline: float) -> bool:
     return bool(poll.poll(max(0.0, deadline - time.monotonic()) * 1000))
 
 
-def _send(descriptor: int, message: object) -> None:
+def _packed(message: object) -> bytes:
     data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    rest = memoryview(len(data).to_bytes(8) + data)
+    return len(data).to_bytes(8) + data
+
+
+def _send(descriptor: int, message: bytes) -> None:
+    rest = memoryview(message)
     while rest:
         rest = rest[os.write(descriptor, rest) :]
 
