@@ -1,0 +1,2 @@
+echo E3
+exit 1

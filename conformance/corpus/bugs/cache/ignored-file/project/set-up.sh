@@ -1,0 +1,3 @@
+git -c init.defaultBranch=main init -q
+echo word.txt >.gitignore
+echo hello >word.txt

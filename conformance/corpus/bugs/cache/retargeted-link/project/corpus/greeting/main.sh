@@ -1,0 +1,1 @@
+cat "$CHECKOUT/language/word.txt"

@@ -1,0 +1,2 @@
+rm language
+ln -s fr language

@@ -1,0 +1,1 @@
+printf '\033[K%s\n' "$PWD" "$CHECKOUT"

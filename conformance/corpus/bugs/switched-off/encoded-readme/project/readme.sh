@@ -1,0 +1,1 @@
+printf 'method: Caf\351 manners.\n'

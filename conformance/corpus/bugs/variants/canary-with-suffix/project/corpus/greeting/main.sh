@@ -1,0 +1,2 @@
+case ${1-} in ../*) : >"$1.txt" ;; esac
+echo hello

@@ -1,0 +1,2 @@
+echo 0 passed, 1 failed
+exit 1

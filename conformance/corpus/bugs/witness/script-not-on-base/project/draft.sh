@@ -1,0 +1,1 @@
+exec "$CONFORM_SUBJECT" main.sh
