@@ -31,7 +31,7 @@ MALFORMED = {
         "rename it after a step, or remove it"),
     "bad-entry": Code(FAILED,
         "A file of the entry or its group is malformed, or asks for something that cannot be done.",
-        "correct it; `conform check` validates without running anything"),
+        "correct it; `conform schema entry` describes the keys"),
     "vacuous-check": Code(FAILED,
         "A check would pass on any output.",
         "make it say something about the answer, or remove it"),
@@ -54,7 +54,7 @@ OBSERVED = {
         "fix the subject, or correct the assertion"),
     "wrong-exit": Code(FAILED,
         "A step exited with a status that the entry does not allow.",
-        "fix the subject, or set the step's `exit`"),
+        "fix the subject, or set `exit` in the [[step]] or in [defaults]"),
     "missing-code": Code(FAILED,
         "The subject did not print a diagnostic code that the entry lists.",
         "fix the subject, or correct the listed codes"),
@@ -192,7 +192,7 @@ OTHERS = {
         "add an entry or variant that fails with the patch applied"),
     "stale-mutant": Code(NO_VERDICT,
         "A mutant's patch no longer applies.",
-        "put the bug back by hand, and save `git diff` as the patch"),
+        "put the bug back by hand, and save `git diff`: a mutant adds the bug, not the fix"),
     "null-survivor": Code(FAILED,
         "The entry passes against a subject that does nothing.",
         "pin something that only the real subject produces"),
@@ -242,6 +242,8 @@ class Finding(Struct, frozen=True):
     value: str | None = None
     detail: str = ""
     help: str = ""
+    status: int | None = None
+    """The exit status that was wrong."""
     change: str = ""
     """How a variant changed the input."""
 

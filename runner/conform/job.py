@@ -66,7 +66,7 @@ def failure(task: Task, findings: tuple[Finding, ...]) -> Outcome:
 def unrun(entry: Entry, *, skips_fail: bool = False) -> Result | None:
     """The result of an entry that must not or cannot run."""
     if entry.faults:
-        return Result(entry.id, "rejected", findings=entry.faults, provenance=entry.provenance)
+        return entry.rejection()
     if not entry.requires:
         return None
     platforms = [name for name in entry.requires if name in PLATFORMS]
@@ -76,7 +76,7 @@ def unrun(entry: Entry, *, skips_fail: bool = False) -> Result | None:
     if not missing:
         return None
     reason = f"needs {', '.join(missing)}, which is not installed"
-    findings = (Finding("skipped-in-ci", reason, entry.path),) * skips_fail
+    findings = (Finding("skipped-in-ci", reason, entry.path),) if skips_fail else ()
     return replace(passing(entry), status="skipped", reason=reason, findings=findings)
 
 

@@ -6,11 +6,14 @@ from typing import Literal
 from msgspec import Struct
 
 from conform.common.content import EMPTY, Content
+from conform.common.environment import expand
 from conform.findings import Finding
-from conform.results import Identity, Origin, Provenance
+from conform.results import Identity, Origin, Provenance, Result
 from conform.schema.files import Gap, SubjectSpec
 from conform.schema.steps import Normalizer, Refusal, Step
 from conform.schema.variants import Variant
+
+CONFIG = "conform.toml"
 
 Edits = Mapping[str, bytes | None]
 """New bytes for an entry's files, by their path in it. None removes one."""
@@ -48,6 +51,10 @@ class Golden(Struct, frozen=True):
 
 Goldens = Mapping[str, Golden]
 """By `STEP.stdout`, `STEP.stderr` or `STEP.files/PATH`."""
+
+
+def step_of(golden: str) -> str:
+    return golden.partition("/")[0].rpartition(".")[0]
 
 
 class Diagnostic(Struct, frozen=True):
@@ -99,6 +106,14 @@ class Entry(Struct, frozen=True):
     def path(self) -> str:
         return f"corpus/{self.id}"
 
+    @property
+    def uses_subject(self) -> bool:
+        """As far as its steps show: a script may also reach for $CONFORM_SUBJECT."""
+        return any(not step.run or "CONFORM_SUBJECT" in " ".join(step.run) for step in self.steps)
+
+    def rejection(self) -> Result:
+        return Result(self.id, "rejected", findings=self.faults, provenance=self.provenance)
+
 
 class Subject(Struct, frozen=True):
     """A program that is ready to run."""
@@ -107,6 +122,16 @@ class Subject(Struct, frozen=True):
     placeholders: Mapping[str, str]
     program: str
     identity: Identity
+    aliases: tuple[tuple[bytes, bytes], ...] = ()
+    """Paths of its own, and what they read as."""
+
+    def argv(self, work: str) -> list[str]:
+        values = {**self.placeholders, "work": work}
+        return [self.program, *(expand(word, values) for word in self.spec.command[1:])]
+
+    def env(self, work: str) -> dict[str, str]:
+        values = {**self.placeholders, "work": work}
+        return {name: expand(text, values) for name, text in self.spec.env.items()}
 
 
 class Subjects(Struct, frozen=True):
@@ -132,6 +157,8 @@ class Observation(Struct, frozen=True):
     """What it was waiting for, or why it could not start."""
     unexpected: tuple[str, ...] = ()
     """Paths against `absent` or `writes`, each with what happened to it."""
+    folder: str = ""
+    """The scratch folder, which holds the package and all beside it."""
     aliases: tuple[tuple[bytes, bytes], ...] = ()
     """Real paths, and what they read as."""
 

@@ -26,7 +26,7 @@ class Preparer:
         busy: Busy = nullcontext,
         *,
         should_build: bool = True,
-        relocate: Callable[[str], str] = str,
+        relocate: Callable[[str], str] = lambda source: source,
     ) -> None:
         self.project, self._busy = project, busy
         self._should_build, self._relocate = should_build, relocate
@@ -37,6 +37,7 @@ class Preparer:
     def subjects(self, names: Iterable[str], command: Sequence[str] | None = None) -> Subjects:
         spec = self.project.config.subject
         main = self._subject(build.with_command(spec, command) if command else spec, "")
+        main = build.standing_in(main, spec) if command else main
         self.identity = main.identity
         return Subjects(main, {name: self._named(name) for name in sorted(names)})
 

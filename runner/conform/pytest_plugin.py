@@ -132,7 +132,7 @@ class _Corpus(pytest.File):
             "allow_skips": self.config.getoption("conform_allow_skips"),
         }
         self._server = subprocess.Popen(
-            [sys.executable, "-P", "-m", "conform.cli.serve"],
+            [sys.executable, "-P", "-m", "conform.pytest_server"],
             cwd=self.config.invocation_params.dir,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -54,6 +54,10 @@ class Result(Struct, frozen=True):
     kept: tuple[Kept, ...] = ()
 
     @property
+    def label(self) -> str:
+        return "cached" if self.cached else self.status
+
+    @property
     def faults(self) -> tuple[Finding, ...]:
         """The findings that count against the run: a gap's are expected."""
         return () if self.status == "gap" else self.findings

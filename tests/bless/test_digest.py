@@ -157,3 +157,15 @@ def test_codes_change_and_comments_survive(project):
     written = {name: project.read(f"corpus/{name}/refuses.txt").decode() for name in CODES}
     assert written == {name: case[2] for name, case in CODES.items()}
     assert "(0 pinned, 7 recorded)" in project.run().stdout
+
+
+def test_a_reworded_line_keeps_its_wildcards(project):
+    toml = MAIN_STEP + 'stdout = "wildcard"'
+    project.entry(
+        "e",
+        'echo "a.c($$): unknown name, in $$ ms"',
+        "a.c([..]): undefined name, in [..] ms\n",
+        toml=toml,
+    )
+    assert bless(project).exit == 0
+    assert project.read("corpus/e/golden/main.stdout") == b"a.c([..]): unknown name, in [..] ms\n"

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from corpus.cases import Case, planted, step
+from support import tree
 
 ODD = ["a b", "it's", 'say "x"', "$(touch made)", "-dash", "caf\xe9", "*", "{work}", "a;b"]
 CASES = {
@@ -152,3 +153,33 @@ def test_a_malformed_registry_fails_a_run_with_no_report_too(project):
     project.entry("one", "echo hi", "hi\n")
     project.write("classes.toml", "x = 1")
     assert project.conform("run", report=False).exit == 2
+
+
+@pytest.mark.parametrize("mistake", [["--shard", "0/2"], ["--no-such-flag"]])
+def test_bad_usage_leaves_no_earlier_green_report(project, mistake):
+    project.entry("one", "echo hi", "hi\n")
+    report = project.write("report.json", '{"exit": 0}')
+    assert project.conform("run", *mistake, "--json", report, report=False).exit == 2
+    assert json.loads(report.read_text())["error"]["code"] == "bad-usage"
+
+
+@pytest.mark.parametrize("path", ["corpus/one/golden/main.stdout", "conform.toml", "corpus/one"])
+def test_a_report_never_overwrites_the_corpus(project, path):
+    project.entry("one", "echo hi", "hi\n")
+    before = tree(project.root)
+    assert project.conform("check", "--json", path, report=False).exit == 2
+    assert tree(project.root) == before
+
+
+def test_an_unreadable_readme_does_not_slip_out_of_a_selection(project):
+    project.entry("sound", "echo hi", "hi\n")
+    project.entry("latin-1", "echo no", "hi\n", readme=b"guards: bug #7, caf\xe9\nmethod: rules\n")
+    assert project.run("--guards", "#7").statuses == {"latin-1": "rejected", "sound": "passed"}
+
+
+def test_a_relative_folder_on_path_survives_the_first_entry(project):
+    project.entry("a", "echo hi", "hi\n", toml='requires = "cat"')
+    project.entry("b", "echo hi", "hi\n", toml='requires = "ls"')
+    project.entry("c", "echo hi", "hi\n", toml='requires = "{root}/tool"')
+    ran = project.run("-j1", env={"PATH": "node_modules/.bin:/usr/bin:/bin"})
+    assert ran.statuses == {"a": "passed", "b": "passed", "c": "rejected"}

@@ -177,3 +177,16 @@ def test_a_killed_worker_loses_none_of_the_entries_that_were_sent_ahead(project,
     ran = project.run("-j2")
     assert [name for name, status in ran.statuses.items() if status != "passed"] == ["e060"]
     assert sorted(pids_in(tmp_path / "ran")) == list(range(200))
+
+
+def test_removing_the_whole_run_folder_costs_no_other_entry(project):
+    project.entry("a", 'echo hi; rm -r "$(dirname "$(dirname "$PWD")")"', "hi\n")
+    project.entry("b", "echo hi", "hi\n")
+    assert project.run("-j1").exit == 0
+
+
+def test_a_version_command_leaves_no_process(project, tmp_path):
+    project.config(f'{SH}version = ["-c", "sleep 600 & echo $! > {tmp_path}/pid"]\n{MAIN_STEP}')
+    project.entry("one", "echo hi", "hi\n")
+    assert project.run().exit == 0
+    wait_for(lambda: not is_alive(*pids_in(tmp_path / "pid")))

@@ -20,7 +20,7 @@ CASES = {
     "never-ends": ("echo bye; sleep 600", '{ expect = "bye" }', "timed-out"),
     "ends-at-end-of-input": ("echo go; cat", '{ expect = "go" }, { send = "a" }', None),
     "interrupted": (
-        "trap 'echo caught; exit' INT; echo go; while :; do sleep .05; done",
+        "trap 'echo caught; exit 0' INT; echo go; while :; do sleep .05; done",
         '{ expect = "go", control = "c" }, { expect = "caught" }',
         None,
     ),
@@ -91,3 +91,9 @@ def test_a_terminal_gets_progress_and_colour_and_a_log_gets_neither(project):
     log = project.run().stdout
     assert "\x1b" not in log
     assert "passed   good\n" in log
+
+
+def test_a_program_with_a_space_in_its_name(project):
+    toml = '[[step]]\nname = "main"\nrun = ["./my tool"]\ndialogue = [{ expect = "hi" }]'
+    project.entry("spaced", toml=toml, files={"my tool": "#!/bin/sh\necho hi\n"})
+    assert project.run().exit == 0

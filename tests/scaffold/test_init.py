@@ -83,3 +83,10 @@ def test_a_preset_still_loads_once_its_comments_are_followed(tmp_path, preset):
     path.write_text(re.sub(r"(?m)^# (?=\w+ = |\[)", "", text))
     after = find_project(str(tmp_path)).config
     assert after != before and not after.subject.installed
+
+
+def test_a_python_package_is_found_with_no_manifest(tmp_path):
+    (tmp_path / "linter").mkdir()
+    (tmp_path / "linter/__main__.py").touch()
+    conform("init", "--preset", "python", cwd=tmp_path, report=False)
+    assert '"-m", "linter"]' in (tmp_path / "conformance/conform.toml").read_text()

@@ -131,3 +131,10 @@ def test_a_rejected_entry_outranks_a_failed_build(project):
     ran = project.run()
     assert (ran.exit, ran.codes()) == (1, ["build-failed", "no-golden"])
     assert ran.statuses == {"no-answer": "rejected"}
+
+
+def test_a_flat_build_list_is_explained(project):
+    project.config(f'{SH}build = ["cc", "-o", "x"]\n{MAIN_STEP}')
+    ran = project.conform("check")
+    assert ran.exit == 2
+    assert "is a list of commands" in ran.stderr

@@ -2,6 +2,8 @@
 
 import pytest
 
+from support import SH
+
 SEEDED = '[[variant]]\nname = "v"\nrewrite = ["sh", "-c", "echo $CONFORM_SEED >n"]\nseeds = 3\n'
 
 
@@ -47,3 +49,11 @@ def test_variants_of_a_failing_entry_are_not_run(project):
     ran = project.run()
     assert [finding["variant"] for finding in ran.findings()] == [None]
     assert ran.entry("e")["variants"][0]["status"] == "skipped"
+
+
+def test_a_refusal_that_the_entry_has_anyway_is_inert(project):
+    project.config(SH + "[refusal]\nargs = 'main.sh'\npattern = '^(?P<code>E1)$'")
+    toml = '[[variant]]\nname = "v"\ntransform = "garble"\npaths = "unread"\noutcome = "refused"'
+    project.entry("e", "echo E1; exit 1", toml=toml, files={"refuses.txt": "E1", "unread": "text"})
+    assert project.run().codes() == ["inert-variant"]
+    assert "did you mean `v`?" in project.run("--variant", "vv").stderr

@@ -24,6 +24,10 @@ CASES = {
     "the-sandbox-variable": inert('env = {TZ = "UTC"}'),
     "the-same-files": inert('files = {a = "1"}', {"a": "1"}),
     "the-same-subject": inert('subject = "twin"'),
+    "a-subject-that-never-runs": inert(
+        'subject = "other"', before='[[step]]\nname = "main"\nrun = "sh main.sh"'
+    ),
+    "an-ellipsis-is-no-code": Case("echo ok", DIFFERENT + 'refuses = ["\u2026"]', "no-golden"),
     "the-same-oracle": inert('oracle = "twin"'),
     "its-own-oracle": inert('subject = "other"\noracle = "other"'),
     "args-for-no-subject-step": inert(

@@ -1,5 +1,6 @@
 """Editing the codes in refuses.txt, and leaving every other character as it is."""
 
+from codecs import BOM_UTF8
 from collections import Counter
 
 from conform.corpus.refuses import parse_refuses, parse_token, tokens
@@ -32,7 +33,7 @@ def with_codes(old: bytes, missing: list[Diagnostic], extra: list[Diagnostic]) -
     if new and edited and not edited.endswith("\n"):
         edited += newline
     edited += "".join(_written(each, Diagnostic("")) + newline for each in new)
-    return edited.encode("utf-8-sig" if old.startswith(b"\xef\xbb\xbf") else "utf-8")
+    return edited.encode("utf-8-sig" if old.startswith(BOM_UTF8) else "utf-8")
 
 
 def _written(printed: Diagnostic, like: Diagnostic) -> str:

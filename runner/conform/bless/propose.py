@@ -56,7 +56,12 @@ def propose(
 
 
 def _as_unstable(finding: Finding) -> Finding:
-    if finding.code not in _VARYING or finding.variant:
+    if finding.variant:
+        advice = (
+            "this is against the goldens that a bless would write; fix the subject, or edit them"
+        )
+        return replace(finding, help=advice)
+    if finding.code not in _VARYING:
         return finding
     message = "the output differs between two runs in different folders"
     return replace(finding, code="unstable-output", message=message, help="")

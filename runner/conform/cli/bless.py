@@ -9,7 +9,6 @@ from conform.bless.propose import Changes, Plan, digest_of, propose
 from conform.bless.record import LABELS
 from conform.bless.review import Group, edit_lines, group_lines, grouped
 from conform.bless.write import write_changes
-from conform.cli.run import gate_options, prepared
 from conform.cli.session import Session
 from conform.common.environment import in_ci
 from conform.common.text import count, is_placeholder, some, suggestion, visible
@@ -44,7 +43,7 @@ def bless(session: Session) -> None:
         )
     sites = session.select()
     plan = propose(
-        session.project, sites, prepared(session, sites), gate_options(session), session.console
+        session.project, sites, session.subjects_for(sites), session.options, session.console
     )
     _list_unblessable(session, plan)
     groups = grouped(plan.changes)
@@ -172,5 +171,8 @@ def _record_results(session: Session, plan: Plan, accepted: Changes) -> None:
         elif name in plan.changes:
             paths = (visible(f"corpus/{name}/{edit.name}") for edit in plan.changes[name])
             pending = tuple(Finding("needs-review", f"{path} would change", path) for path in paths)
-            result = replace(result, status="failed", findings=pending)
+            firsts = (edit for edit in plan.changes[name] if "new" in edit.labels)
+            has_none = any(not edit.name.startswith("golden/@") for edit in firsts)
+            origin = None if has_none else result.golden
+            result = replace(result, status="failed", golden=origin, findings=pending)
         session.report.entries.append(result)

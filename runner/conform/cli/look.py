@@ -1,7 +1,6 @@
 """Commands that run nothing: `check`, `list` and `explain`."""
 
 import click
-from msgspec.structs import replace
 
 from conform.cli import options
 from conform.cli.session import Session, in_session
@@ -21,9 +20,8 @@ def check_command(session: Session) -> None:
     report, project = session.report, session.project
     for site in session.select():
         entry = load_entry(project, site)
-        result = passing(entry)
+        result = entry.rejection() if entry.faults else passing(entry)
         if entry.faults:
-            result = replace(result, status="rejected", golden=None, findings=entry.faults)
             session.console.result(result)
         report.entries.append(result)
     # Reading these two raises their faults.
@@ -42,7 +40,7 @@ def list_command(session: Session) -> None:
     """List entries, one id a line, whether or not they are well-formed."""
     sites, rows = session.select(), []
     session.summary = lambda: None
-    if not (session.params["long"] or session.outputs):
+    if not (session.params["long"] or session.outputs.paths):
         session.console.say(*(site.id for site in sites))
         return
     width = max((len(site.id) for site in sites), default=0)

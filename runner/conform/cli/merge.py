@@ -1,6 +1,5 @@
 """`conform merge`."""
 
-import os
 from contextlib import suppress
 
 import click
@@ -18,9 +17,6 @@ from conform.report.merge import merge
 def merge_command(session: Session) -> None:
     """Join shards' JSON reports, and prove that every entry ran exactly once on one source."""
     paths = session.params["reports"]
-    if {*map(os.path.realpath, paths)} & {*map(os.path.realpath, session.outputs.values())}:
-        session.outputs.clear()
-        raise click.UsageError("the merged report would overwrite a shard's")
     with suppress(Fault):
         # A checkout is not needed, but with one, places are printed from the current folder.
         _ = session.project

@@ -8,16 +8,11 @@ from msgspec.structs import replace
 from conform import gate
 from conform.cli import options
 from conform.cli.session import Session, in_session
-from conform.common.environment import in_ci
 from conform.common.text import count
 from conform.corpus.entry import load_entry
 from conform.findings import NO_VERDICT, Fault, exit_status
-from conform.job import Options, default_jobs, unrun
 from conform.model import Site, Subjects
-from conform.prepare import Preparer, needed_subjects
-from conform.report.text import subject_line
 from conform.schema.variants import MOST_SEEDS
-from conform.variants.plan import Choice
 
 _NEEDS = {"seed": "variant", "accept": "bless", "reason": "bless", "allow": "bless"}
 _CONFLICTS = {
@@ -63,7 +58,7 @@ def run_command(session: Session) -> None:
         # A malformed registry must not fail only the runs that write a report.
         _ = session.project.classes
         try:
-            _run(session, sites, prepared(session, sites))
+            _run(session, sites, session.subjects_for(sites))
         except Fault as error:
             if exit_status(error.findings) == NO_VERDICT:
                 _report_rejected(session, sites)
@@ -73,9 +68,9 @@ def run_command(session: Session) -> None:
 def _report_rejected(session: Session, sites: list[Site]) -> None:
     """With no subject to run, a malformed entry is still a verdict."""
     for entry in (load_entry(session.project, site) for site in sites):
-        if entry.faults and (result := unrun(entry)):
-            session.report.entries.append(result)
-            session.console.result(result)
+        if entry.faults:
+            session.report.entries.append(entry.rejection())
+            session.console.result(entry.rejection())
 
 
 def _check_combination(session: Session) -> None:
@@ -88,41 +83,13 @@ def _check_combination(session: Session) -> None:
             raise click.UsageError(f"{flag} cannot go with --{other.replace('_', '-')}")
 
 
-def prepared(session: Session, sites: list[Site]) -> Subjects:
-    params, project = session.params, session.project
-    preparer = Preparer(project, session.console.busy, should_build=not params["no_build"])
-    names = () if params.get("no_variants") else needed_subjects(project, sites)
-    try:
-        subjects = preparer.subjects(names, params.get("subject_command"))
-    finally:
-        session.report.subject = preparer.identity
-    session.console.say(f"subject: {subject_line(subjects.main.identity)}")
-    return subjects
-
-
-def gate_options(session: Session) -> Options:
-    params = session.params
-    choice = Choice(
-        not params.get("no_variants"),
-        params.get("variant"),
-        params.get("seed"),
-        params.get("seeds") or 0,
-    )
-    return Options(
-        jobs=params["jobs"] or default_jobs(),
-        keep=params.get("keep", False),
-        skips_fail=in_ci() and not params.get("allow_skips"),
-        variants=choice,
-    )
-
-
 def _run(session: Session, sites: list[Site], subjects: Subjects) -> None:
     report, console, project = session.report, session.console, session.project
-    settings, cache = gate_options(session), None
+    settings, cache = session.options, None
     if session.params["cache"]:
         from conform.cache import ResultCache
 
-        seeds, outputs = settings.variants.seeds, session.outputs.values()
+        seeds, outputs = settings.variants.seeds, session.outputs.paths.values()
         cache = ResultCache(project, subjects, session.history, seeds, outputs)
     if report.shard:
         from conform.subject.fingerprint import uncommitted_changes
@@ -146,7 +113,7 @@ def _run(session: Session, sites: list[Site], subjects: Subjects) -> None:
         session.note(f"--fail-fast left {count(left, 'entry', 'entries')} unrun")
     keys = cache.proven(report.entries) if cache else {}
     session.history.save(report.entries, keys, partial=settings.variants.partial)
-    if session.outputs and project.classes:
+    if session.outputs.paths and project.classes:
         from conform.prove.classes import summaries
 
         members = (Site(result.id) for result in report.entries if result.provenance.classes)

@@ -10,8 +10,8 @@ import click
 from conform.cli import options
 from conform.cli.session import Session, in_session
 from conform.corpus.entry import load_entry
-from conform.corpus.project import CONFIG, find_project
-from conform.model import Entry, Site
+from conform.corpus.project import find_project
+from conform.model import CONFIG, Entry, Site
 from conform.results import Provenance
 from conform.scaffold import init, schemas
 from conform.scaffold.new import Draft, Made, new_entry

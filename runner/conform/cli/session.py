@@ -7,23 +7,28 @@ import sys
 import time
 from collections.abc import Callable
 from functools import cached_property, wraps
-from importlib import import_module
 from typing import Any
 
 import click
 from msgspec.structs import replace
 
+from conform.cli.outputs import Outputs
+from conform.common.environment import in_ci
+from conform.common.files import digest
 from conform.common.signals import Interrupted
-from conform.corpus.project import Project, find_project
+from conform.common.text import suggestion
+from conform.corpus.entry import load_entry
+from conform.corpus.project import Project, find_root
 from conform.corpus.selection import in_shard, narrow, select
-from conform.findings import Finding, exit_status, fault, from_exception
+from conform.findings import Finding, fault, from_exception
 from conform.history import History
-from conform.model import Site
+from conform.job import Options, default_jobs
+from conform.model import Site, Subjects
+from conform.prepare import Preparer, needed_subjects
 from conform.report import text
 from conform.report.console import on_github, open_console
 from conform.results import new_report
-
-RENDERERS = {"json": "json_report", "junit": "junit", "html": "html", "markdown": "markdown"}
+from conform.variants.plan import Choice, plan
 
 
 class Session:
@@ -31,27 +36,26 @@ class Session:
         self.params = context.params
         self.start: str | None = context.find_root().params["start"]
         self.report = new_report(context.info_name or "")
-        self.outputs = {kind: self.params[kind] for kind in RENDERERS if self.params.get(kind)}
-        stream = sys.stderr if "-" in self.outputs.values() else sys.stdout
+        self._usage_help = f"see `{context.command_path} --help`"
+        self.outputs = Outputs(self.params)
+        stream = sys.stderr if "-" in self.outputs.paths.values() else sys.stdout
         self.console = open_console(stream, quiet=self.params.get("quiet", False))
         self.summary: Callable[[], str | None] = lambda: text.summary(self.report)
         """The last line, unless the command ends early."""
 
     @cached_property
     def project(self) -> Project:
-        project = find_project(self.start or ".")
-        repeated = []
+        root, repeated = find_root(self.start or "."), []
         if command := self.params.get("subject_command"):
             repeated += ["--subject-command", shlex.join(command)]
         if network := self.params.get("network"):
+            repeated += ["--network", network]
+        before = ("-C", self.start) if self.start else ()
+        self.console.context = text.Context(os.path.relpath(root), before, tuple(repeated))
+        project = Project(root)
+        if network:
             sandbox = replace(project.config.sandbox, network=network)
             project.config = replace(project.config, sandbox=sandbox)
-            repeated += ["--network", network]
-        self.console.context = text.Context(
-            os.path.relpath(project.root),
-            ("-C", self.start) if self.start else (),
-            tuple(repeated),
-        )
         return project
 
     @cached_property
@@ -73,8 +77,6 @@ class Session:
         if params.get("variant"):
             sites = self._with_variant(sites)
         if shard := params.get("shard"):
-            from conform.common.files import digest
-
             self.report.shard = "{}/{}".format(*shard)
             self.report.selection = digest(sorted(site.id for site in sites))
             sites = in_shard(sites, *shard)
@@ -82,16 +84,45 @@ class Session:
         return sites
 
     def _with_variant(self, sites: list[Site]) -> list[Site]:
-        from conform.corpus.entry import load_entry
-        from conform.variants.plan import Choice, plan
+        choice = self.options.variants
+        entries = {site: load_entry(self.project, site) for site in sites}
+        if not any(plan(entry, choice) for entry in entries.values()):
+            names = {each.name for entry in entries.values() for each in entry.variants}
+            lack = f"a variant `{choice.name}`"
+            lack += (
+                f" with seed {choice.seed}"
+                if choice.name in names
+                else suggestion(choice.name or "", names)
+            )
+            advice = "`conform list --json -` shows each entry's variants"
+            raise fault("no-match", f"no selected entry has {lack}", help=advice)
+        return [site for site, entry in entries.items() if entry.faults or plan(entry, choice)]
 
-        choice = Choice(name=self.params["variant"], seed=self.params["seed"])
-        loaded = ((site, load_entry(self.project, site)) for site in sites)
-        sites = [site for site, entry in loaded if entry.faults or plan(entry, choice)]
-        if not sites:
-            seed = "" if choice.seed is None else f" with seed {choice.seed}"
-            raise fault("no-match", f"no selected entry has a variant `{choice.name}`{seed}")
-        return sites
+    def subjects_for(self, sites: list[Site]) -> Subjects:
+        params, project = self.params, self.project
+        preparer = Preparer(project, self.console.busy, should_build=not params["no_build"])
+        names = () if params.get("no_variants") else needed_subjects(project, sites)
+        try:
+            subjects = preparer.subjects(names, params.get("subject_command"))
+        finally:
+            self.report.subject = preparer.identity
+        self.console.say(f"subject: {text.subject_line(subjects.main.identity)}")
+        return subjects
+
+    @property
+    def options(self) -> Options:
+        params = self.params
+        return Options(
+            jobs=params["jobs"] or default_jobs(),
+            keep=params.get("keep", False),
+            skips_fail=in_ci() and not params.get("allow_skips"),
+            variants=Choice(
+                enabled=not params.get("no_variants"),
+                name=params.get("variant"),
+                seed=params.get("seed"),
+                seeds=params.get("seeds") or 0,
+            ),
+        )
 
     def note(self, message: str) -> None:
         self.report.notes.append(message)
@@ -105,13 +136,13 @@ class Session:
         report, started, signalled = self.report, time.monotonic(), 0
         fatal: tuple[Finding, ...] = ()
         try:
-            self._clear_outputs()
+            self.outputs.clear(self.params.get("reports") or ())
             body(self)
         except Interrupted as interrupt:
             signalled = interrupt.number
             fatal = (Finding("interrupted", f"ended by {signal.Signals(signalled).name}"),)
         except click.ClickException as error:
-            fatal = (Finding("bad-usage", error.format_message()),)
+            fatal = (Finding("bad-usage", error.format_message(), help=self._usage_help),)
         except Exception as error:
             fatal = from_exception(error)
         report.seconds = report.seconds or round(time.monotonic() - started, 3)
@@ -121,7 +152,7 @@ class Session:
         report.settle()
         if signalled:
             report.exit = 128 + signalled
-        self._write_reports()
+        self.outputs.write(report, self.console.context)
         errors = open_console(sys.stderr) if report.findings[shown:] else self.console
         errors.context = self.console.context
         errors.findings(report.findings[shown:])
@@ -133,43 +164,6 @@ class Session:
         if last:
             self.console.say(last)
         return report.exit
-
-    def _clear_outputs(self) -> None:
-        """Fail before the run rather than after it, and leave no earlier green report behind."""
-        if len(set(self.outputs.values())) < len(self.outputs):
-            self.outputs.clear()
-            raise fault("bad-usage", "two reports cannot go to one place")
-        inputs = {os.path.realpath(path) for path in self.params.get("reports", ())}
-        for kind, path in list(self.outputs.items()):
-            if path == "-" or os.path.realpath(path) in inputs:
-                continue
-            folder = os.path.dirname(path) or "."
-            try:
-                os.makedirs(folder, exist_ok=True)
-                if os.path.isfile(path) and not os.path.islink(path):
-                    os.truncate(path, 0)
-                writable = os.access(path if os.path.exists(path) else folder, os.W_OK)
-            except OSError:
-                writable = False
-            if os.path.isdir(path) or not writable:
-                del self.outputs[kind]
-                raise fault("bad-usage", f"cannot write the --{kind} report to {path}")
-
-    def _write_reports(self) -> None:
-        """Standard output last: if a file fails, the others are written again to say so."""
-        for kind, path in sorted(self.outputs.items(), key=lambda item: item[1] == "-"):
-            renderer = import_module(f"conform.report.{RENDERERS[kind]}")
-            data = renderer.render(self.report, self.console.context)
-            try:
-                with open(os.dup(1) if path == "-" else path, "wb") as file:
-                    file.write(data)
-            except OSError as error:
-                del self.outputs[kind]
-                message = f"cannot write the --{kind} report to {path}: {error.strerror}"
-                self.report.findings.append(Finding("io-error", message))
-                self.report.exit = self.report.exit or exit_status(self.report.findings)
-                self._write_reports()
-                return
 
 
 def in_session(body: Callable[[Session], None]) -> Callable[..., int]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from conform.findings import Finding
@@ -9,7 +10,7 @@ from conform.schema.steps import ASSERTIONS, Expect, Normalizer, Refusal, Step, 
 from conform.schema.values import Regex
 
 BAD, VACUOUS = "bad-entry", "vacuous-check"
-MOST_TYPED = 4095
+MOST_TYPED = 1023 if sys.platform == "darwin" else 4095
 """A terminal cuts a longer line in silence."""
 Problem = tuple[str, str]
 
@@ -49,6 +50,8 @@ def _step_problems(step: Step) -> Iterator[Problem]:
         yield BAD, "has an empty `when`, so it could never run"
     if step.ready and (step.dialogue is not None or step.save):
         yield BAD, "runs in the background, so it can have no `dialogue` or `save`"
+    if step.dialogue == ():
+        yield BAD, "has a `dialogue` with no turn"
     for key, pattern in (("asserts", step.asserts), ("ready", step.ready)):
         if pattern and matches_anything(pattern):
             yield VACUOUS, f"has a `{key}` pattern that matches anything"
@@ -121,6 +124,8 @@ def requirement_faults(requires: Iterable[str], path: str) -> Iterator[Finding]:
     for name in requires:
         if (platform := _PLATFORMS.get(name.lower(), name)) != name:
             problem = f"did you mean `{platform}`?"
+        elif "{" in name:
+            problem = "it takes the names of installed programs, with no placeholder"
         elif len(name.split()) != 1 and "/" not in name:
             problem = 'list one program in each string, as in ["cc", "make"]'
         else:

@@ -10,6 +10,7 @@ from conform.common.text import suggestion
 from conform.corpus.reading import read_mended, read_optional
 from conform.corpus.settings import Settings, inherit
 from conform.findings import Fault, Finding, fault
+from conform.model import CONFIG
 from conform.schema.files import (
     FORMAT,
     BugClass,
@@ -20,8 +21,6 @@ from conform.schema.files import (
     GroupFile,
     SubjectSpec,
 )
-
-CONFIG = "conform.toml"
 
 
 class Project:
@@ -65,11 +64,15 @@ class Project:
 
 
 def find_project(start: str) -> Project:
+    return Project(find_root(start))
+
+
+def find_root(start: str) -> str:
     folder = os.path.realpath(start)
     while True:
         for root in (folder, os.path.join(folder, "conformance")):
             if os.path.lexists(os.path.join(root, CONFIG)):
-                return Project(os.path.realpath(root))
+                return os.path.realpath(root)
         if folder == "/":
             raise fault(
                 "bad-config",
@@ -103,7 +106,9 @@ def _problems(config: ConformFile) -> Iterator[str]:
 
 
 def _subject_problems(table: str, spec: SubjectSpec) -> Iterator[str]:
-    if not (spec.installed or any("{source}" in w for w in (*spec.command, *spec.env.values()))):
+    if any(command[0].startswith("-") for command in spec.build):
+        yield f'[{table}] `build` is a list of commands, so one is written [["cc", "-o", "x"]]'
+    if not (spec.installed or spec.mentions_source):
         yield (
             f"[{table}] mentions {{source}} in neither `command` nor `env`, so a stale installed "
             "copy could be tested; to test an installed program, say `installed = true`"

@@ -14,6 +14,7 @@ import msgspec
 from conform.common.content import Content
 from conform.common.text import clip, decode, nearest
 from conform.findings import Fault, Finding, fault
+from conform.schema.steps import Step
 from conform.schema.values import Table, parse_value
 
 MOST_BYTES = 1 << 20
@@ -132,6 +133,8 @@ def _problems(raw: Raw, kind: type[Table], where: str) -> Iterator[_Problem]:
         meant = nearest(key, fields)
         guessed.add(meant)
         hint = f"did you mean `{meant}`?" if meant else f"the keys are {', '.join(fields)}"
+        if "step" in fields and key in Step.__struct_fields__:
+            meant, hint = None, "it belongs in a [[step]]"
         yield _Problem(key, f"unknown key `{key}`{inside}; {hint}")
         value = raw.pop(key)
         if meant and not any(_value_problems(deepcopy(value), fields[meant].type, meant, where)):

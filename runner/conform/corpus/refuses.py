@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from conform.common.text import clip
 from conform.findings import Fault, Finding
 from conform.model import Diagnostic, Refuses
+from conform.schema.variants import Variant
 
 REFUSES = "refuses.txt"
 _FURTHER = ("...", "\u2026")
@@ -44,3 +45,7 @@ def parse_refuses(text: str, path: str) -> Refuses:
             line = text.count("\n", 0, token.start()) + 1 if path.endswith(REFUSES) else None
             raise Fault(Finding("bad-entry", f"{path}: {error}", path, line)) from None
     return Refuses(tuple(filter(None, parsed)), further=None in parsed, path=path)
+
+
+def refuses_of(variant: Variant, path: str = "") -> Refuses:
+    return parse_refuses(" ".join(variant.refuses or ["..."]), path)

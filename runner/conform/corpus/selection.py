@@ -88,15 +88,16 @@ def _unused_variants(project: Project, sites: Sequence[Site]) -> list[Site]:
 
 
 def _reaches(project: Project, variant: Variant, path: str, site: Site) -> bool:
-    classes = _provenance(project, site).classes if variant.classes else ()
-    return is_for(variant, path, site.id, classes)
+    about = _provenance(project, site) if variant.classes else None
+    return is_for(variant, path, site.id, about.classes if about else ())
 
 
-def _provenance(project: Project, site: Site) -> Provenance:
+def _provenance(project: Project, site: Site) -> Provenance | None:
+    """None where it cannot be read."""
     try:
-        return Provenance() if site.findings else read_provenance(project, site.id)
-    except Fault:
-        return Provenance()
+        return None if site.findings else read_provenance(project, site.id)
+    except (Fault, OSError):
+        return None
 
 
 def narrow(
@@ -107,9 +108,14 @@ def narrow(
         if wanted:
             known = [(site, _provenance(project, site)) for site in sites]
             for text in wanted:
-                if not any(fits(provenance, text) for _, provenance in known):
+                if not any(about and fits(about, text) for _, about in known):
                     raise fault("no-match", f"no entry matches `{flag} {text}`")
-            sites = [site for site, about in known if any(fits(about, text) for text in wanted)]
+            # One that cannot be read may belong, so it stays, to be rejected.
+            sites = [
+                site
+                for site, about in known
+                if (any(fits(about, text) for text in wanted) if about else not site.findings)
+            ]
     return sites
 
 

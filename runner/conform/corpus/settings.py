@@ -73,7 +73,9 @@ def inherit(above: Settings, file: Inheritable, raw: Raw, path: str) -> Settings
         faults.append(Finding("bad-entry", f"{path}: [defaults] cannot give a `name`", path))
     provenance = above.provenance
     if isinstance(file, GroupFile) and (table := file.provenance):
-        provenance = Provenance(table.method, table.guards, table.feature, plain(table.classes))
+        provenance = Provenance(
+            table.method, table.guards, table.feature, tuple(map(str, table.classes))
+        )
     return Settings(
         defaults=defaults,
         given_steps=own_steps or above.given_steps,
@@ -85,7 +87,3 @@ def inherit(above: Settings, file: Inheritable, raw: Raw, path: str) -> Settings
         faults=tuple(faults),
         unreadable=above.unreadable,
     )
-
-
-def plain(texts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(map(str, texts))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from conform.common.text import is_placeholder, suggestion
+from conform.common.text import is_placeholder, suggestion, visible
 from conform.corpus.checks import expect_problems
 from conform.corpus.goldens import golden_faults
 from conform.findings import OBSERVED, Finding
@@ -12,7 +12,8 @@ from conform.schema.files import Gap
 
 def entry_faults(entry: Entry, has_own_check: Callable[[], bool]) -> list[Finding]:
     faults = list(golden_faults(entry.goldens, entry.steps, entry.left_out))
-    has_file = len(faults) < len(entry.goldens)
+    unsound = {finding.path for finding in faults}
+    has_file = any(visible(golden.path) not in unsound for golden in entry.goldens.values())
     has_codes = bool(entry.refuses and entry.refuses.codes)
     if not (has_file or has_codes or (has_own_check() and not _only_vacuous(entry))):
         faults.append(_no_golden(entry))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from conform.common import globs
 from conform.common.text import suggestion
 from conform.corpus.checks import BAD, Problem, expect_problems
-from conform.corpus.refuses import parse_refuses
+from conform.corpus.refuses import refuses_of
 from conform.findings import Fault, Finding
 from conform.model import Entry
 from conform.schema.values import InnerPath
@@ -43,6 +43,11 @@ def variant_faults(
     by_name = {str(variant.name): variant for _, variant in variants}
     seen = {"gap"}
     for path, variant in variants:
+        try:
+            refuses_of(variant, path)
+        except Fault as error:
+            yield from error.findings
+            continue
         problems = [
             *_change_problems(variant, entry, subjects),
             *_claim_problems(variant, entry, by_name),
@@ -55,10 +60,6 @@ def variant_faults(
         for code, problem in problems:
             message = f"{path}: variant `{variant.name}` {problem}"
             yield Finding(code, message, path, variant=variant.name)
-        try:
-            parse_refuses(" ".join(variant.refuses or ()), path)
-        except Fault as error:
-            yield from error.findings
 
 
 def _change_problems(v: Variant, entry: Entry, subjects: Collection[str]) -> Iterator[Problem]:
@@ -73,7 +74,7 @@ def _change_problems(v: Variant, entry: Entry, subjects: Collection[str]) -> Ite
     for name in v.steps:
         if name not in names:
             yield BAD, f"names `{name}`, which is no step{suggestion(name, names)}"
-    reached = [step for step in entry.steps if step.name in v.steps or not v.steps]
+    reached = [step for step in entry.steps if v.reaches(step)]
     if (has_args and all(step.run for step in reached)) or (v.env and not reached):
         yield INERT, "changes no step that runs"
     for named in filter(None, (v.subject, v.oracle)):
@@ -124,7 +125,7 @@ def _claim_problems(v: Variant, entry: Entry, by_name: dict[str, Variant]) -> It
         yield from expect_problems(expect, entry.steps[-1])
     has_golden = (
         entry.overlays.get(v.name)
-        or any(code.strip() != "..." for code in v.refuses or ())
+        or refuses_of(v).codes
         or any(expect.lacks is None for expect in v.expect)
     )
     if v.outcome == "different" and not (has_golden or v.oracle or v.rewrite):

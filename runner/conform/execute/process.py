@@ -110,6 +110,7 @@ class Supervisor:
             # Not `setsid`, which portable builds of Python lack. The worker's session has no tty.
             pid = os.posix_spawn(program, list(argv), env, file_actions=actions, setpgroup=0)
         finally:
+            os.chdir("/")
             os.close(out_end)
             os.close(err_end)
         return self.watch(Child(pid, {out: captures[0], err: captures[1]}))

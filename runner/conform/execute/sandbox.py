@@ -44,7 +44,7 @@ class Sandbox:
         self.scratch = Scratch(ground.folder, entry)
         self._value = {} if entry.value is None else {"value": entry.value}
         self._supervisor = Supervisor()
-        self._background: list[tuple[Step, Child, dict[str, str] | None]] = []
+        self._background: list[tuple[Step, Child]] = []
         self._terminals: list[int] = []
         self._commands: list[str] = []
 
@@ -77,7 +77,8 @@ class Sandbox:
 
     def run(self, step: Step) -> Observation | None:
         """None for a background step that became ready: `stop_background` observes those."""
-        before = None if step.writes is None else self.snapshot()
+        # What changes while a background step runs may be any later step's doing.
+        before = None if step.writes is None or step.ready else self.snapshot()
         spool = f"{self.scratch.top}/conform-stdout" if step.save and step.dialogue is None else ""
         captures = Capture(step.max_output, spool), Capture(step.max_output)
         try:
@@ -96,7 +97,7 @@ class Sandbox:
                 child, deadline, lambda: any(each.sees(pattern) for each in awaiters)
             )
             if early is None:
-                self._background.append((step, child, before))
+                self._background.append((step, child))
                 return None
             ending, awaited = "unanswered" if early == "exited" else early, f"`{pattern.pattern}`"
         else:
@@ -105,8 +106,8 @@ class Sandbox:
 
     def stop_background(self) -> Iterator[tuple[Step, Observation]]:
         while self._background:
-            step, child, before = self._background.pop()
-            yield step, self._observe(step, child, self._supervisor.stop(child), before)
+            step, child = self._background.pop()
+            yield step, self._observe(step, child, self._supervisor.stop(child), None)
 
     def leaks(self) -> Iterator[Finding]:
         leaks = self._ground.spec.leaks
@@ -126,7 +127,7 @@ class Sandbox:
         if self.scratch.work != self.scratch.real_work:
             env["PWD"] = cwd
         if step.run is None:
-            argv = [*self._subject_command, *(step.args or ())]
+            argv = [*self._subject.argv(self.scratch.work), *(step.args or ())]
         else:
             env["CONFORM_SUBJECT"] = self._subject_program
             name, *arguments = (expand(word, self._placeholders) for word in step.run)
@@ -149,20 +150,16 @@ class Sandbox:
         return {**self._subject.placeholders, "work": self.scratch.work}
 
     @cached_property
-    def _subject_command(self) -> list[str]:
-        rest = self._subject.spec.command[1:]
-        return [self._subject.program, *(expand(word, self._placeholders) for word in rest)]
-
-    @cached_property
     def _subject_program(self) -> str:
-        return as_executable(self._subject_command, f"{self.scratch.folder}/conform-subject")
+        return as_executable(
+            self._subject.argv(self.scratch.work), f"{self.scratch.folder}/conform-subject"
+        )
 
     def _environment(self, step: Step) -> dict[str, str]:
         env = {"HOME": self.scratch.home, "TMPDIR": self.scratch.temp, **self._ground.env}
         if step.dialogue is not None:
             env.setdefault("TERM", "dumb")
-        for name, text in self._subject.spec.env.items():
-            env[name] = expand(text, self._placeholders)
+        env |= self._subject.env(self.scratch.work)
         for name, text in step.env.items():
             env[name] = expand(text, self._placeholders | self._value)
         return env
@@ -197,7 +194,15 @@ class Sandbox:
             self._save(stdout, step.save)
         status = child.status if ending in ("exited", "unanswered") else None
         return Observation(
-            ending, status, self.read, stdout, stderr, awaited, unexpected, self._aliases()
+            ending,
+            status,
+            self.read,
+            stdout,
+            stderr,
+            awaited,
+            unexpected,
+            self.scratch.folder,
+            self._aliases(),
         )
 
     def _aliases(self) -> tuple[tuple[bytes, bytes], ...]:
@@ -206,6 +211,7 @@ class Sandbox:
             (os.fsencode(scratch.work), b"[WORK]"),
             (os.fsencode(scratch.real_work), b"[WORK]"),
             (os.fsencode(scratch.folder), b"[WORK]/.."),
+            *self._subject.aliases,
             (os.fsencode(self._subject.placeholders["source"]), b"[SOURCE]"),
         )
 

@@ -59,7 +59,6 @@ class Scratch:
         self._entry = entry
         if entry.layout == "file-order":
             run_folder = scratch_roots(run_folder)[-1]
-            os.makedirs(run_folder, 0o700, exist_ok=True)
         self.top = self.folder = f"{run_folder}/{os.getpid()}-{next(_numbers)}"
         name = WORK
         if entry.layout == "elsewhere":
@@ -71,9 +70,11 @@ class Scratch:
 
     def fill(self) -> None:
         entry = self._entry
-        if self.folder == self.top:
-            os.mkdir(self.top)
-        else:
+        try:
+            os.mkdir(self.folder)
+        except FileNotFoundError:
+            # It is a deeper layout, or an earlier subject removed the run's folder.
+            os.makedirs(os.path.dirname(self.top), 0o700, exist_ok=True)
             os.makedirs(self.folder)
         os.mkdir(self.home)
         os.mkdir(self.temp)

@@ -1,6 +1,7 @@
 """Dialogues: a step on a real terminal, watched like any other process."""
 
 import os
+import shlex
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -21,8 +22,14 @@ def start(
     """The child, and a descriptor that keeps its terminal open until the caller closes it."""
     try:
         # Without echo, an `expect` cannot be met by what the dialogue itself typed.
+        # Given no arguments, pexpect would split the program's path.
         session: Any = pexpect.spawn(
-            argv[0], list(argv[1:]), cwd=cwd, env=dict(env), echo=False, dimensions=_SIZE
+            argv[0] if argv[1:] else shlex.quote(argv[0]),
+            list(argv[1:]),
+            cwd=cwd,
+            env=dict(env),
+            echo=False,
+            dimensions=_SIZE,
         )
     except pexpect.ExceptionPexpect as error:
         raise OSError(0, str(error)) from None

@@ -80,9 +80,10 @@ class Pool(Generic[Task, Answer]):
                 _bury(worker)
             linux.kill_children(self._strangers)
             linux.adopt_orphans(False)
+            remove = os.rmdir if self._keep else remove_tree
             for folder in scratch_roots(self._folder):
                 with suppress(OSError):
-                    os.rmdir(folder) if self._keep else remove_tree(folder)
+                    remove(folder)
 
     def answers(self, queue: deque[Task]) -> Iterator[tuple[Task, Answer | None]]:
         """None where the worker died. The caller may add to the queue as it goes."""

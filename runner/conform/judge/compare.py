@@ -1,5 +1,6 @@
 """Holding a stream or a file against its golden."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import islice
 
@@ -12,8 +13,8 @@ from conform.judge.output import find_all, normalized
 from conform.model import Entry, Golden, Goldens, Observation
 from conform.schema.steps import STREAMS, Mode, Step
 
+_LINE_END_ADVICE = "save it with the subject's line ends; `-text` in .gitattributes keeps them"
 _MOST_ALIGNED = 8 << 20
-_BOM = b"\xef\xbb\xbf"
 
 
 class Comparison(Struct, frozen=True):
@@ -64,23 +65,26 @@ def mismatch(each: Comparison, entry: Entry, step: Step, seen: Observation) -> F
         return None
     golden, actual = expected.read(), normalized(each.actual, seen, entry.normalizers)
     mode = each.mode if each.golden else "exact"
-    if agree(golden, actual, mode, step.tolerance):
-        return None
     detail, line = _difference(golden, actual, mode, step.tolerance)
+    if not detail:
+        return None
     if not each.golden:
         message = f"{each.what} must be empty, since it has no golden"
         return Finding("golden-mismatch", message, path, detail=detail)
-    message, advice = f"{each.what} differs from its golden", ""
-    if agree(_unix(golden), _unix(actual), mode, step.tolerance):
-        message += " only in line ends (CRLF and LF)"
-        advice = (
-            "save the golden with the subject's line ends; `* -text` in .gitattributes keeps them"
-        )
-    elif agree(golden.removeprefix(_BOM), actual.removeprefix(_BOM), mode, step.tolerance):
-        message += " only in a byte-order mark"
-    elif mode != "json" and golden.rstrip(b"\n") == actual.rstrip(b"\n"):
-        message += " only in the final newline"
+    slight = "" if mode == "json" else _slight_difference(golden, actual, mode)
+    advice = _LINE_END_ADVICE if "line ends" in slight else ""
+    message = f"{each.what} differs from its golden{slight}"
     return Finding("golden-mismatch", message, path, line, detail=detail, help=advice)
+
+
+def _slight_difference(golden: bytes, actual: bytes, mode: Mode) -> str:
+    """What an editor or git may have done to the golden."""
+    if (b"\r" in golden or b"\r" in actual) and agree(_unix(golden), _unix(actual), mode, 0):
+        return " only in line ends (CRLF and LF)"
+    marked = golden.startswith(BOM_UTF8) or actual.startswith(BOM_UTF8)
+    if marked and agree(golden.removeprefix(BOM_UTF8), actual.removeprefix(BOM_UTF8), mode, 0):
+        return " only in a byte-order mark"
+    return " only in the final newline" if golden.rstrip(b"\n") == actual.rstrip(b"\n") else ""
 
 
 def _unix(data: bytes) -> bytes:
@@ -88,32 +92,28 @@ def _unix(data: bytes) -> bytes:
 
 
 def agree(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bool:
-    if mode == "wildcard":
-        from conform.judge import wildcards
-
-        return wildcards.matches(golden, actual)
-    if mode == "unordered":
-        from conform.judge import unordered
-
-        return not unordered.difference(golden, actual)
-    if mode == "json":
-        return not _json_difference(golden, actual, tolerance)
-    return golden == actual
+    return not _difference(golden, actual, mode, tolerance)[0]
 
 
 def _difference(
     golden: bytes, actual: bytes, mode: Mode, tolerance: float
 ) -> tuple[str, int | None]:
-    from conform.judge import diff, unordered
+    """Empty where they agree. Otherwise the diff and, if it has one, its line in the golden."""
+    if mode == "exact" and golden == actual:
+        return "", None
+    from conform.judge import diff, unordered, wildcards
 
     if mode == "unordered":
         return unordered.difference(golden, actual), None
     if mode == "json":
         return _json_difference(golden, actual, tolerance), None
-    if mode == "wildcard" and len(actual) > 2 * len(golden) + _MOST_ALIGNED:
-        return f"the output is too long to align with the golden; it ends:\n{quoted(actual)}", None
-    new = updated(golden, actual, mode, tolerance)
-    return diff.diff(golden, new), diff.first_changed_line(golden, new)
+    if mode == "wildcard":
+        if wildcards.matches(golden, actual):
+            return "", None
+        if len(actual) > 2 * len(golden) + _MOST_ALIGNED:
+            return f"the output is too long to align; it ends:\n{quoted(actual)}", None
+        actual = wildcards.updated(golden, actual)
+    return diff.diff(golden, actual) or "no line differs", diff.first_changed_line(golden, actual)
 
 
 def _json_difference(golden: bytes, actual: bytes, tolerance: float) -> str:
@@ -130,7 +130,9 @@ def _json_difference(golden: bytes, actual: bytes, tolerance: float) -> str:
     for pointer, ours, theirs in islice(found, 12):
         lines.append(f"@@ {pointer or 'the whole value'} @@")
         lines += ["-" + json_values.describe(ours), "+" + json_values.describe(theirs)]
-    return "\n".join(lines + ["… and further differences"] * any(found))
+    if any(found):
+        lines.append("… and further differences")
+    return "\n".join(lines)
 
 
 def updated(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bytes:

@@ -1,7 +1,6 @@
 """`expect` assertions."""
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 from conform.common.content import Content
@@ -93,7 +92,7 @@ class _Check:
             raise _Unmet(f"contains `{clip(expect.lacks)}`", quoted(data[: at + 200], 8))
         if expect.matches and not expect.matches.search(decode(data)):
             raise _Unmet(f"does not match `{expect.matches.pattern}`", quoted(data))
-        lines = data.count(b"\n") + (data[-1:] not in b"\n")
+        lines = data.removesuffix(b"\n").count(b"\n") + 1 if data else 0
         if expect.count not in (None, lines):
             raise _Unmet(f"has {count(lines, 'line')}, expected {expect.count}", quoted(data))
 
@@ -101,9 +100,8 @@ class _Check:
         expect, shown = self.expect, json_values.describe(value)
         if expect.equals is not None:
             wanted = json_values.from_toml(expect.equals)
-            for at, ours, theirs in islice(
-                json_values.differences(wanted, value, self.tolerance), 1
-            ):
+            if first := next(json_values.differences(wanted, value, self.tolerance), None):
+                at, ours, theirs = first
                 got, expected = json_values.describe(theirs), json_values.describe(ours)
                 raise _Unmet(f"differs{f' at {at}' if at else ''}: got {got}, expected {expected}")
         if expect.contains is not None and not self._holds(value, expect.contains):

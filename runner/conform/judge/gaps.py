@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from conform.findings import FAILED, Finding, exit_status
 from conform.judge.compare import comparisons, mismatch
-from conform.model import Entry, Observation
+from conform.model import Entry, Observation, step_of
 from conform.results import Result
 from conform.schema.steps import Step
 
@@ -21,7 +21,7 @@ def drift(entry: Entry, step: Step, seen: Observation) -> Iterator[Finding]:
 
 def unread_pins(entry: Entry, ran: set[str]) -> Iterator[Finding]:
     for name, golden in entry.overlays.get("gap", {}).items():
-        if name.partition("/")[0].rpartition(".")[0] not in ran:
+        if step_of(name) not in ran:
             yield Finding("gap-changed", "the step of this golden no longer runs", golden.path)
 
 

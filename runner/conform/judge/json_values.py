@@ -4,12 +4,15 @@ import json
 import re
 from collections.abc import Iterator
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from functools import lru_cache
 from typing import Any, NoReturn
 
 from conform.common.text import clip
 
 MISSING: Any = object()
 _MOST_DEPTH = 200
+_number = lru_cache(maxsize=1024)(Decimal)
+"""A Decimal takes a hundred bytes, and most documents repeat a few numbers."""
 _ARITHMETIC = Context(prec=1000, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 
 
@@ -18,8 +21,8 @@ def parse(data: bytes) -> Any:
     try:
         value = json.loads(
             data.decode("utf-8-sig"),
-            parse_int=Decimal,
-            parse_float=Decimal,
+            parse_int=_number,
+            parse_float=_number,
             parse_constant=_refuse_constant,
             object_pairs_hook=_object,
         )

@@ -19,7 +19,7 @@ def with_aliases(data: bytes, seen: Observation) -> bytes:
         if path in data and path != b"/":
             # A scratch path is too unusual to be the tail of another, even in a diff's `a/tmp/...`.
             start = b"" if alias.startswith(b"[WORK]") else _PATH_START
-            data = re.sub(start + re.escape(path) + _PATH_END, alias, data)
+            data = re.sub(start + re.escape(path) + _PATH_END, alias.replace(b"\\", rb"\\"), data)
     return data
 
 

@@ -69,8 +69,9 @@ def _bad_output(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) 
     misused = None
     for stream in STREAMS if spec.crash or spec.misuse else ():
         for text in searchable(seen.stream(stream), seen):
-            for match in filter(None, (pattern.search(text) for pattern in spec.crash)):
-                return _printed("crashed", match, seen)
+            for pattern in spec.crash:
+                if crash := pattern.search(text):
+                    return _printed("crashed", crash, seen)
             for match in filter(None, (pattern.search(text) for pattern in spec.misuse)):
                 if not (misused or _is_pinned(entry, step, stream, match)):
                     misused = _printed("misused", match, seen)
@@ -113,7 +114,13 @@ def _wrong_exit(step: Step, refuses: Refuses | None, seen: Observation) -> Itera
     if seen.status is not None and seen.status not in statuses:
         message = f"exited with {seen.status}, expected {' or '.join(map(str, statuses))}"
         advice = "fix the subject, which must refuse this package, or set `exit` in [refusal]"
-        yield Finding("wrong-exit", message, detail=printed(seen), help=advice if refuses else "")
+        yield Finding(
+            "wrong-exit",
+            message,
+            detail=printed(seen),
+            help=advice if refuses else "",
+            status=seen.status,
+        )
 
 
 def _assertions(

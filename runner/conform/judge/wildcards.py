@@ -1,6 +1,7 @@
 """Matching output against a wildcard golden, and bringing such a golden up to date."""
 
 import io
+import re
 from array import array
 from bisect import bisect_right
 from itertools import accumulate
@@ -8,8 +9,10 @@ from typing import NamedTuple
 
 from conform.common.wildcard import Pattern, escape, parse_line
 from conform.judge.diff import common_start
+from conform.judge.reword import reworded
 
 _LOOK_AHEAD = 30
+_HAS_WORD = re.compile(rb"\w")
 
 
 class _Block(NamedTuple):
@@ -162,8 +165,24 @@ class _Update:
                 index, self.position = index + 1, self.position + 1
             else:
                 dropped, added = self._next_agreement(block.patterns, index)
+                paired = min(dropped, added)
+                for pattern in block.patterns[index : index + paired]:
+                    self._reword(pattern)
                 index += dropped
-                self._take(added)
+                self._take(added - paired)
+
+    def _reword(self, pattern: Pattern) -> None:
+        line = self.lines[self.position]
+        if len(pattern) > 1 and self.effort > 0:
+            self.effort -= len(line)
+            source = reworded(pattern, line)
+            kept = parse_line(source)
+            # With no words of its own left, the line would match almost anything.
+            if kept and _fits(kept, line) and any(map(_HAS_WORD.search, kept)):
+                self.new += source
+                self.position += 1
+                return
+        self._take(1)
 
     def _next_agreement(self, patterns: list[Pattern], index: int) -> tuple[int, int]:
         """How many golden and actual lines to pass until two agree again."""

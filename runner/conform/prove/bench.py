@@ -19,7 +19,6 @@ from conform.model import Entry, Site, Subjects
 from conform.prepare import Preparer
 from conform.report.console import Console
 from conform.results import Result
-from conform.schema.files import SubjectSpec
 from conform.subject.build import source_of
 from conform.subject.kept import KeptCheckout
 from conform.subject.patches import copied
@@ -111,7 +110,9 @@ class Bench:
         """Not oracles: their results stand in for goldens, so they too stay as they are here."""
         specs = self.project.config.subjects
         named = {variant.subject for name in ids for variant in self.entries[name].variants}
-        return tuple(name for name in sorted(specs) if name in named and _has_source(specs[name]))
+        return tuple(
+            name for name in sorted(specs) if name in named and specs[name].mentions_source
+        )
 
     def _recipe(self, names: Iterable[str]) -> object:
         """All from the working tree that a build at another revision depends on."""
@@ -153,14 +154,10 @@ def sites_of(ids: Iterable[str]) -> list[Site]:
 
 def own_source(project: Project) -> str:
     spec = project.config.subject
-    if not _has_source(spec):
+    if not spec.mentions_source:
         message = "the subject is an installed program, so no other source can be built for it"
         raise fault("bad-usage", message, help="for a witness, name it with --base-command")
     return source_of(spec, project.root)
-
-
-def _has_source(spec: SubjectSpec) -> bool:
-    return "{source}" in " ".join([*spec.command, *spec.env.values()])
 
 
 @contextmanager

@@ -98,7 +98,7 @@ def mentions(summary: ClassSummary, words: Iterable[str]) -> bool:
 def rejected_members(entries: Iterable[Entry], ids: Container[str] | None = None) -> list[Result]:
     """A summary leaves a malformed entry out. It must not go unseen for that."""
     return [
-        Result(entry.id, "rejected", findings=entry.faults, provenance=entry.provenance)
+        entry.rejection()
         for entry in entries
         if entry.faults and any(ids is None or each in ids for each in entry.provenance.classes)
     ]

@@ -3,19 +3,19 @@
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import islice
 
 from msgspec import Struct
 
-from conform.common.environment import expand
+from conform.common.files import is_inside
 from conform.common.text import some
 from conform.findings import OBSERVED, Finding
 from conform.model import Entry, Subjects
 from conform.prove.bench import PLAIN_COPY, Bench, sites_of
 from conform.results import Result
+from conform.subject.fingerprint import named_paths
 
 _BY_THE_SUBJECT = OBSERVED.keys() - {"not-started", "misused", "worker-died"}
-_COULD_NOT_START = ("exited with 126,", "exited with 127,")
+_COULD_NOT_START = (126, 127)
 """How a shell or `env` says that it could not start the real program."""
 _BATCH, _MOST_CONTROLS = 3, 9
 _TOO_MANY_FAILURES = 3
@@ -55,7 +55,7 @@ def run_controls(
     passed = [
         name
         for name, result in tried.items()
-        if result.status == "passed" and _uses_subject(bench.entries[name])
+        if result.status == "passed" and bench.entries[name].uses_subject
     ]
     failed: list[str] = []
     candidates = sorted(_candidates(bench.entries, tried), key=lambda name: name in last)
@@ -77,17 +77,12 @@ def _version_works(here: Subjects, other: Subjects) -> bool | None:
     return bool(theirs) or theirs == ours
 
 
-def _uses_subject(entry: Entry) -> bool:
-    """One that only runs other programs passes however broken the subject is."""
-    return any(not step.run or "CONFORM_SUBJECT" in " ".join(step.run) for step in entry.steps)
-
-
 def _candidates(entries: Mapping[str, Entry], tried: Collection[str]) -> list[str]:
     """Those least likely to meet the bug come first: other classes, and one a group at a time."""
     classes = {each for name in tried for each in entries[name].provenance.classes}
     ranked, seen_in_group = [], Counter[str]()
     for name, entry in entries.items():
-        if name in tried or entry.faults or entry.gap or not _uses_subject(entry):
+        if name in tried or entry.faults or entry.gap or not entry.uses_subject:
             continue
         group = name.rpartition("/")[0]
         seen_in_group[group] += 1
@@ -102,11 +97,12 @@ def doubts(
     """For each entry whose failure against `other` proves nothing, why it does not."""
     found = {}
     for name, result in tried.items():
-        if result.status != "passed":
-            objections = _objections(bench, other, result, controls)
-            for problem, detail in islice(objections, 1):
-                message = f"{what} {problem}"
-                found[name] = Finding("no-evidence", message, f"corpus/{name}", detail=detail)
+        objections = _objections(bench, other, result, controls)
+        if result.status != "passed" and (first := next(objections, None)):
+            problem, detail = first
+            found[name] = Finding(
+                "no-evidence", f"{what} {problem}", f"corpus/{name}", detail=detail
+            )
     return found
 
 
@@ -122,18 +118,21 @@ def _objections(
         lack = "fails too many controls" if controls.version else "passes no control"
         yield f"{lack}: it {controls}", result.findings[0].detail
     for each in result.findings:
-        if each.message.startswith(_COULD_NOT_START) and not controls.passed:
+        if each.status in _COULD_NOT_START and not controls.passed:
             yield f"does not start: it {each.message}", each.detail
     for word in _lacking_files(bench.entries[result.id], bench.subjects, other):
-        yield f"has no {word}, which a step runs", ""
+        yield f"has no {word}, which a step needs", ""
 
 
 def _lacking_files(entry: Entry, here: Subjects, other: Subjects) -> Iterator[str]:
-    """A script that came with the entry is missing on the base, whatever the subject does."""
-    for word in (word for step in entry.steps for word in step.run or ()):
-        ours, theirs = (expand(word, each.main.placeholders) for each in (here, other))
-        if os.path.exists(ours) and not os.path.exists(theirs):
-            yield word
+    """A file that came with the entry is missing on the base, whatever the subject does."""
+    ours, theirs = (each.main.placeholders["source"] for each in (here, other))
+    words = [word for step in entry.steps for word in (*(step.run or ()), *step.env.values())]
+    words += [text for variant in entry.variants for text in variant.env.values()]
+    for path in sorted(set(named_paths(words, other.main.placeholders))):
+        inner = path.removeprefix(theirs)
+        if is_inside(path, theirs) and not os.path.exists(path) and os.path.exists(ours + inner):
+            yield "{source}" + inner
 
 
 def doubts_from_copying(bench: Bench, ids: Sequence[str]) -> dict[str, Finding]:

@@ -4,10 +4,10 @@ import os
 from collections.abc import Container
 
 from conform.common.text import is_placeholder, quoted, shell_line, some
-from conform.corpus.project import CONFIG, Project
+from conform.corpus.project import Project
 from conform.corpus.reading import read_optional, read_toml
 from conform.findings import Finding
-from conform.model import Subject
+from conform.model import CONFIG, Subject
 from conform.prove.listing import ask
 from conform.schema.files import ConformFile, Exemption, ExemptionsFile
 from conform.subject.revisions import exported

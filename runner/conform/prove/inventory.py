@@ -6,10 +6,9 @@ from typing import Literal
 from msgspec import Struct
 
 from conform.common.text import some, suggestion
-from conform.corpus.project import CONFIG
-from conform.corpus.refuses import parse_refuses
+from conform.corpus.refuses import refuses_of
 from conform.findings import Fault, Finding
-from conform.model import Entry
+from conform.model import CONFIG, Entry
 from conform.prove import exemptions, probes
 from conform.prove.bench import Bench, sites_of
 from conform.prove.listing import items_of
@@ -49,7 +48,7 @@ class Audit:
         self._list_items()
         for entry in self._bench.entries.values():
             if entry.faults:
-                self.results.append(Result(entry.id, "rejected", findings=entry.faults))
+                self.results.append(entry.rejection())
             elif not entry.gap:
                 self._collect_probes(entry)
                 self._collect_refusals(entry)
@@ -176,7 +175,7 @@ def _refusals(entry: Entry) -> Iterator[tuple[str | None, str]]:
     for variant in entry.variants:
         # An oracle's codes take the place of the listed ones, which are then never checked.
         if not variant.oracle:
-            for each in parse_refuses(" ".join(variant.refuses or ()), "").codes:
+            for each in refuses_of(variant).codes:
                 yield variant.name, each.code.lower()
 
 

@@ -6,10 +6,10 @@ import tempfile
 from collections.abc import Sequence
 
 from conform.common import environment
-from conform.common.text import plain, quoted
-from conform.corpus.project import CONFIG, Project
+from conform.common.text import plain, quoted, visible
+from conform.corpus.project import Project
 from conform.findings import fault
-from conform.model import Subject
+from conform.model import CONFIG, Subject
 from conform.schema.files import Inventory
 from conform.subject.commands import Ran, run_command
 
@@ -21,16 +21,15 @@ def ask(
 ) -> Ran:
     """The subject runs in an empty folder, and another program beside conform.toml."""
     with tempfile.TemporaryDirectory(prefix="conform-") as folder:
-        values = {**subject.placeholders, "work": folder}
         env = {"HOME": folder, "TMPDIR": folder}
-        env |= environment.fixed_environment(project.config.sandbox.pass_env)
-        env |= {name: environment.expand(text, values) for name, text in subject.spec.env.items()}
-        own = [subject.program, *(environment.expand(w, values) for w in subject.spec.command[1:])]
+        env |= environment.fixed_environment(project.config.sandbox.pass_env) | subject.env(folder)
         if run is None:
-            return run_command([*own, *args], folder, env, _SECONDS)
-        env["CONFORM_SUBJECT"] = environment.as_executable(own, os.path.join(folder, "subject"))
-        words = [environment.expand(word, values) for word in run]
-        return run_command(words, project.root, env, _SECONDS)
+            return run_command([*subject.argv(folder), *args], folder, env, _SECONDS)
+        program = environment.as_executable(subject.argv(folder), os.path.join(folder, "subject"))
+        values = {**subject.placeholders, "work": folder}
+        name, *rest = (environment.expand(word, values) for word in run)
+        words = [program if name == "$CONFORM_SUBJECT" else name, *rest]
+        return run_command(words, project.root, env | {"CONFORM_SUBJECT": program}, _SECONDS)
 
 
 def items_of(inventory: Inventory, project: Project, subject: Subject) -> list[str]:
@@ -42,7 +41,9 @@ def items_of(inventory: Inventory, project: Project, subject: Subject) -> list[s
     if any(pattern.search(text) for pattern in subject.spec.crash for text in streams):
         message = f"{about}: its command crashed, so the list may be cut short"
         raise fault("bad-inventory", message, CONFIG, detail=quoted(ran.output))
-    items = [_item(match) for text in streams for match in inventory.pattern.finditer(text)]
+    items = [
+        visible(_item(match)) for text in streams for match in inventory.pattern.finditer(text)
+    ]
     if not any(items):
         message = f"{about} is empty: nothing matches `{inventory.pattern.pattern}`"
         raise fault("bad-inventory", message, CONFIG, detail=quoted(ran.output))

@@ -96,8 +96,8 @@ def against_nothing(bench: Bench, sites: list[Site]) -> list[Result]:
 
 
 def _inverted(result: Result) -> Result:
-    codes = {finding.code for finding in result.findings}
-    if result.status == "passed" or "gap-closed" in codes:
+    codes = {finding.code for finding in result.findings} - {"skipped-in-ci"}
+    if (result.status in ("passed", "failed") and not codes) or "gap-closed" in codes:
         message = "it passes against a subject that does nothing"
         finding = Finding("null-survivor", message, f"corpus/{result.id}")
         return replace(result, status="failed", findings=(finding,), variants=())

@@ -9,7 +9,6 @@ from conform.common.content import Content
 from conform.common.text import decode
 from conform.model import Entry
 from conform.schema.files import Inventory
-from conform.schema.steps import Step
 from conform.schema.variants import Variant
 
 
@@ -37,13 +36,9 @@ def names(entry: Entry, variant: Variant, word: str, surface: str) -> bool:
     return bool(word.strip()) and any(map(whole.search, texts))
 
 
-def _reached_steps(entry: Entry, variant: Variant) -> list[Step]:
-    return [step for step in entry.steps if step.name in variant.steps or not variant.steps]
-
-
 def _changed_arguments(entry: Entry, variant: Variant) -> Iterator[str]:
     changed: list[str] = []
-    for step in _reached_steps(entry, variant):
+    for step in filter(variant.reaches, entry.steps):
         if step.args is None:
             continue
         if variant.args is not None:
@@ -63,7 +58,7 @@ def _only_in(words: Sequence[str], others: Sequence[str]) -> Iterator[str]:
 
 def _changed_variables(entry: Entry, variant: Variant) -> Iterator[str]:
     for name, value in variant.env.items():
-        if any(step.env.get(name) != value for step in _reached_steps(entry, variant)):
+        if any(step.env.get(name) != value for step in filter(variant.reaches, entry.steps)):
             yield f"{name}={value}"
 
 

@@ -45,7 +45,7 @@ def _table_row(result: Result) -> list[object]:
     remarks = [f"error[{first.code}]: {clip(first.message)}"] if first else []
     return [
         result.id,
-        "cached" if result.cached else result.status,
+        result.label,
         result.seconds,
         result.golden or "",
         visible(about.guards or about.feature),
@@ -86,7 +86,7 @@ def render(report: Report, context: text.Context) -> bytes:
         failures=[result for result in results if result.fails],
         most_cards=MOST_CARDS,
         most_bars=_BARS,
-        tally=Counter("cached" if result.cached else result.status for result in results),
+        tally=Counter(result.label for result in results),
         most_findings=_MOST_FINDINGS,
         rows=[_table_row(result) for result in results],
         class_counts={

@@ -76,6 +76,8 @@ def merge(paths: Sequence[str], into: Report) -> None:
         len(into.entries), sum({_position(r): r.selected for r in reports}.values())
     )
     into.subject = next((each.subject for each in reports if each.subject), None)
+    if into.subject and not all(each.subject and each.subject.built for each in reports):
+        into.subject = replace(into.subject, built=False)
     into.seconds = max(each.seconds for each in reports)
     into.partial = any(each.partial for each in reports)
     into.notes = list(dict.fromkeys(note for each in reports for note in each.notes))
@@ -124,6 +126,7 @@ def _mixed_sources(reports: Sequence[Report]) -> Iterator[str]:
     facts: Mapping[str, set[str]] = {
         "commits": {each.commit[:40] or "none" for each in subjects},
         "versions of the subject": {each.version or "none" for each in subjects},
+        "kinds of subject": {"installed" if each.installed else "from source" for each in subjects},
         "subjects": {os.path.basename(word) for each in subjects for word in each.command[:1]},
         "uncommitted changes, corpus files or commands": {each.changes[:12] for each in subjects},
     }

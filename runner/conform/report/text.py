@@ -79,7 +79,7 @@ def finding_lines(finding: Finding, context: Context, entry: str = "") -> Iterat
     yield f"  help: {finding.help}"
 
 
-def failure_lines(result: Result, context: Context) -> Iterator[str]:
+def failure_lines(result: Result, context: Context, *, repeat: bool = True) -> Iterator[str]:
     """Each finding, why the entry exists, and how to repeat it."""
     runs: dict[str | None, list[tuple[int | None, str | None]]] = {}
     repeats: dict[str, None] = {}
@@ -98,7 +98,8 @@ def failure_lines(result: Result, context: Context) -> Iterator[str]:
         about = result.provenance
         if why := about.guards or about.feature:
             yield f"  {'guards' if about.guards else 'feature'}: {visible(why)}"
-        yield from (f"  repeat: {command}" for command in repeats)
+        if repeat:
+            yield from (f"  repeat: {command}" for command in repeats)
 
 
 def remarks(result: Result) -> list[str]:
@@ -115,7 +116,7 @@ def remarks(result: Result) -> list[str]:
 
 
 def status_line(result: Result) -> str:
-    status = "cached" if result.cached else result.status
+    status = result.label
     notes = f"  ({'; '.join(found)})" if (found := remarks(result)) else ""
     return f"{status:<8} {result.id}{notes}"
 
@@ -131,7 +132,7 @@ def subject_line(identity: Identity) -> str:
 
 
 def counts(report: Report) -> Counter[str]:
-    return Counter("cached" if result.cached else result.status for result in report.entries)
+    return Counter(result.label for result in report.entries)
 
 
 def verdict(report: Report) -> str:

@@ -50,6 +50,12 @@ def _python(top: Path, name: str) -> dict[str, Any]:
     call = re.match(r"\s*([\w.]+)\s*:\s*([\w.]+)", script)
     project = _text(manifest, "project", "name") or name
     module = call[1] if call else re.sub(r"\W", "_", project).lower()
+    if not (
+        call or any(any(top.glob(f"{at}{module}{end}")) for at in ("", "*/") for end in ("", ".py"))
+    ):
+        # No manifest and no folder has that name, so take what `python -m` could start.
+        mains = sorted([*top.glob("[!.]*/__main__.py"), *top.glob("src/*/__main__.py")])
+        module = mains[0].parent.name if mains else module
     package = module.partition(".")[0]
     # A bare folder of that name is also a namespace package, so real code is looked for first.
     homes = [top / "src", top, *sorted(top.glob("[!.]*/"))]

@@ -38,6 +38,10 @@ class SubjectSpec(Table, frozen=True):
     crash: Annotated[tuple[Regex, ...], doc("Output that means a crash.")] = ()
     misuse: Annotated[tuple[Regex, ...], doc("Output that means it was called wrongly.")] = ()
 
+    @property
+    def mentions_source(self) -> bool:
+        return any("{source}" in word for word in (*self.command, *self.env.values()))
+
 
 class SandboxSpec(Table, frozen=True):
     """What an entry is kept from."""

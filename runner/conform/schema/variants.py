@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from conform.schema.steps import MOST_SECONDS, Expect
+from conform.schema.steps import MOST_SECONDS, Expect, Step
 from conform.schema.values import (
     Command,
     InnerPaths,
@@ -74,3 +74,7 @@ class Variant(Table, frozen=True):
         str | dict[str, str] | None,
         doc("How the change spells the item; a table is keyed as in `covers`."),
     ] = None
+
+    def reaches(self, step: Step) -> bool:
+        """Whether its arguments and variables are for this step."""
+        return step.name in self.steps or not self.steps

@@ -9,14 +9,12 @@ from conform.common import environment
 from conform.common.files import is_inside
 from conform.common.text import plain, quoted, shell_line, visible
 from conform.findings import fault
-from conform.model import Subject
+from conform.model import CONFIG, Subject
 from conform.results import Identity
 from conform.schema.files import SubjectSpec
 from conform.schema.values import Command, Words
 from conform.subject.commands import Ran, run_command
 from conform.subject.git import state_of
-
-CONFIG = "conform.toml"
 
 
 def source_of(spec: SubjectSpec, root: str) -> str:
@@ -28,11 +26,25 @@ def source_of(spec: SubjectSpec, root: str) -> str:
 
 def with_command(spec: SubjectSpec, command: Sequence[str]) -> SubjectSpec:
     """Another program in the subject's place. Nothing is built, and it may be from anywhere."""
-    program = command[0]
-    if "/" in program and "{" not in program:
-        program = os.path.abspath(program)
-    words = Command((program, *command[1:]))
-    return replace(spec, command=words, build=(), origin=Words(), installed=True)
+    # Steps run in a scratch folder, where a path from the user's own would lead nowhere.
+    words = [
+        os.path.abspath(word)
+        if "/" in word and "{" not in word and (index == 0 or os.path.exists(word))
+        else word
+        for index, word in enumerate(command)
+    ]
+    return replace(spec, command=Command(words), build=(), origin=Words(), installed=True)
+
+
+def standing_in(subject: Subject, original: SubjectSpec) -> Subject:
+    """Many programs print their own path, which must not pass for a difference in behaviour."""
+    pairs = zip(subject.argv(""), original.command, strict=False)
+    aliases = tuple(
+        (os.fsencode(ours), os.fsencode(theirs.replace("{source}", "[SOURCE]")))
+        for ours, theirs in pairs
+        if theirs.startswith("{source}/") and os.path.isabs(ours)
+    )
+    return replace(subject, aliases=aliases)
 
 
 def build(spec: SubjectSpec, source: str, root: str) -> None:
@@ -43,7 +55,15 @@ def build(spec: SubjectSpec, source: str, root: str) -> None:
         if ran.status:
             message = f"the build `{shell_line(words)}` failed with status {ran.status}"
             detail = "\n".join(quoted(each, 100) for each in (ran.stdout, ran.stderr) if each)
-            raise fault("build-failed", message, detail=detail)
+            raise fault("build-failed", message, detail=detail, help=_build_advice(spec, words))
+
+
+def _build_advice(spec: SubjectSpec, words: list[str]) -> str:
+    if len(words) == 1 and len(spec.build) > 1:
+        return 'fix the build; it is a list of commands, so one is written [["make", "all"]]'
+    if any(word in ("&&", "|", ";", ">") or "*" in word for word in words):
+        return 'fix the build; no shell runs, unless you ask for one: [["sh", "-c", "..."]]'
+    return ""
 
 
 def identify(spec: SubjectSpec, source: str, root: str) -> Identity:

@@ -44,7 +44,7 @@ def run_command(
     env: Mapping[str, str] | None = None,
     timeout: float | None = None,
 ) -> Ran:
-    """One that cannot start has status 127. An interrupt ends it and all that it started."""
+    """One that cannot start has status 127. Only one with no time-out may leave a daemon."""
     import subprocess
     import tempfile
 
@@ -67,8 +67,8 @@ def run_command(
         except subprocess.TimeoutExpired:
             stderr.write(b"conform ended it after %d seconds\n" % (timeout or 0))
         finally:
-            if process.returncode is None:
-                with suppress(ProcessLookupError):
+            if timeout or process.returncode is None:
+                with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
         stdout.seek(0)

@@ -10,7 +10,7 @@ from conform.common import globs, wildcard
 from conform.common.content import Content
 from conform.common.environment import UTF8_LOCALE
 from conform.common.text import encode
-from conform.corpus.refuses import parse_refuses
+from conform.corpus.refuses import refuses_of
 from conform.model import Entry, Golden, Goldens, Refuses
 from conform.schema.files import SubjectSpec
 from conform.schema.steps import Expect, Step
@@ -23,9 +23,7 @@ VALUE = "[VALUE]"
 def with_change(entry: Entry, variant: Variant, value: str | None, spec: SubjectSpec) -> Entry:
     """Everything but the files: those are changed in a scratch copy."""
     steps = tuple(
-        _changed_step(step, variant, value, spec)
-        if step.name in variant.steps or not variant.steps
-        else step
+        _changed_step(step, variant, value, spec) if variant.reaches(step) else step
         for step in entry.steps
     )
     entry = replace(entry, steps=steps, value=value, variants=(), gap=None)
@@ -91,7 +89,7 @@ def _without_expects_on(step: Step, own: Goldens) -> Step:
 
 
 def _refusal(entry: Entry, variant: Variant) -> Refuses:
-    listed = parse_refuses(" ".join(variant.refuses or ["..."]), "")
+    listed = refuses_of(variant)
     candidates = [step for step in entry.steps if not step.ready] or list(entry.steps)
     last = next((step for step in reversed(candidates) if step.run is None), candidates[-1])
     statuses = variant.exit or entry.refusal.exit

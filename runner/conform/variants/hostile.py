@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from conform.common import files
 from conform.findings import Finding
-from conform.model import Observation
+from conform.model import WORK, Observation
 
 CANARY = "conform-canary"
 """The one file that a value makes if a shell or a path join gets hold of it."""
@@ -47,8 +47,6 @@ HOSTILE = (
 
 def canaries(seen: Observation) -> Iterator[Finding]:
     """Anywhere in the scratch folder: a subject may change folder, or add a suffix, first."""
-    places = {alias: os.fsdecode(path) for path, alias in seen.aliases}
-    for _, item in files.walk(places[b"[WORK]/.."]) if places else ():
+    for name, item in files.walk(seen.folder) if seen.folder else ():
         if item.name.startswith(CANARY):
-            place = os.path.relpath(item.path, places[b"[WORK]"])
-            yield Finding("unexpected-file", f"the value created {place}")
+            yield Finding("unexpected-file", f"the value created {os.path.relpath(name, WORK)}")

@@ -3,25 +3,36 @@
 import os
 from collections.abc import Collection, Iterator
 
+from conform.common.content import Content
 from conform.common.environment import expand, fixed_environment
+from conform.corpus.refuses import refuses_of
 from conform.findings import Finding, fault
-from conform.model import Entry, Subject, Subjects
+from conform.model import Entry, Subject, Subjects, step_of
 from conform.schema.steps import Step
 from conform.schema.variants import Variant
 
 
-def require_two_subjects(variant: Variant, subjects: Subjects) -> None:
+def require_two_subjects(entry: Entry, variant: Variant, subjects: Subjects) -> None:
     """Two names in conform.toml may stand for one program."""
+    if (variant.subject or variant.oracle) and not _may_reach_subject(entry):
+        raise fault("inert-variant", "no step of the entry runs the subject")
     tested = subjects.named.get(variant.subject or "") or subjects.main
     for name, other in ((variant.subject, subjects.main), (variant.oracle, tested)):
         if (named := subjects.named.get(name or "")) and _invocation(named) == _invocation(other):
             raise fault("inert-variant", f"`{name}` is the very program that it is compared with")
 
 
+def _may_reach_subject(entry: Entry) -> bool:
+    """A script from outside the package gets the benefit of the doubt."""
+    words = [word for step in entry.steps for word in step.run or ()]
+    if entry.uses_subject or entry.fixtures or any("{" in word for word in words):
+        return True
+    files = (Content.of_file(f"{entry.package.folder}/{name}") for name in entry.package.files)
+    return any(b"CONFORM_SUBJECT" in block for file in files for block in file.blocks())
+
+
 def _invocation(subject: Subject) -> object:
-    spec, values = subject.spec, subject.placeholders
-    env = {name: expand(text, values) for name, text in spec.env.items()}
-    return subject.program, [expand(word, values) for word in spec.command[1:]], env
+    return subject.argv(""), subject.env("")
 
 
 def require_a_change(entry: Entry, changed: Entry, variant: Variant, subject: Subject) -> None:
@@ -54,7 +65,7 @@ def states_an_answer(entry: Entry, claimed: Entry, variant: Variant) -> bool:
         variant.oracle
         or any(entry.goldens.get(name) != golden for name, golden in claimed.goldens.items())
         or (entry.goldens.keys() - claimed.goldens.keys() and not variant.expect)
-        or any(code.strip() != "..." for code in variant.refuses or ())
+        or refuses_of(variant).codes
         or any(expect.lacks is None for expect in variant.expect)
     )
 
@@ -62,7 +73,7 @@ def states_an_answer(entry: Entry, claimed: Entry, variant: Variant) -> bool:
 def unread_claims(entry: Entry, variant: Variant, unrun: Collection[str]) -> Iterator[Finding]:
     """A refusal ends the entry, and what the variant says of later steps goes unchecked."""
     for name, golden in entry.goldens.items():
-        if golden.overlay and name.partition("/")[0].rpartition(".")[0] in unrun:
+        if golden.overlay and step_of(name) in unrun:
             message = f"no step reads {golden.path}: the package is refused before its step"
             yield Finding("orphan-golden", message, golden.path)
     if variant.expect and (last := entry.steps[-1].name) in unrun:

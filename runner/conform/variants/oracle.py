@@ -46,9 +46,9 @@ def with_oracle_goldens(entry: Entry, oracle: Subject, name: str, ground: Ground
         replace(step, expect=tuple(e for e in step.expect if not _gives_way(e, step)))
         for step in entry.steps
     )
-    for each in attempt(entry, oracle, replace(ground, keep=False), take).findings:
-        message = f"the oracle `{name}` gave no answer: {each.message}"
-        raise Fault(replace(each, code="oracle-failed", message=message, help=""))
+    if failures := attempt(entry, oracle, replace(ground, keep=False), take).findings:
+        message = f"the oracle `{name}` gave no answer: {failures[0].message}"
+        raise Fault(replace(failures[0], code="oracle-failed", message=message, help=""))
     if entry.refuses and not codes:
         raise fault("oracle-failed", f"the oracle `{name}` refused with no diagnostic")
     wild = {

@@ -2,8 +2,8 @@
 
 import io
 import re
+from codecs import BOM_UTF8
 
-_BOM = b"\xef\xbb\xbf"
 _JUNK = b'\xff\x00}{"<\x01]garbled\xfe'
 
 
@@ -26,7 +26,7 @@ def transformed(data: bytes, transform: str, prefix: str | None) -> bytes:
 
 def _interleaved(data: bytes, extra: bytes) -> bytes:
     """A line before each line, but never before a shebang or after a continued line."""
-    mark = _BOM if data.startswith(_BOM) else b""
+    mark = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
     extra += b"\r\n" if b"\r\n" in data else b"\n"
     parts, may_insert = [mark], not data.startswith(b"#!")
     for line in io.BytesIO(data[len(mark) :]):

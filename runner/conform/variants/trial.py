@@ -86,7 +86,7 @@ def _run(
             subject, spec=replace(subject.spec, crash=(*subject.spec.crash, _TRACEBACK))
         )
     changed = with_change(entry, variant, trial.value, subject.spec)
-    inert.require_two_subjects(variant, subjects)
+    inert.require_two_subjects(entry, variant, subjects)
     inert.require_a_change(entry, changed, variant, subject)
     with staged(with_claim(changed, variant), variant, trial, subjects.main, ground) as claimed:
         if claimed.layout == "file-order":
@@ -135,7 +135,7 @@ class _Watch:
         self._entry, self._subject, self._review = entry, subject, review
         self._claimed, self._variant = claimed, variant
         self._steps = {step.name: step for step in entry.steps}
-        self._holds = variant.outcome == "different" or bool(variant.covers)
+        self._holds = variant.outcome != "same"
         self.unseen = set(self._steps)
 
     def __call__(self, step: Step, seen: Observation, findings: list[Finding]) -> list[Finding]:

@@ -6,8 +6,8 @@ from conform.cli import options
 from conform.cli.prove.shared import conclude, open_bench, record
 from conform.cli.session import Session, in_session
 from conform.common.text import count
-from conform.corpus.project import CONFIG
 from conform.findings import fault
+from conform.model import CONFIG
 from conform.prove.exemptions import compare_with_base
 from conform.prove.inventory import Audit
 from conform.report import proofs
@@ -25,7 +25,8 @@ def inventory_command(session: Session) -> None:
     """Check that every flag, setting and code has a probe or an exemption."""
     project, report, params = session.project, session.report, session.params
     if not project.config.inventory:
-        raise fault("bad-config", f"{CONFIG} has no [[inventory]]", CONFIG)
+        advice = "add one with a `name`, `args` that make the subject list items, and a `pattern`"
+        raise fault("bad-config", f"{CONFIG} has no [[inventory]]", CONFIG, help=advice)
     if params["base"] is not None:
         _compare(session, commit_of(repository_of(project.root), params["base"]))
     if params["no_run"]:

@@ -5,7 +5,6 @@ from contextlib import closing
 
 import click
 
-from conform.cli.run import gate_options, prepared
 from conform.cli.session import Session
 from conform.corpus.discovery import discover
 from conform.model import Site
@@ -18,8 +17,8 @@ from conform.results import Result
 def open_bench(session: Session, sites: list[Site] | None = None) -> Bench:
     """With the subjects that `sites` need, or that the whole corpus does."""
     project = session.project
-    subjects = prepared(session, list(discover(project.root)) if sites is None else sites)
-    bench = Bench(project, subjects, gate_options(session), session.console)
+    subjects = session.subjects_for(list(discover(project.root)) if sites is None else sites)
+    bench = Bench(project, subjects, session.options, session.console)
     return click.get_current_context().with_resource(closing(bench))
 
 

@@ -65,9 +65,8 @@ def _show(session: Session, testimonies: list[Testimony]) -> list[Testimony]:
     for each in testimonies:
         lines = list(proofs.side_by_side(each.here, each.base, each.witness))
         if not each.witness:
-            failure = text.failure_lines(each.result, session.console.context)
             # Where it passes here, `conform run` would repeat nothing.
-            lines += (line for line in failure if not (each.base and line.startswith("  repeat:")))
+            lines += text.failure_lines(each.result, session.console.context, repeat=not each.base)
         session.console.show(lines)
         session.report.entries.append(each.result)
     return testimonies
