@@ -95,6 +95,25 @@ def conform(root: Path, cases: list[str]) -> Commands:
     return [[CONFORM, "run", "-j2"]]
 
 
+def conform_with_no_two_alike(root: Path, cases: list[str]) -> Commands:
+    """conform parses a README or an entry.toml only once if its neighbours have the same text."""
+    commands = conform(root, cases)
+    for case in cases:
+        for name in ("README.md", "entry.toml"):
+            with open(root / "corpus" / case / name, "a") as file:
+                file.write(f"# {case}\n")
+    return commands
+
+
+def in_git(root: Path) -> Path:
+    """A committed copy, where conform also asks git whether the checkout is dirty."""
+    copy = shutil.copytree(root, f"{root}-git")
+    settings = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "gc.auto=0"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Corpus"], ["status"]):
+        subprocess.run(["git", *settings, *command], cwd=copy, check=True, capture_output=True)
+    return Path(copy)
+
+
 def lit(root: Path, cases: list[str]) -> Commands:
     settings = "config.name = 'cases'\nconfig.suffixes = ['.test']\n"
     settings += "config.excludes = ['package']\nconfig.test_format = lit.formats.ShTest()\n"
@@ -157,7 +176,7 @@ def contender(
         write_package(root / case / "package", case)
     made = Contender(name or runner.__name__.replace("_", " "), root, runner(root, cases))
     if runner is not floor:
-        planted = root / ("corpus/case0" if runner is conform else "case0/package") / "main.txt"
+        planted = next(root.glob("**/case0/**/main.txt"))
         planted.write_text("wrong\n")
         if made.run()[0]:
             sys.exit(f"{made.name} passes a wrong answer")
@@ -210,19 +229,27 @@ def main() -> None:
         work, rounds = Path(folder), arguments.rounds
         os.environ |= {"TMPDIR": folder, "LC_ALL": "C"}
         if "throughput" in arguments.parts:
-            runners = (floor, conform, lit, prysk, turnt, pytest_with_syrupy)
+            runners = (
+                floor,
+                conform,
+                conform_with_no_two_alike,
+                lit,
+                prysk,
+                turnt,
+                pytest_with_syrupy,
+            )
             race("2,000 entries", [contender(work, each, 2000) for each in runners], rounds)
         if {"start-up", "scale"} & set(arguments.parts):
             large = contender(work, conform, 20_000, "20,000 entries")
         if "start-up" in arguments.parts:
-            picked = Contender(
-                "conform, one of 20,000", large.root, [[*large.commands[0], "case7"]]
-            )
-            race(
-                "One entry",
-                [contender(work, conform, 1), picked, contender(work, lit, 1)],
-                6 * rounds,
-            )
+            pick = [[*large.commands[0], "case7"]]
+            contenders = [
+                contender(work, conform, 1),
+                Contender("conform, one of 20,000", large.root, pick),
+                Contender("conform, one of 20,000 in git", in_git(large.root), pick),
+                contender(work, lit, 1),
+            ]
+            race("One entry", contenders, 6 * rounds)
         if "scale" in arguments.parts:
             race("conform", [contender(work, conform, 2000, "2,000 entries"), large], rounds)
 

@@ -41,8 +41,8 @@ def class_lines(summary: ClassSummary) -> Iterator[str]:
     yield summary.id
     yield f"  {'invariant':<10} {summary.invariant}"
     yield f"  {'oracle':<10} {summary.oracle}"
+    yield from (f"  {'fixed by':<10} {fix}" for fix in summary.fixed_by or ["none"])
     for label, names in (
-        ("fixed by", summary.fixed_by),
         ("entries", summary.entries),
         ("variants", summary.variants),
         ("subjects", summary.subjects),

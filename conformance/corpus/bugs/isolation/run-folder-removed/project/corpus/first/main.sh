@@ -1,0 +1,2 @@
+echo hello
+rm -r "$(dirname "$(dirname "$PWD")")"

@@ -1,0 +1,1 @@
+echo E1; exit 1
