@@ -98,3 +98,11 @@ def test_damaged_state_only_costs_time(project, damage):
     ran = project.run("--cache", "--failed")
     assert (ran.statuses, ran.codes()) == ({"a": "passed", "b": "failed"}, ["golden-mismatch"])
     assert not ran.entry("a")["cached"]
+
+
+def test_fail_fast_starts_nothing_after_the_failure(project, tmp_path):
+    for number in range(60):
+        script = f"echo {number} >> {tmp_path}/ran; echo {'no' if number == 5 else 'hi'}"
+        project.entry(f"e{number:02}", script, "hi\n")
+    assert project.run("-j1", "--fail-fast").exit == 1
+    assert (tmp_path / "ran").read_text().split() == list("012345")

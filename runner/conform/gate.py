@@ -29,7 +29,8 @@ def run(
     queue = deque(map(Task, sites))
     tallies: dict[str, Tally] = {}
     job = Job(project, subjects, options)
-    with Pool(job, options.jobs, project.config.sandbox, keep=options.keep) as pool:
+    sandbox, ahead = project.config.sandbox, not options.may_stop_early
+    with Pool(job, options.jobs, sandbox, keep=options.keep, ahead=ahead) as pool:
         for task, answer in pool.answers(queue):
             outcome = answer or failure(task, (WORKER_DIED,))
             result: Result | None = outcome.result

@@ -33,6 +33,8 @@ class Cache(Protocol):
 class Options(Struct, frozen=True):
     jobs: int = 1
     keep: bool = False
+    may_stop_early: bool = False
+    """Then no entry is started before the results so far have been seen."""
     skips_fail: bool = False
     """Whether a missing program fails the run."""
     variants: Choice = Choice()

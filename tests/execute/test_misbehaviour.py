@@ -32,7 +32,7 @@ CASES = {
     "child-on-pipes": (f"sleep 600 & {NOTE}", "leaked-process"),
     "setsid-daemon": (f"setsid sleep 600 >/dev/null 2>&1 & {NOTE}", "leaked-process"),
     "daemon-with-children": (
-        f"setsid sh -c 'setsid sleep 600 & {NOTE}; wait' >/dev/null 2>&1 &",
+        f"mkfifo up; setsid sh -c 'setsid sleep 600 & {NOTE}; echo >up; wait' & read _ <up",
         "leaked-process",
     ),
     "flood": ("yes", "too-much-output"),

@@ -115,6 +115,7 @@ class Session:
         return Options(
             jobs=params["jobs"] or default_jobs(),
             keep=params.get("keep", False),
+            may_stop_early=params.get("fail_fast", False),
             skips_fail=in_ci() and not params.get("allow_skips"),
             variants=Choice(
                 enabled=not params.get("no_variants"),

@@ -48,8 +48,10 @@ class Pool(Generic[Task, Answer]):
         sandbox: SandboxSpec,
         *,
         keep: bool = False,
+        ahead: bool = True,
     ) -> None:
         self._work, self._jobs, self._keep = work, jobs, keep
+        self._ahead = _AHEAD if ahead else 1
         self._deny_network = sandbox.network == "deny"
         self._workers: dict[int, _Worker[Task]] = {}
         self._poll = select.poll()
@@ -129,7 +131,7 @@ class Pool(Generic[Task, Answer]):
                 yield lost, None
             return
         now = time.monotonic()
-        worker.capacity = _AHEAD if now - worker.last_answer < _QUICK_SECONDS else 1
+        worker.capacity = self._ahead if now - worker.last_answer < _QUICK_SECONDS else 1
         worker.last_answer = now
         worker.unread += chunk
         for answer, handed_back in _messages(worker.unread):
