@@ -3,12 +3,15 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
+
+import pytest
 
 TOP = Path(__file__).resolve().parent.parent
 CONFORM = str(Path(sys.executable).parent / "conform")
@@ -138,6 +141,8 @@ class Project:
 
 
 def git(folder, *arguments):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
     settings = ["user.name=test", "user.email=test@example.com", "protocol.file.allow=always"]
     command = ["git", *(word for each in settings for word in ("-c", each)), *map(str, arguments)]
     done = subprocess.run(command, cwd=folder, env=environment(), capture_output=True, text=True)
