@@ -23,10 +23,16 @@ class Group(Struct, frozen=True):
     labels: tuple[str, ...]
 
 
+def labels_of(proposed: Changes) -> tuple[str, ...]:
+    """Every label that any of the edits has, in one fixed order."""
+    found = {label for edits in proposed.values() for edit in edits for label in edit.labels}
+    return tuple(label for label in LABELS if label in found)
+
+
 def grouped(proposed: Changes) -> list[Group]:
     groups: dict[object, Group] = {}
     for name, edits in proposed.items():
-        labels = tuple(label for label in LABELS if any(label in edit.labels for edit in edits))
+        labels = labels_of({name: edits})
         key = labels, frozenset(each for edit in edits for each in _substitutions(edit))
         groups.setdefault(key, Group({}, labels)).changes[name] = edits
     return sorted(groups.values(), key=lambda group: -len(group.changes))

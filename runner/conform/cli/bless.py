@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from conform.bless.propose import Changes, Plan, digest_of, propose
 from conform.bless.record import LABELS
-from conform.bless.review import Group, edit_lines, group_lines, grouped
+from conform.bless.review import Group, edit_lines, group_lines, grouped, labels_of
 from conform.bless.write import write_changes
 from conform.cli.session import Session
 from conform.common.environment import in_ci
@@ -46,16 +46,15 @@ def bless(session: Session) -> None:
         session.project, sites, session.subjects_for(sites), session.options, session.console
     )
     _list_unblessable(session, plan)
-    groups = grouped(plan.changes)
     accepted: Changes = {}
     try:
         if params["accept"] is not None:
-            chosen, reason = _by_digest(plan, groups, params["accept"], allowed), params["reason"]
+            chosen, reason = _by_digest(plan, params["accept"], allowed), params["reason"]
         elif sys.stdin.isatty() and session.console.stream.isatty():
-            chosen, reason = _on_terminal(session, groups, allowed)
+            chosen, reason = _on_terminal(session, grouped(plan.changes), allowed)
         else:
             chosen, reason = {}, ""
-            _print_review(session, plan, groups)
+            _print_review(session, plan)
         write_changes(session.project.root, chosen, reason.strip())
         accepted = chosen
     finally:
@@ -66,7 +65,7 @@ def bless(session: Session) -> None:
     elif not plan.changes:
         session.console.say("nothing to bless")
     session.report.details = {
-        "digest": digest_of(plan.changes) if groups else None,
+        "digest": digest_of(plan.changes) if plan.changes else None,
         "blessed": list(accepted),
     }
     session.history.save(session.report.entries, {}, partial=False)
@@ -99,10 +98,10 @@ def _list_unblessable(session: Session, plan: Plan) -> None:
         session.console.say(f"never blessed: {some(never, 50)}", "")
 
 
-def _by_digest(plan: Plan, groups: list[Group], digest: str, allowed: set[str]) -> Changes:
-    if not groups or digest != digest_of(plan.changes):
+def _by_digest(plan: Plan, digest: str, allowed: set[str]) -> Changes:
+    if not plan.changes or digest != digest_of(plan.changes):
         raise fault("stale-review", f"the changes are not those that `{digest}` was given for")
-    if needed := [k for k in LABELS if k not in allowed and any(k in g.labels for g in groups)]:
+    if needed := [label for label in labels_of(plan.changes) if label not in allowed]:
         meanings = "\n".join(f" {label}: {LABELS[label]}" for label in needed)
         raise fault(
             "needs-allow", f"these changes need --allow {','.join(needed)}", detail=meanings
@@ -110,7 +109,8 @@ def _by_digest(plan: Plan, groups: list[Group], digest: str, allowed: set[str]) 
     return plan.changes
 
 
-def _print_review(session: Session, plan: Plan, groups: list[Group]) -> None:
+def _print_review(session: Session, plan: Plan) -> None:
+    groups = grouped(plan.changes)
     if not groups:
         return
     console, params = session.console, session.params
@@ -118,7 +118,7 @@ def _print_review(session: Session, plan: Plan, groups: list[Group]) -> None:
         console.show([*group_lines(group, number, len(groups), console.context), ""])
     waiting = count(len(plan.changes), "entry has", "entries have")
     console.findings([Finding("needs-review", f"{waiting} changes, and nothing was written")])
-    if labels := [label for label in LABELS if any(label in group.labels for group in groups)]:
+    if labels := labels_of(plan.changes):
         console.say(f"  labelled changes also need --allow with their labels: {', '.join(labels)}")
     same = [f"--class={text}" for text in params["classes"]]
     same += [f"--guards={text}" for text in params["guards"]]

@@ -86,7 +86,8 @@ class Session:
     def _with_variant(self, sites: list[Site]) -> list[Site]:
         choice = self.options.variants
         entries = {site: load_entry(self.project, site) for site in sites}
-        if not any(plan(entry, choice) for entry in entries.values()):
+        having = {site for site, entry in entries.items() if plan(entry, choice)}
+        if not having:
             names = {each.name for entry in entries.values() for each in entry.variants}
             lack = f"a variant `{choice.name}`"
             lack += (
@@ -96,7 +97,7 @@ class Session:
             )
             advice = "`conform list --json -` shows each entry's variants"
             raise fault("no-match", f"no selected entry has {lack}", help=advice)
-        return [site for site, entry in entries.items() if entry.faults or plan(entry, choice)]
+        return [site for site, entry in entries.items() if entry.faults or site in having]
 
     def subjects_for(self, sites: list[Site]) -> Subjects:
         params, project = self.params, self.project
