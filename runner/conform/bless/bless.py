@@ -23,9 +23,7 @@ from conform.model.results import Result
 from conform.model.tree import Tree
 from conform.report.mismatches.step import without_bless_advice
 from conform.system.locks import locked_folder
-from conform.system.paths import (
-    normpath,
-)
+from conform.system.paths import normpath
 from conform.system.signals import uninterrupted
 
 

@@ -30,9 +30,7 @@ from conform.model.symptoms import BREAKDOWNS
 from conform.report.text import subject_line
 from conform.subject.portable import source_digest
 from conform.system.files import EXECUTE_BIT
-from conform.system.paths import (
-    joinpath,
-)
+from conform.system.paths import joinpath
 
 FORMAT, FILE, MOST_BYTES = 1, "offer.json", 256 << 20
 

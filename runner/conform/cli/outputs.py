@@ -9,9 +9,7 @@ from conform.model.findings import Fault, Finding, exit_status
 from conform.model.layout import CONFIG, DATA_FOLDERS, SETTINGS_FILES
 from conform.model.results import Report
 from conform.report.text import Context
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 
 # Each kind of report, which is also its option, and the module of report/ that renders it.
 RENDERERS = {"json": "json_report", "junit": "junit", "html": "html", "markdown": "markdown"}

@@ -4,9 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from conform.engine.request import Request, Selection, VariantFilter
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 
 
 def request_from(params: Mapping[str, Any], start: str | None, reports: tuple[str, ...]) -> Request:

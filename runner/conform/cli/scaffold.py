@@ -16,10 +16,7 @@ from conform.scaffold import init, schemas
 from conform.scaffold.archives import convert
 from conform.scaffold.new import NewEntry, new_entry
 from conform.scaffold.todo import left_to_do
-from conform.system.paths import (
-    relpath,
-    slashed,
-)
+from conform.system.paths import relpath, slashed
 
 
 @click.command("init")

@@ -21,9 +21,7 @@ from conform.engine.engine import Engine
 from conform.model.findings import Finding, from_exception
 from conform.model.results import Report
 from conform.report import text, triage
-from conform.system.paths import (
-    relpath,
-)
+from conform.system.paths import relpath
 from conform.system.signals import Interrupted, signal_name
 
 

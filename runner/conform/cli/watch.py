@@ -17,11 +17,7 @@ from conform.engine.watching import Phase, Watched
 from conform.model.layout import CONFIG, GROUP_FILE
 from conform.system.files import changed_at
 from conform.system.own_processes import OwnChild
-from conform.system.paths import (
-    relpath,
-    slashed,
-    temporary_directory,
-)
+from conform.system.paths import relpath, slashed, temporary_directory
 from conform.system.signals import uninterrupted
 
 _AFTERMATH = 0.2

@@ -6,9 +6,7 @@ from collections.abc import Container, Iterator
 from contextlib import suppress
 
 from conform.system.files import open_for_reading
-from conform.system.paths import (
-    scandir,
-)
+from conform.system.paths import scandir
 
 _LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})
 

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterable
 
 from conform.common.files import digest, fingerprint
 from conform.system.files import SEES_EVERY_EDIT
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 
 Stamp = tuple[int, ...]
 """What the system says of a file. A write changes it even if the bytes are put back."""

@@ -13,9 +13,7 @@ from conform.model.findings import Finding
 from conform.model.layout import CLASSES
 from conform.model.results import ClassSummary, Result
 from conform.model.schema.files import BugClass, ClassGap
-from conform.system.paths import (
-    joinpath,
-)
+from conform.system.paths import joinpath
 
 ORACLES = ("relation", "implementation", "tool", "table")
 

@@ -29,12 +29,7 @@ from conform.model.layout import (
     corpus_path,
     is_readme,
 )
-from conform.system.paths import (
-    normpath,
-    realpath,
-    relpath,
-    scandir,
-)
+from conform.system.paths import normpath, realpath, relpath, scandir
 
 _Listing = list[os.DirEntry[str]]
 

@@ -16,9 +16,7 @@ from conform.model.plan import RESERVED_PREFIX, TEMP, WORK
 from conform.model.schema.files import ConformFile
 from conform.model.schema.steps import Step
 from conform.model.tree import Tree
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 
 
 def load_fixtures(

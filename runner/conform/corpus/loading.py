@@ -28,10 +28,7 @@ from conform.corpus.settings import Settings
 from conform.corpus.stores.case import CaseStore
 from conform.corpus.stores.store import Found, Store
 from conform.corpus.unread_files import git_faults, misnamed_files
-from conform.corpus.unread_keys import (
-    unread_in_entry,
-    unread_in_variant,
-)
+from conform.corpus.unread_keys import unread_in_entry, unread_in_variant
 from conform.corpus.validation import entry_faults
 from conform.corpus.variants import is_for, variant_faults, with_likes
 from conform.model.entry import Case, Entry, Provenance, Rejection
@@ -49,9 +46,7 @@ from conform.model.layout import (
 from conform.model.schema.files import requirements
 from conform.model.schema.variants import Variant
 from conform.model.tree import Tree
-from conform.system.paths import (
-    relpath,
-)
+from conform.system.paths import relpath
 
 Loaded = Entry | Rejection
 MAY_LACK = frozenset(("no-golden", "no-provenance"))

@@ -10,10 +10,7 @@ from conform.corpus.provenance import is_provenance_file
 from conform.model.findings import Finding, fault
 from conform.model.layout import ENTRY_FILE, ENTRY_FILES, GOLDEN, REFUSES, is_readme
 from conform.model.tree import Tree
-from conform.system.paths import (
-    scandir,
-    slashed,
-)
+from conform.system.paths import scandir, slashed
 
 MOST_DEPTH = 64
 _MOST_LINKS_FOLLOWED = 40

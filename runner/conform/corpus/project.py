@@ -29,11 +29,7 @@ from conform.model.schema.files import (
     GroupFile,
     SubjectSpec,
 )
-from conform.system.paths import (
-    abspath,
-    joinpath,
-    realpath,
-)
+from conform.system.paths import abspath, joinpath, realpath
 
 
 class GitFiles(NamedTuple):

@@ -9,9 +9,7 @@ from conform.model.findings import Fault, Finding
 from conform.model.layout import REFUSES
 from conform.model.places import Place
 from conform.model.schema.variants import Variant
-from conform.system.paths import (
-    normpath,
-)
+from conform.system.paths import normpath
 
 _FURTHER = ("...", "\u2026")
 _TOKEN = re.compile(r'#[^\r\n]*|(?:"[^"\r\n]*"|[^\s,#])+')

@@ -17,11 +17,7 @@ from conform.corpus.unused import unused_settings
 from conform.model.entry import Provenance, Rejection
 from conform.model.findings import Fault, Finding, fault
 from conform.model.layout import CORPUS
-from conform.system.paths import (
-    joinpath,
-    realpath,
-    relpath,
-)
+from conform.system.paths import joinpath, realpath, relpath
 
 
 def select(project: Project, selectors: Sequence[str] = (), start: str = ".") -> list[Found]:

@@ -17,9 +17,7 @@ from conform.model.schema.files import Config, ConformFile, EntryFile, requireme
 from conform.model.schema.steps import Expect, Normalizer, Step
 from conform.model.schema.values import Texts
 from conform.model.schema.variants import Variant
-from conform.system.paths import (
-    normpath,
-)
+from conform.system.paths import normpath
 
 UNREAD = "unread-setting"
 

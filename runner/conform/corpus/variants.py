@@ -16,9 +16,7 @@ from conform.model.layout import corpus_path
 from conform.model.schema.steps import last_step
 from conform.model.schema.values import InnerPath
 from conform.model.schema.variants import FILE_TRANSFORMS, Variant
-from conform.system.paths import (
-    normpath,
-)
+from conform.system.paths import normpath
 
 INERT = "inert-variant"
 

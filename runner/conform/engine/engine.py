@@ -30,9 +30,7 @@ from conform.subject.build import source_of
 from conform.subject.git.status import Focus
 from conform.subject.prepare import Preparer
 from conform.system.locks import shared_folder
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 
 
 class Engine:

@@ -10,9 +10,7 @@ from conform.model.layout import ARCHIVE, CORPUS, DATA_FOLDERS, GROUP_FILE
 from conform.subject.files import is_noise
 from conform.subject.git.commands import top_of
 from conform.subject.git.status import Focus, Status, status_of, tracked_litter
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 
 _MOST_NAMED = 100
 """Git is asked about each of this many entries, and otherwise about the whole corpus."""

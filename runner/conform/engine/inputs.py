@@ -14,9 +14,7 @@ from conform.model.layout import FIXTURES
 from conform.model.subject import VOID, Identity, Subject
 from conform.subject.files import every_file, through_links
 from conform.subject.source import Source
-from conform.system.paths import (
-    relpath,
-)
+from conform.system.paths import relpath
 
 
 class Inputs:

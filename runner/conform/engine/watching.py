@@ -16,9 +16,7 @@ from conform.subject.build import source_of
 from conform.subject.files import is_noise, named_paths, source_files
 from conform.subject.git.status import ignored_among, is_tracked
 from conform.system.files import is_own_output
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 
 Phase = Literal["building", "running", "idle"]
 _EDITOR_LITTER = re.compile(r"\.#.*|#.*#|.*(?:~|\.sw[a-x]|\.tmp|___jb_\w+___)|4913|\.blessing")

@@ -10,9 +10,7 @@ from conform.model.observation import UnexpectedFile
 from conform.model.plan import TEMP, Plan
 from conform.model.schema.steps import Step
 from conform.system.files import is_spelt_so
-from conform.system.paths import (
-    relpath,
-)
+from conform.system.paths import relpath
 
 _FOLDER = "folder"
 

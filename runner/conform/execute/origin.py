@@ -9,11 +9,7 @@ from conform.model.observation import ForeignOrigin
 from conform.model.schema.steps import Step
 from conform.model.subject import Subject
 from conform.system.commands import run_command
-from conform.system.paths import (
-    joinpath,
-    realpath,
-    relpath,
-)
+from conform.system.paths import joinpath, realpath, relpath
 
 _SECONDS = 30
 

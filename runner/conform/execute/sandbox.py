@@ -32,9 +32,7 @@ from conform.model.schema.files import SandboxSpec
 from conform.model.schema.steps import Step
 from conform.model.transcript import SESSION
 from conform.system.files import remove_file
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 from conform.system.processes import EMPTY_PIPE, Capture, Child, Supervisor
 from conform.system.programs import is_shortage
 from conform.system.signals import Interrupted, TooSlow, cpu_limit, uninterrupted

@@ -21,9 +21,7 @@ from conform.system.files import (
     write_atomically,
     write_new_file,
 )
-from conform.system.paths import (
-    scandir,
-)
+from conform.system.paths import scandir
 
 HOME, LAUNCHERS, INPUTS = (RESERVED_PREFIX + name for name in ("home", "launchers", "inputs"))
 _LETTERS = "0123456789abcdefghijklmnopqrstuvwxyz"

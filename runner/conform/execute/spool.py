@@ -5,9 +5,7 @@ from contextlib import suppress
 
 from conform.common.content import CHUNK, MOST_IN_MEMORY, Content
 from conform.system.files import discard_tree
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 
 
 class Spool:

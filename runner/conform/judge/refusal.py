@@ -12,9 +12,7 @@ from conform.model.goldens import STREAMS, Target
 from conform.model.mismatches import WrongCodes
 from conform.model.observation import Observation
 from conform.model.schema.steps import Refusal, Step
-from conform.system.paths import (
-    normpath,
-)
+from conform.system.paths import normpath
 
 MOST_DIAGNOSTICS = 500_000
 

@@ -9,9 +9,7 @@ from conform.common.environment import expand
 from conform.common.files import is_inside
 from conform.common.paths_in_text import Aliases, with_aliases
 from conform.model.schema.files import SubjectSpec
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 
 VOID = "void"
 """How `Identity.changes` starts if an input was touched during the run."""

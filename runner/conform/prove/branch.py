@@ -29,11 +29,7 @@ from conform.prove.fixes import Fixes
 from conform.subject.git.commands import git, try_git
 from conform.subject.git.revisions import exported, is_shallow, missing_history, repository_of
 from conform.system.files import make_link
-from conform.system.paths import (
-    normpath,
-    realpath,
-    relpath,
-)
+from conform.system.paths import normpath, realpath, relpath
 
 
 class BranchChanges(Struct, frozen=True):

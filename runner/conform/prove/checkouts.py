@@ -19,9 +19,7 @@ from conform.subject.git.kept import KeptBuild
 from conform.subject.git.patches import copied, lay_over, local_changes
 from conform.subject.git.revisions import commit_of, repository_of
 from conform.subject.prepare import Preparer
-from conform.system.paths import (
-    relpath,
-)
+from conform.system.paths import relpath
 
 _NO_BUILD = (
     "it has no file that git ignores, such as node_modules: have `build` make what it needs, "

@@ -15,10 +15,7 @@ from conform.model.schema.files import Inventory
 from conform.model.subject import Subject
 from conform.system.commands import Completed, run_command
 from conform.system.environment import private_folders
-from conform.system.paths import (
-    joinpath,
-    temporary_directory,
-)
+from conform.system.paths import joinpath, temporary_directory
 from conform.system.programs import as_executable
 
 _SECONDS = 120

@@ -24,9 +24,7 @@ from conform.prove.evidence import (
     skipped_part,
 )
 from conform.prove.prover import Prover
-from conform.system.paths import (
-    joinpath,
-)
+from conform.system.paths import joinpath
 
 _NO_ANSWER = {"io-error", "internal-error", "worker-died"}
 _NO_CATCH = {"skipped-in-ci", "subject-unused"}

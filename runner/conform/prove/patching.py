@@ -24,12 +24,7 @@ from conform.subject.git.commands import git, git_paths, try_git
 from conform.subject.git.patches import copied
 from conform.subject.git.revisions import commit_of, missing_history, repository_of
 from conform.system.files import write_atomically
-from conform.system.paths import (
-    joinpath,
-    relpath,
-    slashed,
-    temporary_directory,
-)
+from conform.system.paths import joinpath, relpath, slashed, temporary_directory
 from conform.system.signals import uninterrupted
 
 _MOST_BASES = 100

@@ -29,9 +29,7 @@ from conform.report.markdown import without_log_commands
 from conform.system import signals
 from conform.system.environment import host_name, temporary_folder
 from conform.system.locks import lock_file
-from conform.system.paths import (
-    relpath,
-)
+from conform.system.paths import relpath
 
 
 class Setup(msgspec.Struct):

@@ -9,11 +9,7 @@ from conform.model.layout import README
 from conform.model.results import Report
 from conform.report import markdown, text
 from conform.report.excerpts import as_text
-from conform.system.paths import (
-    joinpath,
-    realpath,
-    relpath,
-)
+from conform.system.paths import joinpath, realpath, relpath
 
 MOST_ANNOTATIONS = 10
 MOST_SUMMARY_BYTES = 1 << 20

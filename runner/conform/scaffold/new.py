@@ -26,22 +26,13 @@ from conform.corpus.settings import Settings, refusal_steps
 from conform.corpus.spelling import add_entries_table, keys_of, toml_text
 from conform.model.entry import Case, Provenance
 from conform.model.findings import Fault, fault
-from conform.model.layout import (
-    ENTRY_FILE,
-    PACKAGE,
-    README,
-    REFUSES,
-    corpus_path,
-    id_at,
-)
+from conform.model.layout import ENTRY_FILE, PACKAGE, README, REFUSES, corpus_path, id_at
 from conform.model.schema.steps import Step, last_subject_step
 from conform.model.schema.values import Name, Words
 from conform.scaffold import reproducer, schemas
 from conform.scaffold.archives import archive_of, place_archive
 from conform.scaffold.rendering import render
-from conform.system.paths import (
-    relpath,
-)
+from conform.system.paths import relpath
 
 _OF_A_CASE = re.compile(r"\{(file|stem)\}")
 

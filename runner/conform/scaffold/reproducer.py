@@ -11,9 +11,7 @@ from conform.common.files import is_inside, is_litter
 from conform.corpus import package
 from conform.model.findings import fault
 from conform.model.layout import ENTRY_FILES, GROUP_FILE, is_readme
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 
 
 def copy_in(sources: Sequence[Path], folder: Path, root: str) -> None:

@@ -11,10 +11,7 @@ from conform.model.layout import ENTRY_FILE, README
 from conform.model.results import Result
 from conform.report.text import advice
 from conform.scaffold.new import Made, NewEntry
-from conform.system.paths import (
-    normpath,
-    relpath,
-)
+from conform.system.paths import normpath, relpath
 
 
 def left_to_do(project: Project, wanted: NewEntry, made: Made) -> Iterator[str]:

@@ -21,13 +21,7 @@ from conform.subject.source import Source
 from conform.subject.toolchain import pinned
 from conform.system.commands import Completed, run_command
 from conform.system.environment import private_folders
-from conform.system.paths import (
-    abspath,
-    joinpath,
-    realpath,
-    slashed,
-    temporary_directory,
-)
+from conform.system.paths import abspath, joinpath, realpath, slashed, temporary_directory
 from conform.system.programs import find_program
 
 

@@ -11,10 +11,7 @@ from conform.model.findings import fault
 from conform.model.layout import CONFIG
 from conform.system.environment import cache_folder
 from conform.system.files import write_atomically
-from conform.system.paths import (
-    realpath,
-    slashed,
-)
+from conform.system.paths import realpath, slashed
 from conform.system.programs import program_name
 
 _BUILDS = ("build", "b", "rustc")

@@ -9,10 +9,7 @@ from conform.common.environment import expand
 from conform.model.layout import STATE
 from conform.model.schema.files import SubjectSpec
 from conform.subject.git.commands import WITH_MAGIC, top_of, try_git
-from conform.system.paths import (
-    normpath,
-    realpath,
-)
+from conform.system.paths import normpath, realpath
 
 _PATH_IN_WORD = re.compile(r"""(?:\{(?:source|root|home)\}|(?<=[\s,;'"])/)[^\s:,;'"|&<>()]*""")
 

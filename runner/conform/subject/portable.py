@@ -10,10 +10,7 @@ from conform.subject.build import source_of
 from conform.subject.files import named_files, source_files
 from conform.subject.git.commands import git, git_paths
 from conform.subject.git.status import Status, status_of
-from conform.system.paths import (
-    realpath,
-    relpath,
-)
+from conform.system.paths import realpath, relpath
 
 
 def source_digest(spec: SubjectSpec, root: str, is_apart: Callable[[str], bool]) -> str:

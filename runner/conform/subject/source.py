@@ -12,11 +12,7 @@ from conform.model.schema.files import SubjectSpec
 from conform.subject.files import every_file, is_noise, named_files, source_files, through_links
 from conform.subject.git.commands import top_of, try_git
 from conform.subject.git.status import Focus, Status, status_of
-from conform.system.paths import (
-    normpath,
-    realpath,
-    relpath,
-)
+from conform.system.paths import normpath, realpath, relpath
 
 
 class Source:

@@ -12,9 +12,7 @@ from conform.common.content import Content
 from conform.common.text import decode
 from conform.subject.environment import user_environment
 from conform.system.commands import run_command
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 from conform.system.programs import find_program, is_program, program_name
 
 _SECONDS = 30

@@ -5,10 +5,7 @@ import os
 import sys
 
 from conform.system import linux
-from conform.system.paths import (
-    realpath,
-    slashed,
-)
+from conform.system.paths import realpath, slashed
 
 IS_WINDOWS = sys.platform == "win32"
 PLATFORM = "windows" if IS_WINDOWS else sys.platform

@@ -7,11 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from conform.system.environment import search_path
-from conform.system.paths import (
-    abspath,
-    joinpath,
-    slashed,
-)
+from conform.system.paths import abspath, joinpath, slashed
 
 if sys.platform == "win32":
     from conform.system.windows import scripts

@@ -29,12 +29,7 @@ from conform.model.layout import (
     corpus_path,
 )
 from conform.model.schema.cases import Cases
-from conform.system.paths import (
-    joinpath,
-    realpath,
-    relpath,
-    scandir,
-)
+from conform.system.paths import joinpath, realpath, relpath, scandir
 
 _NEVER = frozenset({".git", STATE, CASE_RECORDS, "__pycache__"})
 _ENDING = re.compile(r"[*?\]]([._-][\w.-]*\.\w+)$")

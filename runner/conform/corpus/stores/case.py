@@ -22,9 +22,7 @@ from conform.model.goldens import in_folder
 from conform.model.layout import ENTRY_FILE, ENTRY_FILES, GOLDEN, PACKAGE, RECORD
 from conform.model.places import Place
 from conform.model.tree import Blob, Tree
-from conform.system.paths import (
-    normpath,
-)
+from conform.system.paths import normpath
 
 _PREFIX = f"{PACKAGE}/"
 

@@ -9,9 +9,7 @@ from conform.corpus.stores.writing import write_file, write_with_record
 from conform.model.edits import Edit
 from conform.model.layout import GOLDEN
 from conform.model.tree import Tree
-from conform.system.paths import (
-    scandir,
-)
+from conform.system.paths import scandir
 
 
 class FolderStore(Store, frozen=True):

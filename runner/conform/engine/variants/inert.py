@@ -14,9 +14,7 @@ from conform.model.observation import TESTED
 from conform.model.schema.steps import Step, last_step
 from conform.model.schema.variants import Variant
 from conform.model.subject import Subject, Subjects
-from conform.system.paths import (
-    realpath,
-)
+from conform.system.paths import realpath
 
 
 def require_two_subjects(variant: Variant, subjects: Subjects, usual: Subject) -> None:

@@ -8,10 +8,7 @@ from typing import Any, ClassVar, Self
 from msgspec import Meta, Struct
 
 from conform.common.text import suggestion
-from conform.system.paths import (
-    normpath,
-    stays_inside,
-)
+from conform.system.paths import normpath, stays_inside
 from conform.system.programs import COULD_NOT_START
 from conform.system.signals import SIGNAL_NAMES
 

@@ -27,10 +27,7 @@ from conform.model.layout import ENTRY_FILE, README, RECORD, corpus_path, id_at,
 from conform.model.schema.values import InnerPaths, Words
 from conform.model.tree import Blob, Tree
 from conform.system.files import remove_tree
-from conform.system.paths import (
-    relpath,
-    slashed,
-)
+from conform.system.paths import relpath, slashed
 
 
 def copy_entry(project: Project, store: Store, entry: Entry, name: str, undo: ExitStack) -> str:

@@ -35,9 +35,7 @@ from conform.prove.reduce.fault import SameFault, Sign, Tester, wanted_from
 from conform.prove.reduce.search import Files, Search
 from conform.subject.git.revisions import commit_of, repository_of
 from conform.system.environment import processor_count
-from conform.system.paths import (
-    normpath,
-)
+from conform.system.paths import normpath
 from conform.system.signals import uninterrupted
 
 MOST_BYTES = 16 << 20

@@ -28,9 +28,7 @@ from conform.prove.reduce.reduce import Trials, as_changes, input_of, testers
 from conform.prove.reduce.search import Files
 from conform.subject.build import with_command
 from conform.system.environment import search_path
-from conform.system.paths import (
-    abspath,
-)
+from conform.system.paths import abspath
 from conform.system.programs import as_executable
 from conform.system.signals import Interrupted, raise_on_signals
 

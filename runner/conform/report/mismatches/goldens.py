@@ -14,9 +14,7 @@ from conform.model.goldens import GoldenName, file_target
 from conform.model.mismatches import OutputDiffers, TreeDiffers
 from conform.model.schema.steps import Mode, Step
 from conform.report.excerpts import MOST_LINES, diff, diff_line, quoted
-from conform.system.paths import (
-    normpath,
-)
+from conform.system.paths import normpath
 
 _LINE_END_ADVICE = "save it with the subject's line ends; `-text` in .gitattributes keeps them"
 CRLF_ADVICE = "fix the subject or, to read its CRLF as LF, set `crlf_as_lf = true` in [defaults]"

@@ -23,9 +23,7 @@ from conform.scaffold.adopt.survey import (
     from_source,
     suffix_of,
 )
-from conform.system.paths import (
-    normpath,
-)
+from conform.system.paths import normpath
 
 TURNT = "turnt.toml"
 CRAM_COMMAND = re.compile(r"^  \$ (.*)", re.MULTILINE)

@@ -17,10 +17,7 @@ from conform.corpus.project import Project
 from conform.model.findings import Fault, fault
 from conform.model.layout import CORPUS
 from conform.subject.files import is_noise
-from conform.system.paths import (
-    realpath,
-    relpath,
-)
+from conform.system.paths import realpath, relpath
 
 Style = Literal["pairs", "turnt", "cram", "built-in", "rustc", "mypy", "expect", "examples"]
 _SKIPPED = frozenset({"node_modules", "target"})

@@ -9,11 +9,7 @@ from conform.subject.git.revisions import check_out, parts_of
 from conform.system.environment import cache_folder
 from conform.system.files import remove_tree
 from conform.system.locks import lock_file
-from conform.system.paths import (
-    normpath,
-    realpath,
-    scandir,
-)
+from conform.system.paths import normpath, realpath, scandir
 from conform.system.signals import uninterrupted
 
 MOST_KEPT_BUILDS = 16

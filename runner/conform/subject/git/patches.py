@@ -15,14 +15,7 @@ from conform.subject.git.commands import git, git_paths, is_ignored, top_of, try
 from conform.subject.git.revisions import borrow, git_folder_of
 from conform.subject.git.status import status_of
 from conform.system.files import make_link, remove_tree
-from conform.system.paths import (
-    joinpath,
-    normpath,
-    realpath,
-    relpath,
-    slashed,
-    temporary_directory,
-)
+from conform.system.paths import joinpath, normpath, realpath, relpath, slashed, temporary_directory
 
 
 @contextmanager

@@ -9,12 +9,7 @@ from typing import NamedTuple
 from conform.common.text import some
 from conform.model.findings import Fault, Output, fault
 from conform.subject.git.commands import git, git_paths, top_of, try_git
-from conform.system.paths import (
-    joinpath,
-    normpath,
-    relpath,
-    temporary_directory,
-)
+from conform.system.paths import joinpath, normpath, relpath, temporary_directory
 
 _SUBMODULE_MODE = "160000"
 _CHECKOUT_SETTINGS = r"^(core\.(autocrlf|eol|symlinks|attributesfile)$|filter\.|lfs\.)"

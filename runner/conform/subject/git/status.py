@@ -11,10 +11,7 @@ from conform.common.text import plain
 from conform.model.findings import Fault, Output
 from conform.subject.files import every_file
 from conform.subject.git.commands import WITH_MAGIC, git, git_paths, is_ignored, top_of, try_git
-from conform.system.paths import (
-    normpath,
-    relpath,
-)
+from conform.system.paths import normpath, relpath
 
 _LINK_MODE = "120000"
 
