@@ -25,7 +25,7 @@ from conform.execute.sandbox import SandboxSettings
 from conform.judge.compare import is_accounted_for
 from conform.judge.refusal import refusal_at
 from conform.model.entry import Entry, Rejection
-from conform.model.findings import Fault, Finding, from_exception
+from conform.model.findings import Fault, from_exception
 from conform.model.goldens import STDERR, STDOUT, GoldenName, golden_name_of, in_config
 from conform.model.layout import RECORD, REFUSES
 from conform.model.mismatches import (
@@ -110,7 +110,6 @@ class _Editor:
         self._answers = Answers()
         self._firsts: set[str] = set()
         self._needless: set[str] = set()
-        self._warnings: list[Finding] = []
         self._inline = Inline()
 
     def propose(self, entry: Entry, *, is_stale: bool) -> Proposal:
@@ -137,7 +136,7 @@ class _Editor:
             else ()
         )
         return Proposal(
-            replace(result, warnings=(*result.warnings, *self._warnings)),
+            result,
             self._answers,
             frozenset(self._firsts),
             frozenset(self._needless),
@@ -180,7 +179,6 @@ class _Editor:
             raise _Skipped
         if findings := execution.findings():
             raise Fault(*findings)
-        self._warnings = execution.warnings()
         self._inline = inline_changes(execution)
         is_first = is_first and not self._inline.extra
         listed = self._files.blob(entry.stored_names.get(REFUSES, REFUSES))

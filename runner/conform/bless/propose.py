@@ -51,10 +51,7 @@ def propose(engine: Engine, found: Sequence[Found], subjects: Subjects) -> Propo
             unstable.add(result.entry)
             result = replace(result, findings=tuple(map(_as_unstable, result.findings)))
         # Who wrote its goldens is a fact about the files on disk, not about the edited copy.
-        # So are warnings of what the new goldens would spell out, such as a crash report.
-        before = results[name]
-        warnings = tuple(dict.fromkeys((*before.warnings, *result.warnings)))
-        results[name] = replace(result, golden=result.golden and before.golden, warnings=warnings)
+        results[name] = replace(result, golden=result.golden and results[name].golden)
     for store in (each for each in changing if each.entry in unstable):
         if not results[store.id].findings:
             message = "it would change, but another of the entry's configurations cannot be blessed"

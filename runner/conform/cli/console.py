@@ -25,7 +25,6 @@ class Console(Progress):
         self.context = text.Context()
         self.when_built: Callable[[], None] | None = None
         self._guarded = on_github()
-        self._warned: set[Finding] = set()
 
     def say(self, *lines: str) -> None:
         """Print any text."""
@@ -52,15 +51,7 @@ class Console(Progress):
         for finding in findings:
             self.show(text.finding_lines(finding, self.context))
 
-    def warnings(self, warnings: Iterable[Finding], entry: str = "") -> None:
-        """Print those that have not been printed yet."""
-        for warning in warnings:
-            if warning not in self._warned:
-                self._warned.add(warning)
-                self.show(text.warning_lines(warning, self.context, entry))
-
     def result(self, result: Result) -> None:
-        self.warnings(result.warnings, result.id)
         skipped_part = any(variant.missing for variant in result.variants)
         noteworthy = result.status != "passed" or result.kept or skipped_part
         if not noteworthy and (self.quiet or not (self.shows_passes or result.left_out)):

@@ -7,7 +7,7 @@ from conform.cli.session import Session, in_session
 from conform.common.text import count, suggestion
 from conform.engine.listing import describe
 from conform.engine.run import check
-from conform.model.codes import CODES, NEVER
+from conform.model.codes import CODES
 from conform.model.entry import Rejection
 from conform.model.findings import fault
 
@@ -65,9 +65,5 @@ def explain_command(code: str | None) -> None:
         message = f"`{code}` is no finding code{suggestion(name, CODES)}"
         raise fault("bad-usage", message, help="`conform explain` lists them")
     each = CODES[name]
-    only_warns = "It" if each.since > 1 else each.later and f"For {each.later}, it"
-    remark = f"\n\n{only_warns} is only a warning in format 1." if only_warns else ""
-    status = f"exit status {each.exit}"
-    if each.since == NEVER:
-        status, remark = "always a warning", ""
-    click.echo(f"{name} ({status})\n\n{each.meaning}{remark}\n\nhelp: {each.help}")
+    status = "a warning" if each.is_warning else f"exit status {each.exit}"
+    click.echo(f"{name} ({status})\n\n{each.meaning}\n\nhelp: {each.help}")

@@ -6,9 +6,7 @@ import click
 
 from conform.cli import options
 from conform.cli.session import Session, in_session
-from conform.common.environment import is_set
 from conform.engine.merge import merge
-from conform.model.codes import FORMAT
 from conform.model.findings import Fault
 
 
@@ -21,7 +19,6 @@ def merge_command(session: Session, reports: tuple[str, ...]) -> None:
     with suppress(Fault):
         # A checkout is not needed, but with one, places are printed from the current folder.
         _ = session.engine
-    session.report.corpus_format = FORMAT if is_set("CONFORM_STRICT") else 1
     merge(reports, session.report)
     session.console.say(*(f"note: {note}" for note in session.report.notes))
     for result in session.report.entries:

@@ -111,7 +111,7 @@ def reports(function: F) -> F:
 
 
 def strict(function: F) -> F:
-    about = "Fail on warnings, as the newest format does. Or set CONFORM_STRICT=1."
+    about = "Fail on warnings too. Or set CONFORM_STRICT=1."
     return click.option("--strict", is_flag=True, help=about)(function)
 
 

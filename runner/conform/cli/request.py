@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from conform.common.environment import is_set
 from conform.engine.request import Request, Selection, VariantFilter
 from conform.system.paths import realpath
 
@@ -37,7 +38,7 @@ def request_from(params: Mapping[str, Any], start: str | None, reports: tuple[st
         fail_fast=params.get("fail_fast", False),
         cache=params.get("cache", False),
         allow_skips=params.get("allow_skips", False),
-        strict=params.get("strict", False),
+        strict=params.get("strict") or is_set("CONFORM_STRICT"),
         timeout_scale=params.get("timeout_scale") or 1,
         warm=params.get("warm", False),
         repeat=params.get("repeat") or 1,

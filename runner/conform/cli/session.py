@@ -59,14 +59,14 @@ class Session:
             repeated += ["--timeout-scale", f"{request.timeout_scale:g}"]
         before = ("-C", self.start) if self.start else ()
         self.console.context = text.Context(relpath(root), before, tuple(repeated))
-        project = Project(root, strict=request.strict, timeout_scale=request.timeout_scale)
+        project = Project(root, timeout_scale=request.timeout_scale)
         engine = Engine(project, request, self.report, self.console)
         self._cleanup.enter_context(engine.cleanup)
         return engine
 
     def conclude(self, summary: str) -> None:
         """End with the verdict and this text, instead of the usual counts."""
-        warnings = len(self.report.all_warnings())
+        warnings = len(self.report.warnings)
         summary += f", {count(warnings, 'warning')}" if warnings else ""
         self.summary = lambda: f"{text.verdict(self.report)}: {summary}"
 
@@ -108,9 +108,8 @@ class Session:
 
     def _print_ending(self, unshown: list[Finding], *, ended_early: bool) -> None:
         report, console = self.report, self.console
-        # The output of `list` is for programs to read.
-        for warning, entry in report.all_warnings().items() if report.command != "list" else ():
-            console.warnings([warning], entry or "")
+        for warning in report.warnings:
+            console.show(text.finding_lines(warning, console.context, level="warning"))
         if unshown:
             errors = open_console(sys.stderr)
             errors.context = console.context

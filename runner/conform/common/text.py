@@ -18,6 +18,16 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def text_of_file(data: bytes) -> str:
+    """The text of a file that a person saved. An editor's byte-order mark is no part of it."""
+    return data.decode("utf-8-sig", "surrogateescape")
+
+
+def with_text(data: bytes, text: str) -> bytes:
+    """The file with other text. What `text_of_file` passed over stays."""
+    return data.removesuffix(encode(text_of_file(data))) + encode(text)
+
+
 def plain(data: bytes) -> str:
     """Output as a person reads it: no colour, and one kind of line end."""
     return decode(_TERMINAL_CODES.sub(b"", data).replace(b"\r\n", b"\n"))

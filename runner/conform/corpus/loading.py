@@ -32,7 +32,7 @@ from conform.corpus.unread_keys import unread_in_entry, unread_in_variant
 from conform.corpus.validation import entry_faults
 from conform.corpus.variants import is_for, variant_faults, with_likes
 from conform.model.entry import Case, Entry, Provenance, Rejection
-from conform.model.findings import Fault, Finding, fault, split_warnings
+from conform.model.findings import Fault, Finding, fault
 from conform.model.layout import (
     ARCHIVE,
     ENTRY_FILES,
@@ -110,10 +110,7 @@ class _Loader:
             entry = self._entry(files)
         if entry and not self.faults:
             return entry
-        findings, warnings = split_warnings(dict.fromkeys(self.faults), self.project.format)
-        entry = entry and replace(entry, warnings=warnings)
-        if entry and not findings:
-            return entry
+        findings = tuple(dict.fromkeys(self.faults))
         rejection = Rejection(self.store.id, self.path, findings, self.provenance, entry)
         return replace(rejection, config=self.store.config)
 
@@ -207,7 +204,6 @@ class _Loader:
             config=store.config,
             configs=configs_of(file, settings),
             configuration=config,
-            format=self.project.format,
         )
         if not entry.rules:
             return entry

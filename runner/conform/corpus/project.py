@@ -8,17 +8,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from conform.common.environment import is_set
 from conform.common.files import upward
 from conform.common.text import suggestion
 from conform.corpus.cases.suite import Suite
 from conform.corpus.fixtures import prepared_steps
 from conform.corpus.reading import parse_mended, read_optional, read_text
-from conform.corpus.settings import Settings, inherit
+from conform.corpus.settings import Settings, inherit, malformed
 from conform.corpus.unread_files import misplaced_files
 from conform.corpus.unread_keys import unread_in_config
 from conform.model.codes import FORMAT
-from conform.model.findings import Fault, Finding, fault, split_warnings
+from conform.model.findings import Fault, Finding, fault
 from conform.model.layout import CLASSES, CONFIG, EXEMPTIONS, GROUP_FILE
 from conform.model.schema.files import (
     BugClass,
@@ -43,7 +42,7 @@ class GitFiles(NamedTuple):
 class Project:
     """A corpus and its configuration. Entries are read only when asked for."""
 
-    def __init__(self, root: str, *, strict: bool = False, timeout_scale: float = 1) -> None:
+    def __init__(self, root: str, *, timeout_scale: float = 1) -> None:
         self.root, self.timeout_scale = root, timeout_scale
         self.git_files = GitFiles()
         """The engine fills this in."""
@@ -54,18 +53,13 @@ class Project:
         findings = [Finding("bad-config", f"{CONFIG}: {each}", CONFIG) for each in messages]
         self.fixture_steps, faults = prepared_steps(self.config, raw, settings.defaults)
         settings = replace(settings, faults=(*settings.faults, *faults))
-        self.format = FORMAT if strict or is_set("CONFORM_STRICT") else self.config.format
-        """The format that the corpus is held to."""
-        malformed, unread = split_warnings(settings.faults, 1)
-        findings += [Finding("bad-config", each.message, CONFIG) for each in malformed]
+        findings += [
+            Finding("bad-config", each.message, CONFIG) for each in malformed(settings.faults)
+        ]
         if misspelt or findings:
             raise Fault(*misspelt, *findings)
-        unread += (*unread_in_config(self.config), *misplaced_files(root))
-        failing, warnings = split_warnings(unread, self.format)
-        if failing:
-            raise Fault(*failing)
-        self.warnings = list(warnings)
-        """Those that belong to no one entry."""
+        if unread := (*settings.faults, *unread_in_config(self.config), *misplaced_files(root)):
+            raise Fault(*unread)
         self._settings = {"": replace(settings, faults=())}
         self._suites: dict[str, Suite | None] = {}
         self.source = realpath(joinpath(root, self.config.subject.source))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 import msgspec
 
 from conform.common.content import Content
-from conform.common.text import clip, decode, nearest
+from conform.common.text import clip, nearest, text_of_file
 from conform.model.findings import Fault, Finding, fault, notes
 from conform.model.schema.steps import Step
 from conform.model.schema.values import Table, parse_value
@@ -35,7 +35,7 @@ def read_text(root: str, path: str, code: str) -> str:
 def text_of(content: Content, path: str, code: str) -> str:
     if content.size > MOST_BYTES:
         raise fault(code, f"{path} is larger than the limit of {MOST_BYTES >> 20} MiB", path)
-    text = decode(content.read()).removeprefix("\ufeff")
+    text = text_of_file(content.read())
     if odd := _NOT_TEXT.search(text):
         line = text.count("\n", 0, odd.start()) + 1
         raise Fault(Finding(code, f"{path} is not UTF-8 text", path, line, help="save it as UTF-8"))

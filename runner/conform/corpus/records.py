@@ -59,9 +59,9 @@ def record_faults(files: Tree, record: Record, path: str) -> Iterator[Finding]:
     if has_conflict(files):
         yield Finding("stale-record", f"{path} holds a merge conflict", path)
     elif gone := [name for name in record if name not in files.files]:
-        advice = "restore it (does git ignore it?), or forget it: `conform run --bless --strict`"
+        advice = "restore it (does git ignore it?), or forget it: `conform run --bless`"
         message = f"{path} records {some(gone)}, which is gone"
-        yield Finding("stale-record", message, path, help=advice, since=2)
+        yield Finding("stale-record", message, path, help=advice)
 
 
 def to_mend(files: Tree, record: Record) -> list[str]:

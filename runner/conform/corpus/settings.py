@@ -19,8 +19,9 @@ from conform.corpus.checks import (
 )
 from conform.corpus.reading import Raw
 from conform.corpus.unread_keys import unread_in_config_table, unread_in_steps, unread_words
+from conform.model.codes import UNREAD
 from conform.model.entry import Provenance
-from conform.model.findings import Finding, split_warnings
+from conform.model.findings import Finding
 from conform.model.layout import corpus_path
 from conform.model.schema.cases import AnnotationRule, Cases
 from conform.model.schema.files import (
@@ -104,6 +105,11 @@ class Settings(Struct, frozen=True):
     """Whether a group.toml above could not be parsed, so that nothing more can be checked."""
 
 
+def malformed(faults: Iterable[Finding]) -> list[Finding]:
+    """The faults other than keys and files that nothing reads."""
+    return [each for each in faults if each.code not in UNREAD]
+
+
 def given(table: Table | None, raw: Raw) -> Given:
     return {key: getattr(table, key) for key in raw}
 
@@ -154,7 +160,7 @@ def inherit(above: Settings, file: Inheritable, raw: Raw, path: str) -> Settings
     if own_steps or file.defaults:
         faults += step_faults(steps, path)
         faults += unread_in_steps(steps, own_steps or [{}] * len(steps), path)
-    if (file.refusal or file.defaults) and not split_warnings(faults, 1)[0]:
+    if (file.refusal or file.defaults) and not malformed(faults):
         # The refusal step takes every default, even one that the other steps override.
         faults += step_faults(refusal_steps(refusal, defaults), path)
     if file.refusal:

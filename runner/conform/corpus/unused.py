@@ -16,7 +16,7 @@ from conform.corpus.unread_keys import UNREAD, idle_targets, reads_tolerance
 from conform.corpus.validation import when_files
 from conform.corpus.variants import is_for
 from conform.model.entry import Entry, Rejection
-from conform.model.findings import Finding, split_warnings
+from conform.model.findings import Finding
 from conform.model.layout import CONFIG, id_at
 from conform.model.schema.steps import Step
 from conform.model.schema.values import Texts
@@ -24,9 +24,8 @@ from conform.model.schema.variants import Variant
 
 
 def unused_settings(project: Project, everything: Sequence[Found]) -> list[Found]:
-    """Reject each file that has such a setting. Mere warnings are added to the project's."""
-    faults, warnings = split_warnings(_Search(project, everything).faults(), project.format)
-    project.warnings += (each for each in warnings if each not in project.warnings)
+    """Reject each file that has such a setting."""
+    faults = list(_Search(project, everything).faults())
     return [
         Rejection(id_at(path), path, tuple(f for f in faults if f.path == path), is_entry=False)
         for path in dict.fromkeys(each.path for each in faults)

@@ -72,7 +72,7 @@ class ResultCache:
             self._subject(subjects.main),
             inputs.sources[project.root].manifest.digest(),
             [self._hash(f"{project.root}/{name}") for name in (CONFIG, CLASSES)],
-            (project.config, project.format),
+            project.config,
             sorted(fixed_environment(project.config.sandbox.pass_env).items()),
             (request.variants.seeds, request.timeout_scale),
         )
@@ -205,12 +205,12 @@ class ResultCache:
         return sorted({path for each in set(self._manifests) for path in each.touched()})
 
     def record(self, results: Iterable[Result]) -> None:
-        """Record what wholly passed, from a cold start. A cached pass would lose a warning."""
+        """Record what wholly passed, from a cold start."""
         new = {
             result.id: self._expected[result.id]
             for result in results
             if result.id in self._expected and result.id not in self._inputs.void_entries
-            if result.status == "passed" and not (result.warnings or result.warm)
+            if result.status == "passed" and not result.warm
             if all(variant.status == "passed" for variant in result.variants)
         }
         if new:

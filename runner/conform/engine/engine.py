@@ -22,7 +22,8 @@ from conform.engine.progress import Progress
 from conform.engine.request import Request, VariantFilter
 from conform.engine.worker import Worker
 from conform.execute.scratch import temp_problem
-from conform.model.findings import Finding, fault, split_warnings
+from conform.model.codes import CODES
+from conform.model.findings import Finding, fault
 from conform.model.plan import Layout
 from conform.model.results import Report, Result
 from conform.model.subject import Subjects
@@ -46,8 +47,7 @@ class Engine:
         self.cleanup = ExitStack()
         """The front door closes this when the command ends."""
         self._focus: Focus | None = None
-        report.corpus_format = project.format
-        report.warnings += project.warnings
+        report.corpus_format = project.config.format
 
     @cached_property
     def history(self) -> History:
@@ -97,7 +97,6 @@ class Engine:
         """The entries that the request asks for. Without `probing`, in all their configurations."""
         wanted = self.request.selection
         found = selection.by_name_and_provenance(self.project, wanted)
-        self.report.warnings = list(self.project.warnings)
         if wanted.excluded or wanted.configs:
             self.report.partial = True
             self.note(
@@ -175,7 +174,6 @@ class Engine:
         rigour = Rigour(
             is_current,
             request.variants.seeds,
-            self.project.format,
             1 / request.timeout_scale,
             request.repeat,
         )
@@ -220,15 +218,17 @@ class Engine:
         """Put results in the report, and show those that are not plain passes."""
         for result in results:
             self.report.entries.append(result)
-            if result.status != "passed" or result.warnings:
+            if result.status != "passed":
                 self.progress.result(result)
 
     def add(self, *findings: Finding) -> None:
         """Report findings that belong to no one entry."""
-        failing, warnings = split_warnings(findings, self.project.format)
-        self.report.findings += failing
-        self.report.warnings += warnings
-        self.progress.findings(failing)
+        for finding in findings:
+            if CODES[finding.code].is_warning and not self.request.strict:
+                self.report.warnings.append(finding)
+            else:
+                self.report.findings.append(finding)
+                self.progress.findings([finding])
 
     def note(self, message: str) -> None:
         self.report.notes.append(message)

@@ -74,7 +74,7 @@ class PreparedFixtures:
         entry = Entry(
             name, CONFIG, plan.entry.fixtures[name], Provenance(), lambda _: CONFIG, steps
         )
-        own = Plan(replace(entry, format=project.format), plan.subjects, stand_in=plan.subject)
+        own = Plan(entry, plan.subjects, stand_in=plan.subject)
         execution = run_steps(own, replace(settings, keep=True, attachment=None))
         (copy,) = execution.kept
         try:

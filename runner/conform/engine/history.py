@@ -22,7 +22,6 @@ class Rigour(NamedTuple):
     built: bool = False
     """Whether what ran is sure to be today's source."""
     seeds: int = 0
-    format: int = 1
     haste: float = 1
     """The inverse of the scale of time-outs."""
     repeat: int = 1

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from conform.common.text import clip, some
 from conform.engine.selection import selection_hash
-from conform.model.findings import Finding, exit_status, fault, split_warnings
+from conform.model.findings import Finding, exit_status, fault
 from conform.model.results import ClassSummary, Report
 from conform.model.subject import VOID, Identity
 from conform.report import json_report
@@ -76,40 +76,23 @@ def merge(paths: Sequence[str], into: Report) -> None:
         into.subject = replace(into.subject, built=False)
     into.seconds = max(each.seconds for each in reports)
     into.build_seconds = max(each.build_seconds for each in reports)
-    into.corpus_format = max(into.corpus_format, *(each.corpus_format for each in reports))
-    into.warnings = list(dict.fromkeys(warning for each in reports for warning in each.warnings))
+    into.corpus_format = max(each.corpus_format for each in reports)
     into.not_applied = {name: why for each in reports for name, why in each.not_applied.items()}
     into.partial = any(each.partial for each in reports)
     into.notes = list(dict.fromkeys(note for each in reports for note in each.notes))
     if len(reports) > 1 and into.subject and not into.subject.commit:
         into.notes.append("the subject has no commit, so only part of its source was compared")
     into.classes = _joined_classes([summary for each in reports for summary in each.classes])
-    own = (finding for each in reports for finding in each.findings)
+    # Only a release before 2.0 put warnings in a run's report, and each could hide a wrong answer.
+    own = (finding for each in reports for finding in (*each.findings, *each.warnings))
     # One shard may hold only skipped entries; what counts is the whole.
     into.findings += dict.fromkeys(finding for finding in own if finding.code != "all-skipped")
-    if into.corpus_format > min(each.corpus_format for each in reports):
-        _make_strict(into)
     into.error = next((each.error for each in reports if each.error), None)
     into.findings += (Finding("bad-shards", each) for each in _shard_problems(reports, into))
     if not into.findings and len({each.subject.ignored for each in reports if each.subject}) > 1:
         message = "the shards differ in files that the subject's command names and git ignores"
         advice = "build them once and hand them to each shard, or put their making in `build`"
-        finding = Finding("bad-shards", message, help=advice, since=2)
-        failing, warnings = split_warnings([finding], into.corpus_format)
-        into.findings += failing
-        into.warnings += warnings
-
-
-def _make_strict(report: Report) -> None:
-    """Turn into findings the warnings of shards that ran in an earlier format."""
-    report.findings += report.warnings
-    report.warnings = []
-    report.entries = [
-        replace(each.failing(*each.findings, *each.warnings), warnings=())
-        if each.warnings
-        else each
-        for each in report.entries
-    ]
+        into.findings.append(Finding("bad-shards", message, help=advice))
 
 
 def _shard_problems(reports: Sequence[Report], whole: Report) -> Iterator[str]:

@@ -37,10 +37,6 @@ class Progress(Protocol):
         """There are findings that belong to no one entry."""
         return
 
-    def warnings(self, warnings: Iterable[Finding], entry: str = "") -> None:
-        """Show warnings ahead of their result. None is shown twice."""
-        return
-
     def note(self, message: str) -> None:
         return None
 

@@ -18,7 +18,6 @@ def joined(runs: Sequence[Result]) -> Result:
         runs=len(runs),
         failures=len(failing),
         kept=tuple(copy for each in runs for copy in each.kept),
-        warnings=tuple(dict.fromkeys(warning for each in runs for warning in each.warnings)),
         symptoms=frozenset(symptom for each in runs for symptom in each.symptoms),
     )
     ways = Counter(map(_way, runs))

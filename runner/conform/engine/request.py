@@ -61,7 +61,7 @@ class Request(Struct, frozen=True):
     cache: bool = False
     allow_skips: bool = False
     strict: bool = False
-    """Hold the corpus to the newest format."""
+    """Whether warnings fail the run."""
     timeout_scale: float = 1
     warm: bool | None = False
     """Whether `run` may start steps warm. None means that it may, unless CI is set."""

@@ -3,13 +3,12 @@
 from collections import deque
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from conform.execute.sandbox import Sandbox, SandboxSettings
 from conform.judge.annotations import ends_entry
-from conform.judge.step import Verdict, judge_aftermath, judge_step
+from conform.judge.step import judge_aftermath, judge_step
 from conform.model.entry import Entry
-from conform.model.findings import Finding, split_warnings
+from conform.model.findings import Finding
 from conform.model.mismatches import CanaryCreated, Leak, Mismatch, SessionSkipped, SlowPattern
 from conform.model.observation import TESTED, Observation
 from conform.model.plan import Plan
@@ -30,7 +29,6 @@ class StepResult(Struct, frozen=True):
     mismatches: tuple[Mismatch, ...]
     failed: bool
     """Whether any of the mismatches is of a kind that is not tolerated."""
-    warnings: tuple[Mismatch, ...] = ()
 
 
 class Execution(Struct, frozen=True):
@@ -70,17 +68,7 @@ class Execution(Struct, frozen=True):
             f for each in (*self.steps, *self.late) if each.failed for f in self.findings_of(each)
         ]
         findings += (leak_finding(self.plan.entry, leak) for leak in self.leaks)
-        return findings + list(split_warnings(self._unused(), self.plan.entry.format)[0])
-
-    def warnings(self) -> list[Finding]:
-        """Why it would fail in a later format."""
-        warned = (
-            replace(each, mismatches=each.warnings)
-            for each in (*self.steps, *self.late)
-            if each.warnings
-        )
-        findings = [finding for each in warned for finding in self.findings_of(each)]
-        return findings + list(split_warnings(self._unused(), self.plan.entry.format)[1])
+        return findings + self._unused()
 
     def findings_of(self, result: StepResult) -> list[Finding]:
         return step_findings(self.plan.entry, result.step, result.seen, result.mismatches)
@@ -96,7 +84,7 @@ class Execution(Struct, frozen=True):
         return [Finding("subject-unused", "no step started the subject", entry.path)]
 
 
-def judge_in_time(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -> Verdict:
+def judge_in_time(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -> list[Mismatch]:
     """Judge a step within its `timeout`, and a second more for each MiB that there is to read."""
     contents = (seen.stdout, seen.stderr, *seen.files.values())
     seconds = step.timeout + sum(each.size for each in contents) / (1 << 20)
@@ -104,15 +92,15 @@ def judge_in_time(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec
         with cpu_limit(seconds):
             return judge_step(entry, step, seen, spec)
     except TooSlow:
-        return Verdict([SlowPattern(seconds)])
+        return [SlowPattern(seconds)]
 
 
 def run_steps(plan: Plan, settings: SandboxSettings, tolerated: Tolerated = ()) -> Execution:
     def judged(step: Step, seen: Observation) -> StepResult:
-        verdict = judge_in_time(plan.entry, step, seen, plan.spec_of(step, seen.started))
-        mismatches = (*verdict.mismatches, *([CanaryCreated(seen.canary)] if seen.canary else []))
+        found = judge_in_time(plan.entry, step, seen, plan.spec_of(step, seen.started))
+        mismatches = (*found, *([CanaryCreated(seen.canary)] if seen.canary else []))
         failed = not all(isinstance(each, tolerated) for each in mismatches)
-        return StepResult(step, seen, mismatches, failed, tuple(verdict.warnings))
+        return StepResult(step, seen, mismatches, failed)
 
     results: list[StepResult] = []
     ahead, has_ended = deque(plan.entry.steps), False
@@ -151,5 +139,5 @@ def _aftermath(plan: Plan, sandbox: Sandbox) -> tuple[StepResult, ...]:
         return ()
     steps = plan.entry.steps
     step = Step(crash_reports=all(each.crash_reports for each in steps))
-    failing, warnings = map(tuple, judge_aftermath(plan.entry, step, seen, plan.subject.spec))
-    return (StepResult(step, seen, failing, bool(failing), warnings),)
+    crash = judge_aftermath(plan.entry, step, seen, plan.subject.spec)
+    return (StepResult(step, seen, (crash,), failed=True),) if crash else ()

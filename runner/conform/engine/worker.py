@@ -147,7 +147,6 @@ class Worker:
         result = replace(
             Result.of(entry),
             findings=(*execution.findings(), *gap_golden_findings(execution)),
-            warnings=(*entry.warnings, *execution.warnings()),
             kept=execution.kept,
             ran_subject=execution.ran_the_source,
             warm=execution.was_warm,
@@ -168,7 +167,7 @@ class Worker:
         self, run: VariantRun, entry: Entry, settings: SandboxSettings, may_be_warm: bool
     ) -> Result:
         ran = run_variant(entry, run, self.subjects, settings, self.layout, may_be_warm=may_be_warm)
-        result = Result(entry.id, entry.path, findings=ran.findings, warnings=ran.warnings)
+        result = Result(entry.id, entry.path, findings=ran.findings)
         if execution := ran.execution:
             result = replace(result, kept=execution.kept, warm=execution.was_warm)
             return self._with_evidence(result, execution, run)

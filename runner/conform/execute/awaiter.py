@@ -11,16 +11,13 @@ class Awaiter:
 
     _LOOK_BACK = 1 << 16
 
-    def __init__(self, capture: Capture, *, lenient: bool = False) -> None:
-        """If `lenient`, `^` also matches where the last match ended, as it does in format 1."""
-        self._capture, self._lenient = capture, lenient
+    def __init__(self, capture: Capture) -> None:
+        self._capture = capture
         self._start = 0
         """The first byte that is still looked at."""
         self._passed = 0
         """How many characters from there on have been matched."""
         self._line_starts: list[int] = []
-        self.loose_anchor = ""
-        """A pattern that matched only by leniency."""
 
     def _text(self) -> str:
         return plain(bytes(self._capture.data[self._start :]))
@@ -36,8 +33,6 @@ class Awaiter:
         starts = [*self._line_starts, passed] if "\\A" in pattern.pattern else self._line_starts
         found = [(pattern.search(text, passed), 0), *((pattern.match(text[n:]), n) for n in starts)]
         spans = [(at + match.start(), at + match.end()) for match, at in found if match]
-        if not spans and self._lenient and (match := pattern.match(text[passed:])):
-            spans, self.loose_anchor = [(passed, passed + match.end())], pattern.pattern
         if spans:
             self._passed = min(spans)[1]
         elif len(self._capture.data) - self._start > 2 * self._LOOK_BACK:

@@ -89,8 +89,8 @@ class Invoker:
         if not (program := find_program(name, env.get("PATH", os.defpath), cwd)):
             raise OSError(0, f"`{name}` is {'no program' if '/' in name else 'not on PATH'}")
         argv = [program, *arguments]
-        counts = argv[: len(own)] == own or not launchers.sees_starts
-        return Invocation(argv, env, cwd, {TESTED} if counts else set())
+        is_direct = argv[: len(own)] == own
+        return Invocation(argv, env, cwd, {TESTED} if is_direct else set())
 
     def _in_shell(self, step: Step, script: str, shell: str, *options: str) -> list[str]:
         path = f"{self._scratch.folder}/{INPUTS}/{step.name}.sh"

@@ -1,24 +1,15 @@
 """How scripts reach the subjects, and what conform sees of that."""
 
 import os
-import re
 from functools import cached_property
 from typing import NamedTuple
 
-from conform.common.content import CHUNK
 from conform.common.paths_in_text import Aliases
-from conform.common.text import decode
 from conform.execute.scratch import Scratch
 from conform.model.observation import TESTED, Death
 from conform.model.plan import Plan
 from conform.model.subject import Subject
-from conform.system.programs import LOST_IN_A_SHELL, as_executable, program_name, write_launcher
-
-# A shell's plain start of the subject. The second pattern finds what could tell a launcher apart.
-_START = re.compile(
-    r"""(?:^|[;&|(`]|\b(?:exec|if|then|do) )\s*"?\$CONFORM_SUBJECT"?(?=\s|$)""", re.M
-)
-_OTHER_USE = re.compile(r"CONFORM_SUBJECT|\$!|\$PPID|\{source\}|\{root\}")
+from conform.system.programs import LOST_IN_A_SHELL, program_name, write_launcher
 
 
 class News(NamedTuple):
@@ -40,26 +31,11 @@ class Launchers:
         self.aliases: Aliases = ()
 
     @cached_property
-    def sees_starts(self) -> bool:
-        """In format 1 $CONFORM_SUBJECT is the program itself, if a script could tell."""
-        entry = self._plan.entry
-        if entry.format > 1 or entry.case:
-            return True
-        texts = [word for step in entry.steps for word in step.command_words]
-        texts += (decode(entry.package.read(name).head(CHUNK)) for name in entry.package.files)
-        return not (entry.fixtures or any(_OTHER_USE.search(_START.sub("", t)) for t in texts))
-
-    @cached_property
     def subject(self) -> str:
         """The path for $CONFORM_SUBJECT. It has the name of the real program."""
         tested = self._plan.subject
         path = f"{self._scratch.launchers}/subject/{program_name(tested.program)}"
-        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-        if self.sees_starts:
-            return self.write(path, tested, TESTED, "")
-        program = as_executable(tested.argv(self._scratch.work), path)
-        self.aliases += ((os.fsencode(program), tested.alias),) * program.startswith(path)
-        return program
+        return self.write(path, tested, TESTED, "")
 
     @cached_property
     def folders(self) -> list[str]:

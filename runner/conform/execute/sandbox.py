@@ -82,7 +82,6 @@ class _Running(Struct):
     started: set[str]
     origin: ForeignOrigin | None
     awaited: str = ""
-    loose_anchor: str = ""
 
 
 class Sandbox:
@@ -154,15 +153,13 @@ class Sandbox:
     def _await(self, running: _Running, deadline: float) -> Ending | None:
         """Hold a dialogue, or wait for `ready`. None if a background step is ready."""
         step, child, supervisor = running.step, running.child, self._supervisor
-        lenient = self._plan.entry.format == 1
-        awaiters = [Awaiter(capture, lenient=lenient) for capture in child.streams.values()]
+        awaiters = [Awaiter(capture) for capture in child.streams.values()]
         try:
             with cpu_limit(step.timeout):
                 if isinstance(child, TerminalChild):
                     ending, running.awaited = converse(
                         supervisor, child, awaiters[0], step.dialogue or (), deadline
                     )
-                    running.loose_anchor = awaiters[0].loose_anchor
                     return ending
                 pattern = step.ready
                 assert pattern is not None
@@ -336,7 +333,6 @@ class Sandbox:
             origin=running.origin if started else None,
             altered=self._references.altered,
             warm=child.is_fork,
-            loose_anchor=running.loose_anchor,
         )
 
     def _content(self, capture: Capture, step: Step) -> Content:

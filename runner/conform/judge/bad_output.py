@@ -21,9 +21,9 @@ def check_crash(
         for stream in STREAMS:
             for match in find_all(pattern, seen.stream(stream), seen):
                 return CrashPrinted(line_of(match))
-    # A `refused` variant has been held to this since format 1.
-    is_known = entry.format > 1 or (entry.refuses and entry.refuses.is_any_input)
-    for stream in STREAMS if is_known and step.crash_reports else ():
+    if not step.crash_reports:
+        return None
+    for stream in STREAMS:
         for parts in crash_reports(seen.stream(stream), seen):
             if not any(_is_spelt_out(entry, step, stream, *part, True) for part in parts.items()):
                 return CrashPrinted(line_of(next(iter(parts.values()))), is_built_in=True)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from conform.common.content import EMPTY, TooLarge
 from conform.common.text import encode
 from conform.judge import json_lines, json_values, numeric, unordered, wildcards
-from conform.judge.output import find_all, is_binary, normalized, normalizers_for
+from conform.judge.output import find_all, normalized, normalizers_for
 from conform.model.entry import Entry
 from conform.model.goldens import STDOUT, STREAMS, Golden, GoldenName, Goldens, Target, file_target
 from conform.model.mismatches import OutputDiffers, TreeDiffers
@@ -108,9 +108,6 @@ def _compare(
     actual = normalized(content, seen, normalizers)
     if not is_added and agree(expected, actual, mode if golden else "exact", step.allowance):
         return None
-    if normalizers and is_binary(content, name.target):
-        # Even in format 1, what is shown and blessed is not damaged.
-        actual = normalized(content, seen, ())
     return OutputDiffers(name, golden, expected, actual, mode, step.allowance)
 
 

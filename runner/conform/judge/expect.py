@@ -31,7 +31,7 @@ def check_expect(
         if content is None:
             return mismatches.FileMissing(expect, bool(is_other))
         sides.append(content)
-    if expect.other_file in seen.altered and entry.format > 1:
+    if expect.other_file in seen.altered:
         return mismatches.ReferenceAltered(expect)
     if seen.crlf_as_lf and _is_about_cr(expect, sides[1:]):
         seen = replace(seen, crlf_as_lf=False)

@@ -21,7 +21,7 @@ def is_binary(content: Content, target: Target) -> bool:
 
 def normalizers_for(entry: Entry, target: Target, content: Content) -> tuple[Normalizer, ...]:
     """The rules that apply to a stream or a file. They are for text, and would damage the rest."""
-    if entry.normalizers and entry.format > 1 and is_binary(content, target):
+    if entry.normalizers and is_binary(content, target):
         return ()
     return tuple(each for each in entry.normalizers if each.applies_to(target))
 

@@ -1,9 +1,6 @@
 """The verdict on one step."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
-
-from msgspec.structs import replace
+from collections.abc import Iterator
 
 from conform.common.content import TooLarge
 from conform.judge.annotations import (
@@ -19,7 +16,6 @@ from conform.judge.output import find_all
 from conform.judge.refusal import check_codes, refusal_at
 from conform.judge.transcript import check_transcript
 from conform.model import mismatches
-from conform.model.codes import FORMAT
 from conform.model.entry import Entry
 from conform.model.mismatches import Mismatch
 from conform.model.observation import Observation
@@ -30,37 +26,18 @@ from conform.model.transcript import SESSION, SKIP_STATUS
 from conform.system.signals import signal_number
 
 
-class Verdict(NamedTuple):
-    mismatches: Sequence[Mismatch]
-    """Empty if the step passes."""
-    warnings: Sequence[Mismatch] = ()
-    """Those that only a later format has."""
+def judge_aftermath(
+    entry: Entry, step: Step, seen: Observation, spec: SubjectSpec
+) -> Mismatch | None:
+    """Whether a process that outlived its step has crashed."""
+    return _check_ending(entry, step, seen) or check_crash(entry, step, seen, spec)
 
 
-def judge_step(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -> Verdict:
-    """Every way in which a step differs from what the entry says."""
-    newest = _mismatches(replace(entry, format=FORMAT), step, seen, spec)
-    if entry.format == FORMAT or not newest:
-        return Verdict(newest)
-    own = _mismatches(entry, step, seen, spec)
-    kinds = set(map(type, own))
-    return Verdict(own, [each for each in newest if type(each) not in kinds])
-
-
-def judge_aftermath(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -> Verdict:
-    """Whether a process that outlived its step has crashed. Format 1 only warns of that."""
-    strict = replace(entry, format=FORMAT)
-    found = list(
-        filter(None, [_check_ending(strict, step, seen) or check_crash(strict, step, seen, spec)])
-    )
-    return Verdict(found) if entry.format > 1 else Verdict((), found)
-
-
-def _mismatches(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -> list[Mismatch]:
+def judge_step(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -> list[Mismatch]:
     """A step that broke down has that one mismatch, since its output is not worth comparing."""
     try:
         broken = (
-            _check_start(entry, seen)
+            _check_start(seen)
             or _check_ending(entry, step, seen)
             or _check_skip(entry, step, seen)
             or check_crash(entry, step, seen, spec)
@@ -77,8 +54,8 @@ def _check_skip(entry: Entry, step: Step, seen: Observation) -> Mismatch | None:
     return mismatches.SessionSkipped() if is_session and seen.status == SKIP_STATUS else None
 
 
-def _check_start(entry: Entry, seen: Observation) -> Mismatch | None:
-    if seen.origin and (entry.format > 1 or not seen.origin.in_package):
+def _check_start(seen: Observation) -> Mismatch | None:
+    if seen.origin:
         return mismatches.WrongOrigin(seen.origin)
     if seen.ending == "not-started" and not seen.escaped:
         return mismatches.NotStarted(seen.problem)
@@ -90,14 +67,14 @@ def _check_ending(entry: Entry, step: Step, seen: Observation) -> Mismatch | Non
         return mismatches.Flooded(step.max_output)
     if seen.ending == "timed-out":
         return mismatches.TimedOut(step.timeout, seen.problem)
-    if seen.ending == "not-stopped" and entry.format > 1:
+    if seen.ending == "not-stopped":
         return mismatches.NotStopped()
     intended = _intended_signal(entry, step)
     died = seen.status is not None and seen.status < 0 and seen.status != -intended
     if died and not _ended_by_stop(step, seen):
         return mismatches.Signalled(-(seen.status or 0))
     for death in seen.deaths:
-        if (death.name or entry.format > 1) and death.signal != intended:
+        if death.signal != intended:
             return mismatches.SubjectDied(death)
     return None
 
@@ -111,7 +88,7 @@ def _intended_signal(entry: Entry, step: Step) -> int:
 def _check_status(
     entry: Entry, step: Step, seen: Observation, said: PrintedDiagnostics | None
 ) -> Mismatch | None:
-    refuses, status = refusal_at(entry, step, seen), _status_to_check(entry, step, seen)
+    refuses, status = refusal_at(entry, step, seen), _status_to_check(step, seen)
     if (number := _intended_signal(entry, step)) and not refuses and status is not None:
         # A program can exit with 128 + n too, so a shell's word alone is not enough.
         has_died = status == -number or (seen.deaths and status in (0, 128 + number))
@@ -130,16 +107,16 @@ def _ended_by_stop(step: Step, seen: Observation) -> bool:
     return bool(number) and seen.status in (-number, 128 + number)
 
 
-def _status_to_check(entry: Entry, step: Step, seen: Observation) -> int | None:
+def _status_to_check(step: Step, seen: Observation) -> int | None:
     """The exit status that is held against `exit`, if one is."""
     if seen.ending != "stopped" or seen.status is None:
         return seen.status
-    if _ended_by_stop(step, seen) and seen.stopped_with and entry.format > 1:
+    if _ended_by_stop(step, seen) and seen.stopped_with:
         # Its script died of the signal, and so did not pass the subject's status on.
         return max(seen.stopped_with, key=lambda status: status not in step.statuses)
     if _ended_by_stop(step, seen):
-        return 128 + signal_number(step.stop) if step.exit and entry.format > 1 else None
-    return seen.status if step.exit or seen.status > 128 or entry.format > 1 else None
+        return 128 + signal_number(step.stop) if step.exit else None
+    return seen.status
 
 
 def _check_completion(step: Step, seen: Observation) -> Mismatch | None:
@@ -160,8 +137,6 @@ def _check_answer(entry: Entry, step: Step, seen: Observation) -> Iterator[Misma
     said = printed_diagnostics(entry, step, seen)
     if wrong_status := _check_status(entry, step, seen, said):
         yield wrong_status
-    if seen.loose_anchor and entry.format > 1:
-        yield mismatches.LooseAnchor(seen.loose_anchor)
     if said:
         yield from check_annotations(entry, step, said, seen)
     elif refuses and (wrong := check_codes(refuses, entry.refusal, seen)):
@@ -181,9 +156,8 @@ def _check_answer(entry: Entry, step: Step, seen: Observation) -> Iterator[Misma
     # Tests that ran and failed show in the exit status, whatever their summary line says.
     if ran and not wrong_status and not _ran_a_test(ran, seen):
         yield mismatches.NothingRan(ran.pattern)
-    lenient = step.ready and entry.format == 1
-    if files := tuple(each for each in seen.unexpected if each.event == "exists" or not lenient):
-        yield mismatches.UnexpectedFiles(files)
+    if seen.unexpected:
+        yield mismatches.UnexpectedFiles(seen.unexpected)
 
 
 def _ran_a_test(pattern: Regex, seen: Observation) -> bool:

@@ -6,21 +6,15 @@ FAILED, USAGE, NO_VERDICT = 1, 2, 3
 """Exit statuses."""
 
 FORMAT = 2
-"""The newest corpus format. Formats differ only in which checks are warnings."""
-
-
-NEVER = 1000
-"""In place of a format, for a code that is always a warning."""
+"""The newest corpus format. All formats mean the same."""
 
 
 class Code(NamedTuple):
     exit: int
     meaning: str
     help: str
-    since: int = 1
-    """The first corpus format in which it fails a run. In earlier ones it is a warning."""
-    later: str = ""
-    """The cases of it, if any, that fail only from format 2."""
+    is_warning: bool = False
+    """A warning cannot hide a wrong answer, so it fails a run only under `--strict`."""
 
 
 # fmt: off
@@ -54,65 +48,57 @@ MALFORMED = {
     "unread-setting": Code(FAILED,
         "A key, a placeholder or a README line has no effect where it stands, so it looks like a "
         "check and is none.",
-        "correct it, or remove it", since=2),
+        "correct it, or remove it"),
     "unread-file": Code(FAILED,
         "A file looks as if conform reads or copies it, and conform does neither.",
-        "rename it, move it, or remove it", since=2),
+        "rename it, move it, or remove it"),
     "ignored-file": Code(FAILED,
         "Git ignores a file of the corpus, so no clone will have it.",
-        "remove it, or add it with `git add -f`; a line `!*` in corpus/.gitignore keeps all",
-        since=2),
+        "remove it, or add it with `git add -f`; a line `!*` in corpus/.gitignore keeps all"),
     "stale-record": Code(FAILED,
         "golden/blessed.toml holds a merge conflict, or records a golden that is gone.",
-        "restore the golden or, to mend the record, run `conform run --bless`",
-        later="a golden that is gone"),
+        "restore the golden or, to mend the record, run `conform run --bless`"),
     "vacuous-gap": Code(FAILED,
         "A [gap] lists a finding which means that the subject never showed its bug.",
-        "make the entry reach the bug, and list how it fails then", since=2),
+        "make the entry reach the bug, and list how it fails then"),
 }
 # What running an entry can show. A [gap] may list these.
 OBSERVED = {
     "golden-mismatch": Code(FAILED,
         "A stream or file differs from its golden. A stream with no golden must be empty.",
-        "fix the subject or, if the new output is right, review it with `conform run --bless`",
-        later="binary output that agrees only after a normaliser"),
+        "fix the subject or, if the new output is right, review it with `conform run --bless`"),
     "expect-failed": Code(FAILED,
         "An `expect` assertion does not hold, or a dialogue ended before the awaited text came.",
-        "fix the subject, or correct the assertion",
-        later="a compared file that the subject changed, and `^` in the middle of a line"),
+        "fix the subject, or correct the assertion"),
     "wrong-exit": Code(FAILED,
         "A step exited with a status that the entry does not allow, or in place of its `signal`.",
-        "fix the subject, or set `exit` in entry.toml or in the [[step]]",
-        later="how a background step ends, and a status that is not the oracle's"),
+        "fix the subject, or set `exit` in entry.toml or in the [[step]]"),
     "missing-code": Code(FAILED,
         "The subject did not print a diagnostic code that the entry lists.",
-        "fix the subject, or correct the listed codes", later="an oracle's places"),
+        "fix the subject, or correct the listed codes"),
     "extra-code": Code(FAILED,
         "The subject printed a diagnostic code that the entry does not list.",
-        "fix the subject, or list the code; a line `...` allows further codes",
-        later="further codes than an oracle's"),
+        "fix the subject, or list the code; a line `...` allows further codes"),
     "nothing-ran": Code(FAILED,
         "The output does not match the step's `ran` with a count of at least one.",
         "find out why the package's tests were not run, or correct `ran`"),
     "unexpected-file": Code(FAILED,
         "A step left a path that must be `absent`, changed one outside `writes`, or acted on a "
         "hostile value.",
-        "fix the subject, or allow the path", later="a background step's `writes`"),
+        "fix the subject, or allow the path"),
     "escaped-path": Code(FAILED,
         "A path that a step names leads out of the scratch copy, through a link made as it ran.",
         "keep the step's files inside the package"),
     "crashed": Code(FAILED,
         "A step, or the subject in a script, died on a signal or, on Windows, an exception. "
-        "Or a step printed a `crash` "
-        "pattern, or a crash report that no golden spells out.",
-        "fix the subject; `--keep` leaves the scratch copy and prints the command",
-        later="a crash report, and a signal inside a script that uses $CONFORM_SUBJECT"),
+        "Or a step printed a `crash` pattern, or a crash report that no golden spells out.",
+        "fix the subject; `--keep` leaves the scratch copy and prints the command"),
     "not-stopped": Code(FAILED,
         "A background step had to be killed, since it outlived its `stop` signal and `grace`.",
-        "make it end on that signal, or set the step's `stop` or `grace`", since=2),
+        "make it end on that signal, or set the step's `stop` or `grace`"),
     "subject-unused": Code(FAILED,
         "No step of the entry started a subject, so its result says nothing about one.",
-        "start it with `args`, as $CONFORM_SUBJECT, or by one of its `names`", since=2),
+        "start it with `args`, as $CONFORM_SUBJECT, or by one of its `names`"),
     "misused": Code(FAILED,
         "A step printed a `misuse` pattern, so the subject never looked at the package.",
         "correct the step's arguments, or pin this text in a golden or `expect` if it is meant"),
@@ -162,7 +148,7 @@ OTHERS = {
         "install the program, or pass `--allow-skips`"),
     "unportable-name": Code(FAILED,
         "Another system cannot hold a name in the corpus. Only `conform check` looks for these.",
-        "rename it, if the corpus is ever to be checked out on Windows or macOS", since=NEVER),
+        "rename it, if the corpus is ever to be checked out on Windows or macOS", is_warning=True),
     "bad-usage": Code(USAGE,
         "The command line is wrong.",
         "see `conform --help`"),
@@ -189,11 +175,10 @@ OTHERS = {
         "build or install it, or correct `command`"),
     "wrong-origin": Code(NO_VERDICT,
         "The subject that would run does not come from the checkout under test.",
-        "point `command` or `env` at {source}; for Python, set PYTHONPATH",
-        later="a file of the package that shadows the subject"),
+        "point `command` or `env` at {source}; for Python, set PYTHONPATH"),
     "git-error": Code(NO_VERDICT,
         "Git failed in a shard's checkout, so `merge` cannot tell what source it ran.",
-        "mend what git says; in a container, that is often `safe.directory`", since=2),
+        "mend what git says; in a container, that is often `safe.directory`"),
     "all-skipped": Code(NO_VERDICT,
         "Every selected entry was skipped, so nothing is proven.",
         "install what the entries require, or run them on their platform"),
@@ -271,8 +256,7 @@ OTHERS = {
         "pin something that only the real subject produces"),
     "unproven-fix": Code(FAILED,
         "There are more fix commits than new or changed entries that prove a fix.",
-        "for each fix add a witness, in a class that has a variant and a caught mutant",
-        later="a fix whose subject does not start with the word \"fix\""),
+        "for each fix add a witness, in a class that has a variant and a caught mutant"),
     "uncovered-item": Code(FAILED,
         "An item of an inventory has no passing probe, refusal entry or exemption.",
         "add a variant with `covers`, or an entry that is refused with the code"),
@@ -296,8 +280,10 @@ OTHERS = {
         "write each shard's report with `conform run --shard K/N --json FILE`"),
     "bad-shards": Code(FAILED,
         "The reports do not show that every entry ran exactly once on the same source.",
-        "merge one report from each shard of one run",
-        later="an ignored file that the subject's command names"),
+        "merge one report from each shard of one run"),
 }
 # fmt: on
+UNREAD = ("unread-setting", "unread-file")
+"""A file that has only these faults is well-formed, and its settings can still be checked."""
+
 CODES = MALFORMED | OBSERVED | OTHERS

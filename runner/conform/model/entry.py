@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping
 from msgspec import Struct
 
 from conform.model.annotations import AnnotatedStep, Annotation
-from conform.model.codes import FORMAT
 from conform.model.findings import Finding
 from conform.model.goldens import Goldens, Origin
 from conform.model.named import Named
@@ -53,8 +52,6 @@ class Refuses(Struct, frozen=True):
     exit: tuple[int, ...] = ()
     other_steps: tuple[str, ...] = ()
     """Steps that may refuse in its place, which ends the entry."""
-    is_any_input: bool = False
-    """Whether a `refused` variant asks for it, whose damaged input may well cause a crash."""
     instead: "RefusalChecks | None" = None
     """If given, what a step that refuses is held to in place of its usual checks."""
 
@@ -136,10 +133,6 @@ class Entry(Named, frozen=True):
     stated_exits: tuple[str, ...] = ()
     """In an annotated entry, the steps whose status it states itself."""
     transcript: Transcript | None = None
-    format: int = FORMAT
-    """The corpus format that it is held to."""
-    warnings: tuple[Finding, ...] = ()
-    """Faults in its files that a later format rejects."""
 
     def writes_during(self, background: Step) -> list[str] | None:
         """What may be written while a background step runs. None if any path may be."""

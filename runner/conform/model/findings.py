@@ -53,23 +53,11 @@ class Finding(Struct, frozen=True):
     """The exit status that was wrong."""
     change: Detail = ()
     """How a variant changed the input."""
-    since: int = 1
-    """The first format in which this case fails, where that is later than its code's."""
 
     @property
     def real_line(self) -> int | None:
         """The line in the file on disk. `line` may count from the start of a part of that."""
         return real_line(self.path, self.line)
-
-
-def split_warnings(
-    findings: Iterable[Finding], format: int
-) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
-    """The findings that fail a corpus of this format, and those that are only warnings there."""
-    failing, warnings = list[Finding](), list[Finding]()
-    for each in findings:
-        (failing if max(each.since, CODES[each.code].since) <= format else warnings).append(each)
-    return tuple(failing), tuple(warnings)
 
 
 class Fault(Exception):

@@ -54,10 +54,6 @@ class SlowPattern(Mismatch, frozen=True):
     seconds: float
 
 
-class LooseAnchor(Mismatch, frozen=True):
-    pattern: str
-
-
 class CrashPrinted(Mismatch, frozen=True):
     line: str
     is_built_in: bool = False

@@ -77,8 +77,6 @@ class Observation(Struct, frozen=True):
     altered: frozenset[str] = frozenset()
     """Files that assertions compare with, and that a subject has changed so far."""
     warm: bool = False
-    loose_anchor: str = ""
-    """A pattern of the dialogue whose `^` matched only in the middle of a line."""
 
     def content(self, target: Target) -> Content | None:
         return self.files.get(target.path) if target.is_file else self.stream(target)

@@ -43,8 +43,6 @@ class Result(Named, frozen=True):
     """Each counts against the run."""
     known_findings: tuple[Finding, ...] = ()
     """How a gap fails, as its `[gap]` table says that it will."""
-    warnings: tuple[Finding, ...] = ()
-    """What would count against the run in a later format."""
     golden: Origin | None = None
     seconds: float = 0.0
     provenance: Provenance = Provenance()
@@ -73,14 +71,12 @@ class Result(Named, frozen=True):
         """The result before anything has run: a rejection, or a pass to add findings to."""
         name, path, about = loaded.id, loaded.path, loaded.provenance
         if isinstance(loaded, Rejection):
-            warnings = loaded.draft.warnings if loaded.draft else ()
             rejected = cls(name, path, "rejected", loaded.findings, config=loaded.config)
-            return replace(rejected, warnings=warnings, provenance=about)
+            return replace(rejected, provenance=about)
         return cls(
             name,
             path,
             config=loaded.config,
-            warnings=loaded.warnings,
             golden=loaded.origin,
             provenance=about,
             gap=loaded.gap,
@@ -139,9 +135,9 @@ class Report(Struct):
     findings: list[Finding] = []
     """Those that belong to no one entry."""
     warnings: list[Finding] = []
-    """Likewise."""
+    """These cannot hide a wrong answer, and so leave the exit status alone."""
     corpus_format: int = 1
-    """The format that the corpus was held to."""
+    """The format that conform.toml gives."""
     not_applied: dict[str, str] = {}
     """The configurations that do not apply here, each with the reason."""
     partial: bool = False
@@ -159,14 +155,6 @@ class Report(Struct):
         yield from self.findings
         for result in self.entries:
             yield from result.findings
-
-    def all_warnings(self) -> dict[Finding, str | None]:
-        """Each with the first entry that has it, since a group's fault is in all of its entries."""
-        found: dict[Finding, str | None] = dict.fromkeys(self.warnings)
-        for result in self.entries:
-            for warning in result.warnings:
-                found.setdefault(warning, result.id)
-        return found
 
     def settle(self) -> None:
         """Sort the results, and derive the exit status from the findings."""

@@ -8,12 +8,11 @@ from msgspec.structs import replace
 
 from conform.common.files import digest
 from conform.common.lines import Lines
-from conform.common.text import count, some
+from conform.common.text import count
 from conform.corpus.classes import class_faults, summaries
 from conform.corpus.loading import load_all
 from conform.corpus.project import Project
 from conform.engine.engine import Engine
-from conform.model.codes import FORMAT
 from conform.model.entry import Case, Entry
 from conform.model.findings import Fault, Finding, fault
 from conform.model.layout import CONFIG, CORPUS
@@ -60,17 +59,12 @@ def check_contract(
     for glob in idle_globs(source, rule):
         message = f"{CONFIG}: [contract] has `{glob}` in `paths`, which matches no tracked file"
         raise fault("bad-config", message, CONFIG, help="paths start at the subject's `source`")
-    commits = commits_since(top, base)
-    fixes = fixes_among(commits, source, rule, project.format)
-    later = [
-        each for each in fixes_among(commits, source, rule, FORMAT).lines if each not in fixes.lines
-    ]
+    fixes = fixes_among(commits_since(top, base), source, rule)
     changes = engine.report.details["changes"] = changes_since(project, base, loaded, fixes)
     progress.branch(changes)
     if not loaded:
         engine.add(Finding("empty-corpus", f"{CORPUS}/ holds no entry", CORPUS))
     if not changes.fixes:
-        engine.add(*_later_fixes(later, 0))
         return changes, []
     with Prover(engine) as prover:
         check = _CandidateCheck(prover, changes)
@@ -82,15 +76,8 @@ def check_contract(
         report_controls(engine, "the base", check.controls, progress)
     engine.report.details["candidates"] = check.candidates
     progress.candidates(check.candidates)
-    spare = sum(each.verdict == "proves" for each in check.candidates) - len(changes.fixes)
-    engine.add(*check.findings, *_later_fixes(later, spare))
+    engine.add(*check.findings)
     return changes, check.candidates
-
-
-def _later_fixes(lines: list[str], spare_proofs: int) -> Iterator[Finding]:
-    """A warning of the commits that only format 2 takes for fixes."""
-    if len(lines) > max(spare_proofs, 0):
-        yield Finding("unproven-fix", f"format 2 also takes for a fix: {some(lines)}", since=2)
 
 
 def _repository(project: Project) -> str:

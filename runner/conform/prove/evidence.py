@@ -198,7 +198,7 @@ def _lacking_files(entry: Entry, here: Subjects, other: Subjects) -> Iterator[st
         inner = path.removeprefix(theirs)
         if is_inside(path, theirs) and not os.path.exists(path) and os.path.exists(ours + inner):
             yield f"has no {{source}}{inner}, which a step needs"
-        elif entry.format > 1 and path not in own and _are_other_scripts(path, ours + inner):
+        elif path not in own and _are_other_scripts(path, ours + inner):
             yield f"has another {{source}}{inner}, which a step runs and which is no subject"
 
 

@@ -9,8 +9,8 @@ from conform.common.text import is_placeholder
 from conform.model.schema.files import Contract
 from conform.subject.git.commands import git, git_paths
 
-_FORMAT_1 = re.compile(r"\Afix\b", re.IGNORECASE)
-_FORMAT_2 = re.compile(
+_STARTS_WITH_FIX = re.compile(r"\Afix\b", re.IGNORECASE)
+_FIX = re.compile(
     # A subject such as `Fixed`, `[parser] Fix`, `parser: fixes` or `fix(parser):`.
     r"\A(?:\[[^\]\n]{1,40}\]:? *|[\w./(), -]{1,40}: +){0,4}(?:bug ?|hot)?fix(?:e[sd]|ing)?\b"
     # The words by which GitHub and GitLab close an issue.
@@ -45,8 +45,8 @@ def commits_since(folder: str, base: str) -> list[Commit]:
     return commits
 
 
-def fixes_among(commits: list[Commit], source: str, contract: Contract, format: int) -> Fixes:
-    pattern = contract.fix or (_FORMAT_2 if format > 1 else _FORMAT_1)
+def fixes_among(commits: list[Commit], source: str, contract: Contract) -> Fixes:
+    pattern = contract.fix or _FIX
     named = {each.id for each in commits if pattern.search(each.message)}
     fixes = Fixes([], {})
     for commit in commits:
@@ -55,7 +55,7 @@ def fixes_among(commits: list[Commit], source: str, contract: Contract, format: 
         is_named = commit.id in named or pattern.search(title)
         if not is_named or (contract.paths and not _touches(source, commit, contract)):
             continue
-        is_echo = commit.parents[1:] and not _FORMAT_1.search(commit.message)
+        is_echo = commit.parents[1:] and not _STARTS_WITH_FIX.search(commit.message)
         if is_echo and not named.isdisjoint(_merged(source, commit)):
             continue
         if (waiver := _WAIVER.search(commit.message)) and not is_placeholder(waiver[1]):

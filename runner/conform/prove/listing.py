@@ -44,9 +44,7 @@ def items_of(inventory: Inventory, project: Project, subject: Subject) -> list[s
         message = f"{about}: its command exited with {ran.status}"
         raise fault("bad-inventory", message, CONFIG, detail=(Output(ran.output),))
     seen = Observation("exited", ran.status, Content(ran.stdout), Content(ran.stderr))
-    has_report = project.format > 1 and any(
-        any(crash_reports(each, seen)) for each in (seen.stdout, seen.stderr)
-    )
+    has_report = any(any(crash_reports(each, seen)) for each in (seen.stdout, seen.stderr))
     if has_report or any(each.search(text) for each in subject.spec.crash for text in streams):
         message = f"{about}: its command crashed, so the list may be cut short"
         raise fault("bad-inventory", message, CONFIG, detail=(Output(ran.output),))

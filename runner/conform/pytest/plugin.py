@@ -152,7 +152,7 @@ class _Corpus(pytest.File):
         except (OSError, ValueError):
             self._stop(now=True)
             failure = "error[worker-died]: the process that ran this entry was killed"
-            return {"status": "failed", "failure": failure, "source": "", "warnings": []}
+            return {"status": "failed", "failure": failure, "source": "", "notes": []}
         except BaseException:
             # Its late answer must not be taken for the next entry's.
             self._stop(now=True)
@@ -202,8 +202,8 @@ class _Entry(pytest.Item):
         verdict = self.parent.verdict(self.entry)
         self.user_properties.append(("conform_source", verdict["source"]))
         # These are no Python warnings, which `filterwarnings = error` would turn into failures.
-        if verdict["warnings"]:
-            self.user_properties.append(("conform_warnings", "\n".join(verdict["warnings"])))
+        if verdict["notes"]:
+            self.user_properties.append(("conform_notes", "\n".join(verdict["notes"])))
         if verdict["status"] == "failed":
             pytest.fail(verdict["failure"], pytrace=False)
         if verdict["status"] == "gap":
@@ -232,7 +232,7 @@ class _SessionCheck:
         self._skipped: list[bool] = []
         self._sources: dict[str, set[object]] = {}
         self._complaints: list[str] = []
-        self._warnings: dict[str, None] = {}
+        self._notes: dict[str, None] = {}
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -247,8 +247,8 @@ class _SessionCheck:
             return
         if self._awaited:
             self._answered.add(report.nodeid)
-        if warnings := dict(report.user_properties).get("conform_warnings"):
-            self._warnings |= dict.fromkeys(str(warnings).split("\n"))
+        if notes := dict(report.user_properties).get("conform_notes"):
+            self._notes |= dict.fromkeys(str(notes).split("\n"))
         # Know our items by this property: outside the rootdir, a node id names no file.
         if (source := dict(report.user_properties).get("conform_source")) is not None:
             self._skipped.append(report.skipped and not hasattr(report, "wasxfail"))
@@ -270,7 +270,7 @@ class _SessionCheck:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        for warning in self._warnings:
-            terminalreporter.line(warning, yellow=True)
+        for note in self._notes:
+            terminalreporter.line(note, yellow=True)
         for complaint in self._complaints:
             terminalreporter.line(complaint, red=True)

@@ -5,7 +5,6 @@ process, which has threads and children of its own. A blank line ends the server
 """
 
 import sys
-from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from typing import BinaryIO
 
@@ -115,11 +114,9 @@ class _Server:
         except Exception as error:
             self._faults = from_exception(error)
 
-    def remarks(self, result: Result) -> Iterator[str]:
-        """What `conform run` would print beside the result: warnings and notes."""
-        yield from (f"note: {visible(note)}" for note in self._report.notes)
-        for entry, warnings in (("", self._report.warnings), (result.id, result.warnings)):
-            yield from (f"warning[{each.code}]: {text.headline(each, entry)}" for each in warnings)
+    def notes(self) -> list[str]:
+        """The notes that `conform run` would print."""
+        return [without_log_commands(f"note: {visible(note)}") for note in self._report.notes]
 
     def result(self, name: str) -> Result:
         try:
@@ -148,7 +145,7 @@ def serve(cleanup: ExitStack) -> None:
             "remarks": without_log_commands("; ".join(text.remarks(result))),
             "failure": without_log_commands("\n".join(text.failure_lines(result, context))),
             "source": server.source,
-            "warnings": list(map(without_log_commands, server.remarks(result))),
+            "notes": server.notes(),
             "incomplete": any(variant.missing for variant in result.variants),
         }
         sys.stdout.buffer.write(msgspec.json.encode(verdict) + b"\n")

@@ -23,9 +23,10 @@ def annotations(report: Report, context: text.Context) -> str:
     for result in report.entries:
         faults += [(index, result.id, finding) for index, finding in enumerate(result.findings)]
     first = sorted(faults, key=lambda each: each[0])[:MOST_ANNOTATIONS]
-    warnings = list(report.all_warnings().items())[:MOST_ANNOTATIONS]
     lines = [_annotation("error", finding, entry, context) for _, entry, finding in first]
-    lines += [_annotation("warning", each, entry or "", context) for each, entry in warnings]
+    lines += [
+        _annotation("warning", each, "", context) for each in report.warnings[:MOST_ANNOTATIONS]
+    ]
     return "".join(lines)
 
 

@@ -4,7 +4,6 @@ from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from conform.common.text import clip, some, visible
 from conform.model.entry import Provenance
@@ -67,13 +66,13 @@ class FindingJson(Struct, frozen=True):
         return Finding(**fields)
 
 
-class WarningJson(FindingJson, frozen=True):
-    entry: str | None = None
-
-
 def _if_diff(detail: Detail) -> tuple[Line, ...]:
     lines = lines_of(detail)
     return tuple(lines) if any(line.kind in ("old", "new") for line in lines) else ()
+
+
+class WarningJson(FindingJson, frozen=True):
+    entry: str | None = None
 
 
 class ResultJson(Struct, frozen=True):
@@ -166,10 +165,7 @@ class ReportJson(Struct, kw_only=True):
 
 def render(report: Report, _: text.Context) -> bytes:
     fields = {name: _published(value) for name, value in msgspec.structs.asdict(report).items()}
-    fields["warnings"] = [
-        replace(WarningJson.of(warning), entry=entry)
-        for warning, entry in report.all_warnings().items()
-    ]
+    fields["warnings"] = list(map(WarningJson.of, report.warnings))
     # Names and texts that were read from files are subclasses of str.
     document = msgspec.json.encode(ReportJson(format=FORMAT, **fields), enc_hook=str)
     # GitHub obeys `##[command]` anywhere in a log, and a report may be printed there.
@@ -204,13 +200,6 @@ def parse(data: bytes) -> Report:
     fields = msgspec.structs.asdict(document)
     del fields["format"]
     fields["error"] = document.error and document.error.to_model()
-    warned: dict[str | None, list[Finding]] = {}
-    for warning in document.warnings:
-        warned.setdefault(warning.entry, []).append(warning.to_model())
-    fields["entries"] = [
-        replace(each.to_model(), warnings=tuple(warned.get(each.id, ())))
-        for each in document.entries
-    ]
-    fields["warnings"] = warned.get(None, [])
-    fields["findings"] = [each.to_model() for each in document.findings]
+    for name in ("entries", "findings", "warnings"):
+        fields[name] = [each.to_model() for each in fields[name]]
     return Report(**fields)

@@ -26,8 +26,6 @@ def render(report: Report, context: text.Context) -> bytes:
         cases.fail(case, [finding], text.finding_lines(finding, context), "")
     for result in report.entries:
         cases.add(result, context)
-    if report.warnings:
-        SubElement(suite, "system-err").text = _warnings(report.warnings)
     totals = {
         "tests": str(len(suite.findall("testcase"))),
         "failures": str(len(suite.findall("testcase/failure"))),
@@ -41,10 +39,6 @@ def render(report: Report, context: text.Context) -> bytes:
     document: bytes = tostring(top, "utf-8", xml_declaration=True)
     # GitHub obeys `##[command]` anywhere in a log, and a report may be printed there.
     return document.replace(b"##[", b"##&#91;") + b"\n"
-
-
-def _warnings(warnings: Iterable[Finding]) -> str:
-    return "\n".join(f"warning[{each.code}]: {clip(text.headline(each))}" for each in warnings)
 
 
 def _add_properties(suite: Element, report: Report) -> None:
@@ -81,8 +75,6 @@ class _Cases:
             SubElement(case, "skipped", message=remarks).text = remarks
         elif remarks:
             SubElement(case, "system-out").text = remarks
-        if result.warnings:
-            SubElement(case, "system-err").text = _warnings(result.warnings)
 
     def fail(
         self, case: Element, findings: Sequence[Finding], lines: Iterable[str], entry: str

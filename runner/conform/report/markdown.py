@@ -53,8 +53,8 @@ def _blocks(report: Report, context: text.Context) -> Iterator[str]:
             yield f"### {result.status} {code(result.id)}\n\n" + _fenced(
                 list(text.failure_lines(result, context))
             )
-    for warning, entry in report.all_warnings().items():
-        yield f"Warning {code(warning.code)}: {code(text.headline(warning, entry or ''))}"
+    for warning in report.warnings:
+        yield f"Warning {code(warning.code)}: {code(text.headline(warning))}"
     unproven = [result for result in report.entries if result.status in ("gap", "skipped")]
     for start in range(0, len(unproven), _MOST_ROWS):
         lines = [text.status_line(result) for result in unproven[start : start + _MOST_ROWS]]

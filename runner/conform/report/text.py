@@ -95,10 +95,6 @@ def detail_lines(detail: Detail) -> Iterator[str]:
             )
 
 
-def warning_lines(warning: Finding, context: Context, entry: str = "") -> Iterator[str]:
-    return finding_lines(warning, context, entry, "warning")
-
-
 def finding_lines(
     finding: Finding, context: Context, entry: str = "", level: str = "error"
 ) -> Iterator[str]:
@@ -192,7 +188,7 @@ def summary(report: Report) -> str:
         parts.append(f"{count(missing, 'variant')} skipped")
     if report.findings:
         parts.append(count(len(report.findings), "other error" if parts else "error"))
-    if warnings := len(report.all_warnings()):
+    if warnings := len(report.warnings):
         parts.append(count(warnings, "warning"))
     origins = Counter(result.golden for result in report.entries)
     goldens = f" ({origins['pinned']} pinned, {origins['recorded']} recorded)"

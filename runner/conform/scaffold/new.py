@@ -85,7 +85,7 @@ def new_entry(project: Project, wanted: NewEntry) -> Made:
         made = package.parent if inner else package
         for name, text in texts.items():
             (made / name).write_text(text, encoding="utf-8", errors="replace", newline="\n")
-        if wanted.sources and project.config.format > 1 and not wanted.as_folder:
+        if wanted.sources and not wanted.as_folder:
             with suppress(Fault):
                 archive = archive_of(scan(aside, relpath(made, aside)), "")
                 if ENTRY_FILE in texts:

@@ -72,7 +72,7 @@ def with_claim(entry: Entry, variant: Variant) -> Entry:
     """Make the entry's answer that which the variant claims."""
     if variant.outcome == "refused":
         unchecked = tuple(_unchecked(step) for step in entry.steps)
-        refusal = replace(_refusal(entry, variant), is_any_input=True)
+        refusal = _refusal(entry, variant)
         return replace(
             without_inline_answers(entry),
             steps=unchecked,

@@ -89,7 +89,7 @@ def disagreements(answer: Execution, tested: Execution) -> Iterator[Finding]:
                 None, [check_codes(exact, replace(entry.refusal, further="forbid"), seen)]
             )
         for finding in tested.findings_of(replace(result, mismatches=tuple(mismatches))):
-            yield replace(finding, since=2, help="the subject and the oracle disagree: fix one")
+            yield replace(finding, help="the subject and the oracle disagree: fix one")
 
 
 def _answer(execution: Execution) -> tuple[Goldens, list[Diagnostic]]:

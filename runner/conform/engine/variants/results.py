@@ -29,14 +29,13 @@ class VariantResults:
         self._seconds += outcome.seconds
         if outcome.warm and not self._result.warm:
             self._result = replace(self._result, warm=True)
-        if outcome.findings or outcome.warnings or outcome.kept:
+        if outcome.findings or outcome.kept:
             self._noteworthy.append((run, outcome))
         return not self._waiting
 
     def joined(self) -> Result:
         result, failures = self._result, Counter[str]()
         findings, kept = list(result.findings), list(result.kept)
-        warnings = {(each.code, each.step, each.message): each for each in result.warnings}
         kinds = set[tuple[str, str]]()
         for run, outcome in sorted(self._noteworthy, key=lambda pair: self._order[pair[0]]):
             failures[run.variant] += bool(outcome.findings)
@@ -45,8 +44,6 @@ class VariantResults:
             if new or failures[run.variant] <= MOST_FAILURES:
                 findings += outcome.findings
             kinds |= new
-            for each in outcome.warnings:
-                warnings.setdefault((each.code, each.step, each.message), each)
         ran = [
             VariantResult(name, "failed" if failures[name] else "passed", total, failures[name])
             for name, total in self._counts.items()
@@ -55,7 +52,6 @@ class VariantResults:
             result,
             seconds=round(self._seconds, 4),
             findings=tuple(findings),
-            warnings=tuple(warnings.values()),
             variants=(*ran, *result.variants),
             kept=tuple(kept),
             symptoms=result.symptoms.union(*(each.symptoms for _, each in self._noteworthy)),

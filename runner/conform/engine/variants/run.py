@@ -12,7 +12,7 @@ from conform.engine.variants.runs import VariantRun
 from conform.engine.variants.staging import staged
 from conform.execute.sandbox import SandboxSettings
 from conform.model.entry import Entry
-from conform.model.findings import Detail, Fault, Finding, split_warnings
+from conform.model.findings import Detail, Fault, Finding
 from conform.model.mismatches import OutputDiffers, TreeDiffers
 from conform.model.plan import Layout, Plan
 from conform.model.schema.variants import Variant
@@ -24,7 +24,6 @@ class VariantOutcome(Struct, frozen=True):
     findings: tuple[Finding, ...]
     execution: Execution | None = None
     """None if the run could not be set up."""
-    warnings: tuple[Finding, ...] = ()
 
 
 def run_variant(
@@ -43,7 +42,6 @@ def run_variant(
     changed = claim.with_change(entry, variant, run.value, subject.spec)
     execution: Execution | None = None
     change: Detail = ()
-    warnings: list[Finding] = []
     try:
         inert.require_two_subjects(variant, subjects, subjects.called(entry.subject))
         inert.require_a_change(entry, changed, variant, run.value, subject)
@@ -64,10 +62,8 @@ def run_variant(
             plan, answer = _completed(plan, variant, settings)
             execution = run_steps(plan, settings, (OutputDiffers, TreeDiffers) if recording else ())
             findings = _claim_findings(execution, original, variant, has_answer)
-            warnings = execution.warnings()
             if answer and not findings:
-                failing, later = split_warnings(disagreements(answer, execution), entry.format)
-                findings, warnings = list(failing), [*warnings, *later]
+                findings = list(disagreements(answer, execution))
             change = describe_change(entry, execution.plan, variant) if findings else ()
     except Fault as error:
         findings = list(error.findings)
@@ -82,7 +78,7 @@ def run_variant(
         )
         for index, finding in enumerate(findings)
     )
-    return VariantOutcome(tuple(worded), execution, tuple(map(run.label, warnings)))
+    return VariantOutcome(tuple(worded), execution)
 
 
 def _completed(
@@ -131,6 +127,6 @@ def _still_passes(entry: Entry, execution: Execution) -> bool:
         execution.plan.subject.spec,
     )
     return all(
-        step.name in seen and not judge_in_time(entry, step, seen[step.name], spec).mismatches
+        step.name in seen and not judge_in_time(entry, step, seen[step.name], spec)
         for step in entry.steps
     )

@@ -186,7 +186,7 @@ def _run_rewrite(
     assert seen is not None
     mismatches = judge_step(
         replace(entry, refuses=None), step, seen, replace(subject.spec, crash=(), misuse=())
-    ).mismatches
+    )
     leaks = (leak_finding(entry, each) for each in stage.leaks() if each.kind == "processes")
     for finding in step_findings(entry, step, seen, mismatches) or leaks:
         message = f"`{shell_line(variant.rewrite or ())}` {finding.message}"

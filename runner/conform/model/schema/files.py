@@ -142,7 +142,7 @@ class Inheritable(Needs, frozen=True, kw_only=True):
 class ConformFile(Inheritable, frozen=True):
     """conform.toml"""
 
-    format: Annotated[int, doc("2, or 1 to make the newer checks warnings.")]
+    format: Annotated[int, doc("2. Format 1 means the same.")]
     subject: Annotated[SubjectSpec, doc("The program under test.")]
     subjects: Annotated[dict[str, SubjectSpec], doc("Further subjects, by name.")] = {}
     fixture: Annotated[dict[str, Fixture], doc("Prepared fixtures, by name.")] = {}

@@ -209,7 +209,7 @@ def _copy(engine: Engine, tester: Tester, wanted: SameFault, entry: Entry, name:
     with ExitStack() as undo:
         with uninterrupted():
             name = copy_entry(old, tester.store, entry, name, undo)
-        project = Project(old.root, strict=engine.request.strict, timeout_scale=old.timeout_scale)
+        project = Project(old.root, timeout_scale=old.timeout_scale)
         stores = [
             each for each in in_configs(project, discover(project, name)) if isinstance(each, Store)
         ]

@@ -111,10 +111,6 @@ def _finding(mismatch: m.Mismatch, entry: Entry, step: Step, seen: Observation) 
             message = f"a pattern was still searching its output after {seconds:.3g} s"
             advice = "a pattern such as (a+)+ backtracks without end: rewrite it"
             return Finding("timed-out", message, help=advice)
-        case m.LooseAnchor(pattern):
-            message = f"`{pattern}` matches only in the middle of a line"
-            advice = "fix the subject or, for `straight after the last match`, write \\A for ^"
-            return Finding("expect-failed", message, detail=_printed(seen), help=advice)
         case m.CrashPrinted(line, is_built_in=True):
             advice = (
                 "fix the subject; if the report is the intended answer, put it in a golden or an "

@@ -177,9 +177,7 @@ def _write(survey: Survey, path: str, draft: Draft) -> None:
 def _engine_for(engine: Engine, group: str, report: Report) -> Engine:
     """An engine that has read the files as they are now."""
     request = replace(engine.request, selection=Selection((group,)))
-    project = Project(
-        engine.project.root, strict=request.strict, timeout_scale=request.timeout_scale
-    )
+    project = Project(engine.project.root, timeout_scale=request.timeout_scale)
     other = Engine(project, request, report, engine.progress)
     engine.cleanup.enter_context(other.cleanup)
     return other
