@@ -43,10 +43,10 @@ def _run_each(worker: Worker, found: Sequence[Found]) -> Generator[Result, None,
     with closing(answers(worker.project, worker.request, work, queue)) as arriving:
         for (index, variant_run), answer in arriving:
             outcome = answer or Outcome(failure(found[index], [WORKER_DIED], variant_run))
-            if worker.cache and outcome.pass_if_so:
-                worker.cache.expect(found[index].id, outcome.pass_if_so)
+            if worker.cache and outcome.cache_record:
+                worker.cache.expect(found[index].id, outcome.cache_record)
             if worker.inputs and answer:
-                worker.inputs.hear(found[index].id, outcome.stamp)
+                worker.inputs.record_stamp(found[index].id, outcome.stamp)
             if outcome.variant_runs:
                 # The entry itself passes. Its variants go to every worker, ahead of the rest.
                 waiting[index] = VariantResults(outcome.result, outcome.variant_runs)

@@ -16,7 +16,7 @@ from conform.corpus.stores.store import Found
 from conform.engine import dispatch, selection
 from conform.engine.configs import Applicability
 from conform.engine.git_files import focus_on, git_files
-from conform.engine.history import History, Rigour
+from conform.engine.history import History, Thoroughness
 from conform.engine.inputs import Inputs
 from conform.engine.progress import Progress
 from conform.engine.request import Request, VariantFilter
@@ -171,7 +171,7 @@ class Engine:
     def save_history(self) -> None:
         request, identity = self.request, self.report.subject
         is_current = bool(identity and identity.built) or not self.project.config.subject.build
-        rigour = Rigour(
+        thoroughness = Thoroughness(
             is_current,
             request.variants.seeds,
             1 / request.timeout_scale,
@@ -179,7 +179,7 @@ class Engine:
         )
         partial = request.variants.partial or request.subject_command is not None
         if ran := [each for each in self.report.entries if not each.cached]:
-            self.history.save(ran, rigour, partial=partial)
+            self.history.save(ran, thoroughness, partial=partial)
 
     def _named_subjects(self, found: Iterable[Found]) -> set[str]:
         known, needed = self.project.config.subjects.keys(), set[str]()

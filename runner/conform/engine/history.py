@@ -16,27 +16,27 @@ UNREADABLE = (OSError, ValueError, RecursionError, msgspec.DecodeError)
 _IGNORE_ALL = b"*\n"
 
 
-class Rigour(NamedTuple):
+class Thoroughness(NamedTuple):
     """How hard a run tried. A failure is forgotten only by a pass that tried as hard."""
 
     built: bool = False
     """Whether what ran is sure to be today's source."""
     seeds: int = 0
-    haste: float = 1
-    """The inverse of the scale of time-outs."""
+    inverse_timeout_scale: float = 1
+    """It is inverted so that, like the other fields, more is stricter."""
     repeat: int = 1
 
-    def covers(self, other: "Rigour") -> bool:
+    def covers(self, other: "Thoroughness") -> bool:
         return all(ours >= theirs for ours, theirs in zip(self, other, strict=True))
 
 
-class Past(msgspec.Struct, array_like=True, gc=False):
+class LastRun(msgspec.Struct, array_like=True, gc=False):
     """How an entry fared when it last ran."""
 
     failed: bool
     seconds: float
-    rigour: Rigour | None = None
-    """Of a failure."""
+    thoroughness: Thoroughness | None = None
+    """How hard the runs that failed it tried. A pass has none."""
 
 
 class History:
@@ -46,9 +46,9 @@ class History:
 
     def _read(self) -> None:
         self._version = self._version_on_disk()
-        self.past: dict[str, Past] = {}
+        self.past: dict[str, LastRun] = {}
         with suppress(*UNREADABLE), open(f"{self._root}/{STATE}/history", "rb") as file:
-            self.past = msgspec.msgpack.decode(file.read(), type=dict[str, Past])
+            self.past = msgspec.msgpack.decode(file.read(), type=dict[str, LastRun])
 
     def _version_on_disk(self) -> tuple[int, int] | None:
         with suppress(OSError):
@@ -75,22 +75,24 @@ class History:
             f"{self._root}/{STATE}", os.W_OK, effective_ids=os.access in os.supports_effective_ids
         )
 
-    def save(self, results: Iterable[Result], rigour: Rigour, *, partial: bool) -> None:
+    def save(self, results: Iterable[Result], thoroughness: Thoroughness, *, partial: bool) -> None:
         """Record results. The passes of a `partial` run clear no failure."""
         if self._version != self._version_on_disk():
             # Another run, such as another shard, ended meanwhile.
             self._read()
         for result in results:
             past = self.past.get(result.id)
-            earlier = (past.rigour or Rigour()) if past and past.failed else None
+            earlier = (past.thoroughness or Thoroughness()) if past and past.failed else None
             if result.findings:
-                most = Rigour._make(map(max, rigour, earlier)) if earlier else rigour
-                self.past[result.id] = Past(True, result.seconds, most)
+                most = (
+                    Thoroughness._make(map(max, thoroughness, earlier)) if earlier else thoroughness
+                )
+                self.past[result.id] = LastRun(True, result.seconds, most)
                 continue
             in_part = partial or any(each.missing for each in result.variants)
-            stays = earlier and (in_part or not rigour.covers(earlier))
+            stays = earlier and (in_part or not thoroughness.covers(earlier))
             if not (stays or partial or result.status == "skipped"):
-                self.past[result.id] = Past(False, result.seconds)
+                self.past[result.id] = LastRun(False, result.seconds)
         try:
             write_state(self._root, "history", msgspec.msgpack.encode(self.past))
         except OSError:

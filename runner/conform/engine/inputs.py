@@ -36,7 +36,7 @@ class Inputs:
             self._shared[path] = Manifest(lambda: through_links(path, every_file) - self._outputs)
         return self._shared[path]
 
-    def hear(self, entry: str, stamp: int | None) -> None:
+    def record_stamp(self, entry: str, stamp: int | None) -> None:
         """Take the stamp of one run. All the runs of an entry must have the same."""
         if stamp is None or self._stamps.setdefault(entry, stamp) != stamp:
             self.void_entries.add(entry)

@@ -24,7 +24,7 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 
-class _Busy(BaseException):
+class _LockHeld(BaseException):
     """A lock is held, so the worker hands its item back and takes another."""
 
 
@@ -42,7 +42,7 @@ class Workplace:
             try:
                 self.cleanup.callback(NamedLock(name, wait=self._may_wait).close)
             except BlockingIOError:
-                raise _Busy(name) from None
+                raise _LockHeld(name) from None
             self.held.append(name)
 
 
@@ -82,12 +82,12 @@ def answers(
             discard_spares()
             os.rmdir(settings.run_folder)
 
-        def reply(item: Item | _Patient[Item]) -> _Reply[Answer]:
-            place = Workplace(settings, may_wait=isinstance(item, _Patient))
+        def reply(item: Item | _Blocking[Item]) -> _Reply[Answer]:
+            place = Workplace(settings, may_wait=isinstance(item, _Blocking))
             try:
-                return _Reply(work(_plain(item), place), place.held)
-            except _Busy as busy:
-                return _Reply(None, place.held, busy.args[0])
+                return _Reply(work(_unwrapped(item), place), place.held)
+            except _LockHeld as held:
+                return _Reply(None, place.held, held.args[0])
             finally:
                 place.cleanup.close()
                 settings.spool.clear()
@@ -103,14 +103,14 @@ def answers(
             yield from _around_locks(pool, queue)
 
 
-class _Patient(NamedTuple, Generic[Item]):
+class _Blocking(NamedTuple, Generic[Item]):
     """An item that may wait for its locks, since there is nothing else to do."""
 
     item: Item
 
 
-def _plain(item: Item | _Patient[Item]) -> Item:
-    return item.item if isinstance(item, _Patient) else item
+def _unwrapped(item: Item | _Blocking[Item]) -> Item:
+    return item.item if isinstance(item, _Blocking) else item
 
 
 def _around_locks(
@@ -126,6 +126,6 @@ def _around_locks(
             if reply and reply.awaited is not None:
                 parked.setdefault(reply.awaited, deque()).append(item)
             else:
-                yield _plain(item), reply and reply.answer
+                yield _unwrapped(item), reply and reply.answer
         # What is left waits for another run on this machine, or missed its turn.
-        queue += (_Patient(items.popleft()) for items in parked.values() if items)
+        queue += (_Blocking(items.popleft()) for items in parked.values() if items)

@@ -37,7 +37,7 @@ class Outcome(Struct, frozen=True):
     result: Result
     variant_runs: tuple[VariantRun, ...] = ()
     """What has still to run before the result is final."""
-    pass_if_so: Pass | None = None
+    cache_record: Pass | None = None
     """What the cache is to record, if the entry wholly passes."""
     stamp: int | None = None
     """Where inputs are watched, a hash of their state. None if they were touched meanwhile."""
@@ -112,11 +112,11 @@ class Worker:
             return Outcome(skipped)
         record = self.cache.pass_of(entry, self._watch) if self.cache and self._watch else None
         if self.cache and record and self.cache.holds(entry.id, record):
-            return Outcome(replace(result, state="cached"), pass_if_so=record)
+            return Outcome(replace(result, state="cached"), cache_record=record)
         if not wanted.name:
             result = self._checked(entry, place, self._run_own_steps)
         if not entry.variants or result.state == "skipped":
-            return Outcome(result, pass_if_so=record)
+            return Outcome(result, cache_record=record)
         skips = skipped_variants(entry, wanted, self.subjects, entry_failed=bool(result.findings))
         runs = tuple(each for each in planned_runs(entry, wanted) if each.variant not in skips)
         if wanted.name and not runs:

@@ -12,7 +12,7 @@ from conform.model.subject import Subject
 from conform.system.programs import LOST_IN_A_SHELL, program_name, write_launcher
 
 
-class News(NamedTuple):
+class LauncherEvents(NamedTuple):
     """What the launchers have seen since they were last asked."""
 
     started: set[str]
@@ -71,7 +71,7 @@ class Launchers:
     def _log(self) -> str:
         return f"{self._scratch.launchers}/log"
 
-    def news(self) -> News:
+    def new_events(self) -> LauncherEvents:
         started, deaths, statuses = set[str](), list[Death](), list[int]()
         events = os.listdir(self._log) if self._written and os.path.exists(self._log) else ()
         for label, event, number, _ in (e.split("-") for e in events if e not in self._events_read):
@@ -80,4 +80,4 @@ class Launchers:
             deaths += [Death(int(number), name)] * (event == "died")
             statuses += [int(number)] * (event == "stopped")
         self._events_read.update(events)
-        return News(started, tuple(deaths), tuple(statuses))
+        return LauncherEvents(started, tuple(deaths), tuple(statuses))

@@ -180,7 +180,7 @@ class Sandbox:
 
     def aftermath(self) -> Observation | None:
         """What processes that outlived their steps did, if anything."""
-        printed, deaths = self._supervisor.read_late(), self._launchers.news().deaths
+        printed, deaths = self._supervisor.read_late(), self._launchers.new_events().deaths
         if not (printed or deaths):
             return None
         return Observation("exited", stderr=Content(printed), deaths=deaths, aliases=self._aliases)
@@ -290,7 +290,7 @@ class Sandbox:
         if isinstance(child, TerminalChild) and self._supervisor.is_read_out(child):
             self._terminals.pop().close()
         self._supervisor.release(child)
-        started, deaths, stopped_with = self._launchers.news()
+        started, deaths, stopped_with = self._launchers.new_events()
         started |= running.started
         streams = [self._content(each, step) for each in child.streams.values()]
         stdout, stderr = streams[0], streams[1] if streams[1:] else EMPTY

@@ -54,7 +54,7 @@ class _Watcher:
                 self.paths.add(whole)
                 self.obstacle = "lists its folder" if listed else self.obstacle
 
-    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+    def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if not self.is_on:
             return
         if event in ("open", "os.mkdir", "sqlite3.connect"):
@@ -95,7 +95,7 @@ def _preload(modules: list[str], scratch: str) -> _Watcher:
     real = {name: getattr(os, name) for name in ("stat", "lstat", "access", "getcwd")}
     sys.argv, sys.orig_argv = _Arguments(sys.argv), _Arguments([sys.executable])
     sys.meta_path.insert(0, watcher)
-    sys.addaudithook(watcher.hear)
+    sys.addaudithook(watcher.audit)
     vars(os).update({name: watcher.watching(function) for name, function in real.items()})
     try:
         for name in modules:
