@@ -79,11 +79,3 @@ class Console(Progress):
 
     def note(self, message: str) -> None:
         self.say(f"note: {message}")
-
-
-def open_console(stream: TextIO, *, quiet: bool = False) -> Console:
-    if not stream.isatty() or on_github():
-        return Console(stream, quiet=quiet)
-    from conform.cli.rich_console import RichConsole
-
-    return RichConsole(stream, quiet=quiet)

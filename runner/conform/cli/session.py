@@ -12,7 +12,8 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from conform.cli.console import on_github, open_console
+from conform.cli.console import on_github
+from conform.cli.open_console import open_console
 from conform.cli.outputs import RENDERERS, Outputs
 from conform.cli.request import request_from
 from conform.common.text import count

@@ -10,7 +10,8 @@ from pathlib import Path
 import click
 
 from conform.cli import options
-from conform.cli.console import Console, open_console
+from conform.cli.console import Console
+from conform.cli.open_console import open_console
 from conform.common.text import some
 from conform.corpus.project import find_root
 from conform.engine.watching import Phase, Watched
@@ -57,7 +58,7 @@ def watch_command(context: click.Context, /, **_: object) -> None:
                     # watchfiles would turn any signal into a KeyboardInterrupt.
                     with uninterrupted():
                         paths = {slashed(path) for _, path in next(changes)}
-                    rounds.hear(paths)
+                    rounds.on_changes(paths)
 
 
 class _Rounds:
@@ -67,7 +68,7 @@ class _Rounds:
         self._process: OwnChild | None = None
         self._started, self._ended, self._earlier_build = 0.0, 0.0, (0.0, 0.0)
 
-    def hear(self, paths: set[str]) -> None:
+    def on_changes(self, paths: set[str]) -> None:
         if self._process and not self._ended and self._process.popen.poll() is not None:
             self._ended = time.time()
             self._console.say("watching for changes; Ctrl-C ends it")
