@@ -14,13 +14,12 @@ from conform.common.environment import fixed_environment, passed_variables
 from conform.common.paths_in_text import Aliases
 from conform.common.text import shell_line
 from conform.execute import effects
-from conform.execute.awaiter import Awaiter
 from conform.execute.checked_files import CheckedFiles
 from conform.execute.debugging import Attachment, attach
-from conform.execute.dialogue import converse
 from conform.execute.invocation import Invoker
 from conform.execute.launchers import Launchers
 from conform.execute.origin import foreign_origin
+from conform.execute.ready import has_printed
 from conform.execute.scratch import INPUTS, Scratch, overwrite
 from conform.execute.spool import Spool
 from conform.execute.warm import WarmStarts
@@ -153,20 +152,19 @@ class Sandbox:
     def _await(self, running: _Running, deadline: float) -> Ending | None:
         """Hold a dialogue, or wait for `ready`. None if a background step is ready."""
         step, child, supervisor = running.step, running.child, self._supervisor
-        awaiters = [Awaiter(capture) for capture in child.streams.values()]
         try:
             with cpu_limit(step.timeout):
                 if isinstance(child, TerminalChild):
-                    ending, running.awaited = converse(
-                        supervisor, child, awaiters[0], step.dialogue or (), deadline
-                    )
+                    # It imports pexpect, which no other step needs.
+                    from conform.execute.dialogue import converse
+
+                    turns = step.dialogue or ()
+                    ending, running.awaited = converse(supervisor, child, turns, deadline)
                     return ending
                 pattern = step.ready
                 assert pattern is not None
                 running.awaited = f"`{pattern.pattern}`"
-                early = supervisor.wait(
-                    child, deadline, lambda: any(each.sees(pattern) for each in awaiters)
-                )
+                early = supervisor.wait(child, deadline, lambda: has_printed(child, pattern))
                 return "unanswered" if early == "exited" else early
         except TooSlow:
             running.awaited = "a pattern to finish its search"
