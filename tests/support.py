@@ -16,9 +16,8 @@ import pytest
 TOP = Path(__file__).resolve().parent.parent
 CONFORM = str(Path(sys.executable).with_name("conform"))
 README = "guards: the planted bug #7\nmethod: worked out from the rules\n"
-SH = 'format = 1\n[subject]\ninstalled = true\ncommand = ["sh"]\n'
+SH = 'format = 2\n[subject]\ninstalled = true\ncommand = ["sh"]\n'
 """A conform.toml whose subject does whatever each package's script says."""
-SH2 = SH.replace("format = 1", "format = 2")
 MAIN_STEP = '[[step]]\nname = "main"\nargs = "main.sh"\n'
 
 
@@ -57,9 +56,8 @@ class Ran:
     def codes(self, name=None):
         return sorted({finding["code"] for finding in self.findings(name)})
 
-    def warnings(self, name=None):
-        found = self.report["warnings"]
-        return sorted({each["code"] for each in found if name in (None, each["entry"])})
+    def warnings(self):
+        return sorted({warning["code"] for warning in self.report["warnings"]})
 
 
 def conform(*arguments, cwd, env=None, report=True, command=(CONFORM,)):

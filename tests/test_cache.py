@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from support import MAIN_STEP, SH, SH2, TOP
+from support import MAIN_STEP, SH, TOP
 
 CONFIG = """
-format = 1
+format = 2
 [subject]
 source = "../source"
 command = ["{source}/out/tool", "{root}/fixtures/runtime/start.sh"]
@@ -131,7 +131,7 @@ def test_a_failure_without_the_cache_forgets_the_pass(project):
 
 def test_a_pass_of_an_old_build_does_not_stand_for_the_new_source(project):
     subject = '[subject]\nbuild = [["cp", "answer", "built"]]\ncommand = ["{source}/tool"]\n'
-    project.config("format = 1\n" + subject + MAIN_STEP)
+    project.config("format = 2\n" + subject + MAIN_STEP)
     project.write("tool", '#!/bin/sh\ncat "${0%/*}/built"\n')
     project.write(".gitignore", "/built\n")
     project.write("built", "right\n")
@@ -182,7 +182,7 @@ def test_a_program_of_a_fixture_or_on_a_steps_own_path_is_an_input(project, wher
         "fixture": ("[[fixture.f.step]]\nname = 'g'\nrun = 'gen'", f"{tools}:/usr/bin:/bin"),
         "step": (f"[[step]]\nname = 'g'\nrun = 'gen'\nenv.PATH = '/bin:{tools}'", "/usr/bin:/bin"),
     }[where]
-    project.config(SH2 + MAIN_STEP + more)
+    project.config(SH + MAIN_STEP + more)
     project.entry("a", "echo 1", "1\n", toml="fixtures = 'f'" if where == "fixture" else None)
     assert [cached(project, env={"PATH": env}) for _ in "12"] == [set(), {"a"}]
     (tools / "gen").write_text("#!/bin/sh\nexit 1\n")

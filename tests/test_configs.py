@@ -9,7 +9,7 @@ import pytest
 from blessing import accept_command, bless
 from corpus.cases import REFUSAL
 from prove import calc
-from support import MAIN_STEP, SH2, environment, tree
+from support import MAIN_STEP, SH, environment, tree
 
 
 def config(name, *keys):
@@ -18,7 +18,7 @@ def config(name, *keys):
 
 @pytest.fixture
 def two(project):
-    project.config(SH2 + MAIN_STEP + REFUSAL + config("old") + config("new"))
+    project.config(SH + MAIN_STEP + REFUSAL + config("old") + config("new"))
     return project
 
 
@@ -64,7 +64,7 @@ def test_one_configuration_may_refuse_what_another_accepts(two):
 
 
 def test_arguments_a_subject_and_steps(project):
-    project.config(f"""{SH2}{MAIN_STEP}
+    project.config(f"""{SH}{MAIN_STEP}
 [subjects.cat]
 installed = true
 command = "cat"
@@ -110,7 +110,7 @@ def test_what_cannot_be_meant_is_rejected(two, toml, files, code):
 
 @pytest.mark.parametrize("name", ["gap", "old", "a@b"])
 def test_a_name_that_is_taken(project, name):
-    project.config(SH2 + MAIN_STEP + config("old") + config(name))
+    project.config(SH + MAIN_STEP + config("old") + config(name))
     assert project.run().codes() == ["bad-config"]
 
 
@@ -144,7 +144,7 @@ def test_a_crash_in_one_configuration_stays_red_and_keeps_the_shared_golden(two)
 
 
 def test_trees_that_differ_in_their_files(project):
-    project.config(SH2 + MAIN_STEP + "tree = 'out'\n" + config("old") + config("new"))
+    project.config(SH + MAIN_STEP + "tree = 'out'\n" + config("old") + config("new"))
     project.entry("a", "mkdir out; echo 1 >out/x; echo 2 >out/y")
     bless(project)
     project.entry("a", "mkdir out; echo 1 >out/x; [ $V = new ] || echo 2 >out/y")
@@ -161,7 +161,7 @@ def probe(command, pattern="^2"):
 
 def test_what_does_not_apply_is_listed_and_gives_no_result(project):
     configs = config("a", ELSEWHERE) + config("b", probe("echo 1")) + config("c", probe("echo 2"))
-    project.config(SH2 + MAIN_STEP + configs)
+    project.config(SH + MAIN_STEP + configs)
     project.entry("x", "echo hi", "hi\n")
     ran = project.run(env={"CI": "1"})
     assert (ran.exit, ran.statuses) == (0, {"x@c": "passed"})
@@ -212,7 +212,7 @@ def test_shards_merge_and_the_cache_count_results(two, tmp_path):
 
 
 def test_pytest_has_an_item_for_each(project):
-    project.config(SH2 + MAIN_STEP + config("old") + config("new") + config("far", ELSEWHERE))
+    project.config(SH + MAIN_STEP + config("old") + config("new") + config("far", ELSEWHERE))
     project.entry("a", "echo $V", "old\n")
     project.entry("b", "echo hi", "hi\n")
     command = [sys.executable, "-m", "pytest", "-v", "conform.toml::a"]

@@ -137,4 +137,4 @@ def test_an_ignored_file_of_an_uncommitted_entry_is_reported(project, selectors,
     project.write(".gitignore", "*.log\nbuild/\n")
     project.commit()
     project.entry("a", "echo hi", "hi\n", files={name: "x"})
-    assert project.run(*selectors).warnings() == ["ignored-file"]
+    assert project.run(*selectors).codes() == ["ignored-file"]

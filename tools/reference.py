@@ -11,7 +11,7 @@ import msgspec
 from msgspec import inspect
 
 from conform.cli.main import cli
-from conform.model.codes import MALFORMED, NEVER, OBSERVED, OTHERS
+from conform.model.codes import MALFORMED, OBSERVED, OTHERS
 from conform.model.schema import values
 from conform.model.schema.files import FILES
 
@@ -118,17 +118,16 @@ def commands() -> Iterator[str]:
 def findings() -> Iterator[str]:
     yield "# Findings\n"
     yield "Every fault prints as `error[CODE]: ...`. `conform explain CODE` prints its row."
-    yield "In a format before the one that it fails from, it is a [warning](../formats.md)."
+    yield "A warning prints as `warning[CODE]: ...`, and fails the run only under `--strict`."
     for title, codes in (
         ("A malformed entry, which is rejected and not run", MALFORMED),
         ("What a run observed: the codes that a `[gap]` may list", OBSERVED),
         ("Everything else", OTHERS),
     ):
-        yield f"\n## {title}\n\n{table('Code', 'Exit', 'From format', 'Meaning', 'What to do')}"
+        yield f"\n## {title}\n\n{table('Code', 'Exit', 'Meaning', 'What to do')}"
         for name, code in codes.items():
-            since = f"{code.since}; 2 for {code.later}" if code.later else str(code.since)
-            since = "never" if code.since == NEVER else since
-            yield row(f"`{name}`", str(code.exit), since, code.meaning, code.help)
+            status = "warning" if code.is_warning else str(code.exit)
+            yield row(f"`{name}`", status, code.meaning, code.help)
 
 
 def pages() -> dict[str, str]:

@@ -1,6 +1,6 @@
 """A review shows every distinct change that it will write."""
 
-from support import MAIN_STEP, SH2
+from support import MAIN_STEP, SH
 
 
 def plant(project, name, line, stream="stdout"):
@@ -30,7 +30,7 @@ def test_a_change_past_thousands_of_others_or_far_along_a_line_is_shown(project)
 
 
 def test_a_crash_is_not_sent_to_bless_and_is_never_blessed(project):
-    project.config(SH2 + MAIN_STEP)
+    project.config(SH + MAIN_STEP)
     project.entry("status", "echo new; exit 3", "old\n")
     project.entry("trace", "echo 'Traceback (most recent call last):'", "old\n")
     assert "--bless" not in project.run().stdout

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from blessing import accept_command, bless
 from conform.judge.compare import agree, updated
 from corpus.cases import REFUSAL, step
-from support import MAIN_STEP, SH2, tree
+from support import MAIN_STEP, SH, tree
 
 
 def goldens(folder):
@@ -34,7 +34,7 @@ def test_a_generators_whole_folder_is_one_bless(project):
 def test_a_file_may_become_a_folder_and_then_go(project):
     for script in ("echo 1 >out/f", "mkdir out/f; echo 1 >out/f/g", "echo 2 >out/f", ":"):
         project.entry("a", f"mkdir out; {script}", toml=step("tree = 'out'"))
-        assert bless(project).exit == project.run("--strict").exit == 0
+        assert bless(project).exit == project.run().exit == 0
 
 
 def test_emptying_a_tree_needs_its_label(project):
@@ -45,7 +45,7 @@ def test_emptying_a_tree_needs_its_label(project):
 
 
 def test_a_status_file_moves_only_between_0_and_a_refusal(project):
-    project.config(SH2 + MAIN_STEP + REFUSAL)
+    project.config(SH + MAIN_STEP + REFUSAL)
     for name, status in (("refused", 1), ("other", 2)):
         project.entry(name, f"echo hi; exit {status}", "hi\n", files={"golden/main.exit": "0\n"})
     project.entry("pinned", "echo hi; exit 1", "hi\n", toml="exit = 0")
@@ -56,7 +56,7 @@ def test_a_status_file_moves_only_between_0_and_a_refusal(project):
 
 
 def test_a_signal_is_never_recorded(project):
-    project.config(SH2 + MAIN_STEP + REFUSAL + "exit = 'nonzero'")
+    project.config(SH + MAIN_STEP + REFUSAL + "exit = 'nonzero'")
     project.entry("dies", "kill -ABRT $$", "hi\n", files={"golden/main.exit": "0"})
     project.entry("as-status", "exit 134", "hi\n", files={"golden/main.exit": "0"})
     project.entry("lives", "echo new", "hi\n", toml=step("signal = 'ABRT'"))
@@ -79,7 +79,7 @@ def test_a_recorded_stream_that_is_empty_again_loses_its_golden(project, script,
     folder = project.entry("a", "echo hi; echo warning >&2")
     bless(project)
     project.entry("a", script, toml=step(keys))
-    assert bless(project).exit == project.run("--strict").exit == 0
+    assert bless(project).exit == project.run().exit == 0
     assert goldens(folder) == left
 
 

@@ -11,7 +11,7 @@ import pytest
 from corpus.cases import Case, planted, step
 from support import tree
 
-ODD = ["a b", "it's", 'say "x"', "$(touch made)", "-dash", "caf\xe9", "*", "{work}", "a;b"]
+ODD = ["a b", "it's", 'say "x"', "$(touch made)", "-dash", "caf\xe9", "*", "x{work}", "a;b"]
 CASES = {
     "good": Case(),
     "wrong": Case(script="echo ho"),

@@ -45,15 +45,15 @@ BAD = {
     "syntax": (SH + "[[step]\n", ["not valid TOML", "conform.toml:5"]),
     "utf-16": (SH.encode("utf-16"), ["not UTF-8", "save it as UTF-8"]),
     "large": (SH + "#" * (1 << 20), ["1 MiB"]),
-    "later-format": (SH.replace("1", "3") + "novel = 1\n", ["upgrade conform"]),
-    "huge-format": (SH.replace("1", "0x" + "f" * 5000), ["too large"]),
+    "later-format": (SH.replace("2", "3") + "novel = 1\n", ["upgrade conform"]),
+    "huge-format": (SH.replace("2", "0x" + "f" * 5000), ["too large"]),
     "no-source": (SH + "source = 'gone'\n", ["gone is not a folder"]),
     "values": (
         SH + "crash = ['(']\n[sandbox]\nnetwork = 'off'\n[subjects.b]\ncommand = []\n",
         ["not a regular expression", "allow, deny, proxy", "names no program"],
     ),
     "all-at-once": (
-        "format = 1\n[subject]\ncommand = 'sh'\nbiuld = []\n[subjects.b]\ncommand = 'sh'\n"
+        "format = 2\n[subject]\ncommand = 'sh'\nbiuld = []\n[subjects.b]\ncommand = 'sh'\n"
         "[[step]]\nname = 'a'\n[refusal]\npattern = '(?P<cod>E)'\n[defaults]\nname = 'x'\n",
         ["`build`?", "[subject] mentions", "[subjects.b]", "either `args`", "`cod`", "a `name`"],
     ),

@@ -35,12 +35,15 @@ CASES = {
         toml="package = 'p'", script=None, files={"p/main.sh": "echo hi", "p/README.md": README}
     ),
     "hides-beside-package": Case(
-        "hidden-entry", "package = 'p'", files={"p/main.sh": "", "p2/README.md": README}
+        "hidden-entry",
+        "package = 'p'",
+        script=None,
+        files={"p/main.sh": "", "p2/README.md": README},
     ),
     "imported/bare": Case(readme=None),
     "imported/hides": Case("hidden-entry", readme=None, files={"in/golden/main.stdout": ""}),
     "misspelt-refuses": Case("bad-entry", says="refuses.txt", files={"refuse.txt": "E1"}),
-    "misspelt-toml": Case("bad-entry", says="entry.toml", files={"Entry.toml": ""}),
+    "misspelt-toml": Case("bad-entry unread-file", says="entry.toml", files={"Entry.toml": ""}),
     "misspelt-golden": Case("bad-entry", says="`golden`", files={"goldens/main.stderr": ""}),
     "deep-package": Case(files={"d/" * 64 + "f": ""}),
     "too-deep-package": Case("bad-entry", says="64 folders", files={"d/" * 65 + "f": ""}),

@@ -1,11 +1,13 @@
-"""A new check is a warning in format 1 and a finding in format 2."""
+"""Formats 1 and 2 mean the same: whatever could hide a wrong answer is a finding in both."""
+
+import json
 
 import pytest
-from junitparser import JUnitXml
 
 from corpus.cases import Case, planted, step
-from support import MAIN_STEP, README, SH, SH2
+from support import MAIN_STEP, README, SH
 
+FORMATS = (1, 2)
 TRACE = "echo hi; echo 'Traceback (most recent call last):' >&2"
 SERVER = "[[step]]\nname = 'server'\nargs = 'server.sh'\nready = 'up'\n"
 RECORD = '[files."main.stderr"]\nsha256 = "0"\nreason = "it was right"\n'
@@ -21,7 +23,7 @@ def on_term(action):
     return f"trap '{action}' TERM; echo up; while :; do sleep 0.02; done"
 
 
-LATER = {
+FAULTY = {
     "crash-report": Case("crashed", step("stderr = 'ignore'"), script=TRACE),
     "dies-in-a-script": Case(
         "crashed",
@@ -29,8 +31,19 @@ LATER = {
         script="echo hi; kill -SEGV $$",
         files={"run.sh": '"$CONFORM_SUBJECT" main.sh | cat'},
     ),
+    "dies-beside-a-fixture": Case(
+        "crashed",
+        "fixtures = 'lib'\n[[step]]\nname = 'main'\nshell = '$CONFORM_SUBJECT main.sh | cat || :'",
+        script="echo hi; kill -SEGV $$",
+    ),
     "no-subject": Case("subject-unused", "[[step]]\nname = 'main'\nrun = 'echo hi'"),
     "deaf-server": serving("not-stopped", on_term(""), "grace = 0.1", "stderr = 'ignore'"),
+    "late-anchor": Case(
+        "expect-failed",
+        step("stdout = 'ignore'", "dialogue = [{ expect = 'one' }, { expect = '^two' }]"),
+        script="echo onetwo",
+        stdout=None,
+    ),
     "failing-server": serving("wrong-exit", on_term("exit 9"), "stderr = 'ignore'"),
     "writing-server": Case(
         "unexpected-file",
@@ -98,68 +111,58 @@ RIGHT = {
 }
 
 
+def in_format(number):
+    return SH.replace("format = 2", f"format = {number}") + MAIN_STEP
+
+
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
-    project = planted(tmp_path_factory, LATER | RIGHT)
-    ran = {"1": project.run(), "flag": project.run("--strict")}
-    ran["variable"] = project.run(env={"CONFORM_STRICT": "1"})
-    project.config(SH2 + MAIN_STEP)
-    return ran | {"2": project.run()}
+    project = planted(tmp_path_factory, FAULTY | RIGHT, files={"fixtures/lib/data": ""})
+    by_format = {}
+    for number in FORMATS:
+        project.config(in_format(number))
+        by_format[number] = project.run()
+    return by_format
 
 
-@pytest.mark.parametrize("name", LATER)
-def test_it_warns_in_format_1_and_fails_otherwise(runs, name):
-    assert runs["1"].warnings(name) == [LATER[name].codes]
-    assert runs["1"].statuses[name] in ("passed", "gap", "skipped")
-    for way in ("2", "flag", "variable"):
-        LATER[name].check(runs[way], name)
+@pytest.fixture(params=FORMATS)
+def either(request, project):
+    """An empty project, in each format in turn."""
+    project.head = in_format(request.param)
+    project.config(project.head)
+    return project
 
 
-@pytest.mark.parametrize("name", RIGHT)
-def test_what_is_meant_passes_with_no_warning(runs, name):
-    RIGHT[name].check(runs["2"], name)
-    assert runs["1"].warnings(name) == []
+@pytest.mark.parametrize("number", FORMATS)
+@pytest.mark.parametrize("name", FAULTY | RIGHT)
+def test_verdict(runs, name, number):
+    (FAULTY | RIGHT)[name].check(runs[number], name)
 
 
-def test_warnings_are_printed_and_leave_the_status_alone(runs):
-    assert runs["1"].exit == 0
-    assert "warning[subject-unused]" in runs["1"].stdout
-    assert runs["2"].exit == 1 and runs["2"].report["warnings"] == []
+@pytest.mark.parametrize("number", FORMATS)
+def test_the_report_names_the_format_and_has_no_warning(runs, number):
+    ran = runs[number]
+    assert (ran.exit, ran.report["corpus_format"], ran.report["warnings"]) == (1, number, [])
+    assert "warning[" not in ran.output
 
 
-def test_a_warning_is_in_every_report_and_survives_a_merge(project):
-    LATER["no-subject"].plant(project, "a")
-    project.conform("run", "--shard", "1/1", "--json", "1.json", report=False)
-    reports = ("--junit", "out.xml", "--html", "out.html")
-    merged = project.conform("merge", "1.json", *reports, env={"GITHUB_ACTIONS": "true"})
-    assert (merged.exit, merged.warnings("a")) == (0, ["subject-unused"])
-    assert "::warning file=" in merged.stdout
-    assert b"subject-unused" in project.read("out.html")
-    ((case,),) = JUnitXml.fromfile(str(project.root / "out.xml"))
-    assert "subject-unused" in case.system_err
+def test_a_file_that_git_ignores_is_reported(either):
+    either.entry("a", "cat data.log", "hi\n", files={"data.log": "hi\n"})
+    either.write(".gitignore", "*.log\n")
+    either.commit()
+    ran = either.run()
+    assert (ran.exit, ran.codes()) == (1, ["ignored-file"])
+    either.git("add", "-f", "corpus/a/data.log")
+    assert either.run().exit == 0
 
 
-def test_a_pass_with_a_warning_is_not_cached(project):
-    LATER["no-subject"].plant(project, "a")
-    project.run("--cache")
-    assert project.run("--cache").warnings() == ["subject-unused"]
+def test_litter_that_git_tracks_is_reported(either):
+    either.entry("a", "echo hi", "hi\n", files={"._meant": "x"})
+    either.commit()
+    assert either.run().codes() == ["unread-file"]
 
 
-def test_a_file_that_git_ignores_is_reported(project):
-    project.entry("a", "cat data.log", "hi\n", files={"data.log": "hi\n"})
-    project.write(".gitignore", "*.log\n")
-    project.commit()
-    assert project.run().warnings() == ["ignored-file"]
-    project.git("add", "-f", "corpus/a/data.log")
-    assert project.run("--strict").exit == 0
-
-
-def test_litter_that_git_tracks_is_reported(project):
-    project.entry("a", "echo hi", "hi\n", files={"._meant": "x"})
-    project.commit()
-    assert project.run("--strict").codes() == ["unread-file"]
-
-
+@pytest.mark.parametrize("command", ["run", "check"])
 @pytest.mark.parametrize(
     "more",
     [
@@ -168,8 +171,73 @@ def test_litter_that_git_tracks_is_reported(project):
         "[[step]]\nname = 'more'\nargs = 'x'\nwhen = 'nothing/*'",
     ],
 )
-def test_a_shared_setting_that_reaches_nothing_is_reported(project, more):
-    project.config(SH + MAIN_STEP + more)
+def test_a_shared_setting_that_reaches_nothing_is_reported(either, more, command):
+    either.config(either.head + more)
+    either.entry("a", "echo hi", "hi\n")
+    ran = either.conform(command)
+    assert (ran.exit, ran.codes()) == (1, ["unread-setting"])
+
+
+@pytest.mark.parametrize(
+    ("keys", "status", "code"),
+    [
+        ("stop = 'INT'", 1, "unread-setting"),
+        ("run = 'true'", 2, "bad-config"),
+        ("stop = 'INT'\nrun = 'true'", 2, "bad-config"),
+    ],
+)
+def test_a_malformed_conform_toml_is_told_from_one_with_an_unread_key(either, keys, status, code):
+    either.config(either.head + keys)
+    either.entry("a", "echo hi", "hi\n")
+    ran = either.run()
+    assert (ran.exit, ran.codes()) == (status, [code])
+
+
+def test_an_unread_key_does_not_hide_a_malformed_refusal_step(either):
+    # The group's own step overrides the default, which is wrong only for the refusal step.
+    group = "refusal.args = 'main.sh'\ndefaults.asserts = 'x'\n"
+    either.write("corpus/g/group.toml", group + step("when = '*.sh'", "stop = 'INT'"))
+    either.entry("g/a", "echo hi", "hi\n")
+    assert either.run().codes("g/a") == ["bad-entry", "unread-setting"]
+
+
+def test_a_script_cannot_reach_files_beside_the_subject_through_the_launcher(either):
+    either.write("bin/tool", "#!/bin/sh\n")
+    either.write("bin/helper", "#!/bin/sh\necho hi")
+    either.config(either.head.partition("\n")[0] + "\nsubject.command = '{source}/bin/tool'")
+    toml = "[[step]]\nname = 'main'\nrun = 'sh main.sh'\nenv.BIN = '{source}/bin'"
+    either.entry("beside", '"$(dirname "$CONFORM_SUBJECT")/helper"', "hi\n", toml=toml)
+    either.entry("by-source", '"$CONFORM_SUBJECT"; "$BIN/helper"', "hi\n", toml=toml)
+    assert either.run().statuses == {"beside": "failed", "by-source": "passed"}
+
+
+@pytest.fixture
+def unportable(either):
+    either.entry("a", "echo hi", "hi\n", toml=step("files.'con.txt' = ''"))
+    return either
+
+
+def test_an_unportable_name_is_a_warning_in_every_report(unportable, tmp_path):
+    env = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": tmp_path / "summary.md"}
+    ran = unportable.conform("check", env=env)
+    assert (ran.exit, ran.codes(), ran.warnings()) == (0, [], ["unportable-name"])
+    assert "entry" in ran.report["warnings"][0]
+    assert "warning[unportable-name]" in ran.stdout
+    assert "::warning file=" in ran.stdout
+    assert "unportable-name" in (tmp_path / "summary.md").read_text()
+
+
+@pytest.mark.parametrize(("flags", "env"), [(["--strict"], {}), ([], {"CONFORM_STRICT": "1"})])
+def test_strict_fails_a_warning(unportable, flags, env):
+    ran = unportable.conform("check", *flags, env=env)
+    assert (ran.exit, ran.codes(), ran.warnings()) == (1, ["unportable-name"], [])
+
+
+def test_a_warning_in_a_report_of_release_1_fails_the_merge(project):
     project.entry("a", "echo hi", "hi\n")
-    assert project.run().warnings() == ["unread-setting"]
-    assert project.conform("check", "--strict").codes() == ["unread-setting"]
+    report = project.run("--shard", "1/1").report
+    warning = {"code": "subject-unused", "message": "no step started the subject", "entry": "a"}
+    project.write("1.json", json.dumps(report | {"corpus_format": 1, "warnings": [warning]}))
+    merged = project.conform("merge", "1.json")
+    assert (merged.exit, merged.codes(), merged.warnings()) == (1, ["subject-unused"], [])
+    assert merged.report["corpus_format"] == 1

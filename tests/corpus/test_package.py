@@ -18,8 +18,9 @@ CASES = {
     "writes-to-a-copy": Case(toml=LIB, script="cat ../lib/a.txt; rm main.sh ../lib/a.txt"),
     "package/alone": Case(
         toml="package = 'p/'",
+        script=None,
         stdout="README.md\ngolden\nmain.sh\n",
-        files={"p/main.sh": "ls", "p/README.md": "", "p/golden/x": "", "notes": ""},
+        files={"p/main.sh": "ls", "p/README.md": "", "p/golden/x": ""},
     ),
     "package/missing": Case("bad-entry", "package = 'p'", "no sub-folder"),
     "package/its-golden": Case("bad-entry", "package = 'golden'"),

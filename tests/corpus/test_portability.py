@@ -4,7 +4,7 @@ import pytest
 
 from blessing import bless
 from conform.common.paths_in_text import with_aliases
-from support import MAIN_STEP, SH2
+from support import MAIN_STEP, SH
 
 CRLF = "printf 'a\\r\\nb\\r\\n'"
 
@@ -24,11 +24,11 @@ CRLF = "printf 'a\\r\\nb\\r\\n'"
     ],
 )
 def test_check_warns_of_a_name_that_another_system_cannot_hold(project, names):
-    project.config(SH2 + MAIN_STEP)
+    project.config(SH + MAIN_STEP)
     project.entry("a", "echo hi", "hi\n", files=dict.fromkeys(["console", "x.con", *names[1:]], ""))
     assert project.conform("check").warnings() == []
     project.entry("a", files={names[0]: ""})
-    ran = project.conform("check", "--strict")
+    ran = project.conform("check")
     assert (ran.exit, ran.warnings()) == (0, ["unportable-name"])
 
 
@@ -44,12 +44,12 @@ def test_ids_count_too(project, ids):
 def test_the_finding_names_the_key_that_reads_crlf_as_lf(project, toml):
     project.entry("a", CRLF, None if toml else "a\nb\n", toml=toml)
     assert "crlf_as_lf" in project.run().findings()[0]["help"]
-    project.config(SH2 + "[defaults]\ncrlf_as_lf = true\n" + MAIN_STEP)
+    project.config(SH + "[defaults]\ncrlf_as_lf = true\n" + MAIN_STEP)
     assert project.run().exit == 0
 
 
 def test_it_leaves_binary_output_and_lone_returns_alone_and_a_step_can_refuse_it(project):
-    project.config(SH2 + "[defaults]\ncrlf_as_lf = true\n" + MAIN_STEP)
+    project.config(SH + "[defaults]\ncrlf_as_lf = true\n" + MAIN_STEP)
     project.entry("binary", "printf '\\0\\r\\n'", b"\0\n")
     project.entry("lone", "printf 'a\\rb\\n'", "a\nb\n")
     project.entry("strict", CRLF, "a\nb\n", toml=MAIN_STEP + "crlf_as_lf = false")

@@ -80,7 +80,9 @@ CASES = {
     "no-golden/litter": unpinned(
         "no-golden", files={"golden/.DS_Store": "", "golden/.gitkeep": ""}
     ),
-    "no-golden/left-out": unpinned("no-golden", step("when = 'x'", "expect = [{ count = 1 }]")),
+    "no-golden/left-out": unpinned(
+        "no-golden unread-setting", step("when = 'x'", "expect = [{ count = 1 }]")
+    ),
     "no-golden/a-file": unpinned("bad-entry", files={"golden": "hi\n"}),
     "orphan/misspelt": Case(
         "orphan-golden", says="`main.stderr`?", files={"golden/main.sterr": ""}
@@ -88,7 +90,7 @@ CASES = {
     "orphan/only": unpinned("orphan-golden no-golden", files={"golden/mian.stdout": "hi\n"}),
     "orphan/files": Case("orphan-golden", files={"golden/other.files/a": ""}),
     "orphan/ignored": Case("orphan-golden no-golden", step("stdout = 'ignore'"), "ignores"),
-    "orphan/left-out": Case("orphan-golden no-golden", step("when = 'x'"), "`when`"),
+    "orphan/left-out": Case("orphan-golden no-golden unread-setting", step("when = 'x'"), "`when`"),
     "orphan/variant": Case("orphan-golden", files={"golden/@other/main.stdout": ""}),
     "orphan/gap": Case("orphan-golden", says="[gap]", files={"golden/@gap/main.stdout": ""}),
     "step/no-name": Case("bad-entry", step() + "[[step]]\nargs = 'x'", "needs a `name`"),

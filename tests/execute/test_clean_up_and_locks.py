@@ -8,7 +8,7 @@ import pytest
 
 from corpus.cases import step
 from processes import start, wait_for
-from support import MAIN_STEP, SH2, environment
+from support import MAIN_STEP, SH, environment
 
 
 def tidy(project, line="", *keys):
@@ -93,7 +93,7 @@ def test_a_dead_worker_frees_its_lock(project):
 
 
 def test_a_daemons_crash_report_counts_after_its_step_has_ended(project):
-    project.config(SH2 + MAIN_STEP)
+    project.config(SH + MAIN_STEP)
     late = "until [ -e go ]; do sleep 0.01; done; echo 'Fatal Python error: x' >&2; touch gone"
     then = "[[step]]\nname = 'b'\nshell = 'touch go; until [ -e gone ]; do sleep 0.01; done'"
     project.entry("a", f"({late}) & echo hi", "hi\n", toml=step() + then)
@@ -122,12 +122,3 @@ def test_a_server_in_a_script_gets_one_signal_and_its_status_counts(project, lin
     keys = f"name = 'main'\nshell = '{line}'\nready = 'up'\ngrace = 30"
     project.entry("a", stdout="up\n", toml=f"[[step]]\n{keys}", files={"s.py": SERVER})
     assert project.run().codes() == codes
-
-
-def test_in_format_1_a_script_may_use_the_subjects_real_path(project):
-    project.write("bin/tool", "#!/bin/sh\n")
-    project.write("bin/helper", "#!/bin/sh\necho hi")
-    project.config("format = 1\nsubject.command = '{source}/bin/tool'")
-    toml = "[[step]]\nname = 'main'\nrun = 'sh main.sh'"
-    project.entry("a", '"$(dirname "$CONFORM_SUBJECT")/helper"', "hi\n", toml=toml)
-    assert project.run().exit == 0

@@ -22,7 +22,7 @@ PROBE = """
 
 def configure(project, network, args):
     project.config(f"""
-        format = 1
+        format = 2
         subject = {{ installed = true, command = ["{{python}}"] }}
         sandbox = {{ network = "{network}" }}
         step = [{{ name = "main", args = "probe.py {args}" }}]

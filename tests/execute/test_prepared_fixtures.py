@@ -6,16 +6,14 @@ import sys
 import pytest
 
 from prove import calc
-from support import MAIN_STEP, SH2, environment
+from support import MAIN_STEP, SH, environment
 
 
 @pytest.fixture
 def prepared(project):
     project.log = project.root.parent / "made"
     fill = f"echo >>{project.log}; cat seed >made; touch -d 2001-02-03 made"
-    project.config(
-        f"{SH2}{MAIN_STEP}[[fixture.cache.step]]\nname = 'fill'\nargs = ['-c', '{fill}']"
-    )
+    project.config(f"{SH}{MAIN_STEP}[[fixture.cache.step]]\nname = 'fill'\nargs = ['-c', '{fill}']")
     project.write("fixtures/cache/seed", "hi\n")
     for name in "abcdef":
         script = "cat ../cache/made; date -r ../cache/made +%Y; echo spoilt >../cache/made"
@@ -59,5 +57,5 @@ def test_a_base_makes_its_own(project):
 
 
 def test_what_cannot_be_copied_is_the_fixtures_fault(prepared):
-    prepared.config(f"{SH2}{MAIN_STEP}[[fixture.cache.step]]\nname = 'fill'\nrun = 'mkfifo p'")
+    prepared.config(f"{SH}{MAIN_STEP}[[fixture.cache.step]]\nname = 'fill'\nrun = 'mkfifo p'")
     assert prepared.run("a").codes() == ["fixture-failed"]

@@ -102,7 +102,7 @@ def test_background_steps(project, tmp_path):
     assert {name: ran.codes(name) for name in ran.statuses} == {
         "serves": [],
         "on-stderr": [],
-        "stubborn": [],
+        "stubborn": ["not-stopped"],
         "chatty": [],
         "never-ready": ["timed-out"],
         "exits-first": ["not-started"],

@@ -3,9 +3,9 @@
 import pytest
 
 from corpus.cases import REFUSAL, Case, planted, step, unpinned
-from support import MAIN_STEP, SH2
+from support import MAIN_STEP, SH
 
-CONFIG = f"""{SH2}names = "tool"
+CONFIG = f"""{SH}names = "tool"
 {MAIN_STEP}{REFUSAL}
 [subjects.upper]
 installed = true
@@ -208,7 +208,7 @@ def test_a_trees_diff_names_each_file(project):
 
 
 def test_needs_add_up_from_the_top_down(project):
-    project.config("fixtures = 'one'\n" + SH2 + MAIN_STEP)
+    project.config("fixtures = 'one'\n" + SH + MAIN_STEP)
     project.write("corpus/g/group.toml", "fixtures = 'two'")
     project.write("corpus/h/group.toml", "requires = 'no-such-program'")
     for name in ("one", "two", "three"):

@@ -95,5 +95,6 @@ def test_a_terminal_gets_progress_and_colour_and_a_log_gets_neither(project):
 
 def test_a_program_with_a_space_in_its_name(project):
     toml = '[[step]]\nname = "main"\nrun = ["./my tool"]\ndialogue = [{ expect = "hi" }]'
+    toml += '\n[[step]]\nname = "subject"\nargs = "-c true"'
     project.entry("spaced", toml=toml, files={"my tool": "#!/bin/sh\necho hi\n"})
     assert project.run().exit == 0

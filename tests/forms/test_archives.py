@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from blessing import bless
 from conform.common import txtar
-from support import MAIN_STEP, README, SH2, tree
+from support import MAIN_STEP, README, SH, tree
 
 BODY = "-- main.sh --\necho hi\n-- golden/main.stdout --\nhi\n"
 
@@ -78,7 +78,7 @@ def test_bless_refuses_what_an_archive_cannot_hold(project, script):
 
 
 def test_new_makes_one_file_where_that_fits(project):
-    project.config(SH2 + MAIN_STEP)
+    project.config(SH + MAIN_STEP)
     about = ("--guards", "#1", "--method", "by the rules", "--from")
     fits, binary = project.write("../bug.sh", "echo hi\n"), project.write("../b.sh", b"\0")
     for name, source in (("g/a", fits), ("g/b/", fits), ("g/c", binary)):

@@ -4,7 +4,7 @@ import pytest
 
 from blessing import bless
 from forms import lint
-from support import MAIN_STEP, SH2
+from support import MAIN_STEP, SH
 
 HEADERS = """match = '**/*.test'
 split = '^#:(?: Okay| (?P<codes>.+))?$'
@@ -43,7 +43,7 @@ def test_a_stem_lacks_the_whole_ending_that_match_spells(project):
 
 
 def test_adopt_finds_marked_pairs_and_a_linters_status(project):
-    project.config(SH2)
+    project.config(SH)
     for name, status in (("a", 0), ("b", 1)):
         project.write(f"suite/{name}_input.sh", f"echo {name}; exit {status}\n")
         project.write(f"suite/{name}_expected.sh", f"{name}\n")
@@ -53,7 +53,7 @@ def test_adopt_finds_marked_pairs_and_a_linters_status(project):
 
 
 def test_new_adds_a_case_to_a_suite_that_has_no_built_in_annotations(project):
-    project.config(SH2)
+    project.config(SH)
     project.write("suite/a.sh", "echo a\n")
     project.write("suite/a.out", "a\n")
     project.conform("adopt", "suite")
@@ -66,7 +66,7 @@ def test_new_adds_a_case_to_a_suite_that_has_no_built_in_annotations(project):
 
 
 def test_new_names_the_group_file_that_holds_a_todo(project):
-    project.config(SH2)
+    project.config(SH)
     project.write("corpus/suite/group.toml", "[cases]\nmatch = '*.sh'\n[[step]]\nargs = '{file}'\n")
     project.write("report.sh", "echo a\n")
     made = project.conform("new", "suite/b", "--from", "report.sh", report=False)
@@ -74,7 +74,7 @@ def test_new_names_the_group_file_that_holds_a_todo(project):
 
 
 def test_a_golden_with_crlf_keeps_it_in_a_bless(project):
-    project.config(f"{SH2}{MAIN_STEP}crlf_as_lf = true")
+    project.config(f"{SH}{MAIN_STEP}crlf_as_lf = true")
     project.entry("a", "printf 'new\\nkept\\r\\n'", "old\nkept\r\n")
     assert bless(project).exit == 0
     assert project.read("corpus/a/golden/main.stdout") == b"new\nkept\r\n"
@@ -128,7 +128,7 @@ provenance = { guards = '#12' }
 )
 @pytest.mark.parametrize("args", ["b", "{file} b"])
 def test_new_adds_to_entries_however_they_are_written(project, entries, args):
-    project.config(SH2)
+    project.config(SH)
     start = "# Kept.\ncases = { match = '*.sh', golden.'run.stdout' = '{stem}.out' }\n"
     rest = "[[step]]\nname = 'run'\nargs = '{file}'\n[provenance]\nmethod = 'sh'\nfeature = 'sh'"
     project.write("corpus/g/group.toml", start + entries + rest)
@@ -151,7 +151,7 @@ def test_new_adds_to_entries_however_they_are_written(project, entries, args):
 )
 @pytest.mark.parametrize(("bom", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
 def test_new_only_appends_to_a_group_file(project, tables, bom, newline):
-    project.config(SH2)
+    project.config(SH)
     text = f"{bom}cases.match = '*.x'\nstep = [{{ name = 'a', args = '{{file}}' }}]\n{tables}"
     group = project.write("corpus/g/group.toml", text.replace("\n", newline).encode())
     project.write("corpus/g/a.x", "")
@@ -163,7 +163,7 @@ def test_new_only_appends_to_a_group_file(project, tables, bom, newline):
 
 @pytest.mark.parametrize("args", [(), ("--args", "-e {file}"), ("--args", "more")])
 def test_an_archive_among_cut_files_gets_their_steps(project, args):
-    project.config(SH2)
+    project.config(SH)
     project.write(
         "corpus/g/group.toml",
         """cases = { match = '*.test', split = '^---$' }
@@ -189,7 +189,7 @@ def test_new_gives_a_case_the_whole_ending(project, glob):
 
 
 def test_adopt_says_when_line_ends_are_not_compared(project):
-    project.config(f"{SH2}[defaults]\ncrlf_as_lf = true\n")
+    project.config(f"{SH}[defaults]\ncrlf_as_lf = true\n")
     project.write("suite/a.sh", "echo a\n")
     project.write("suite/a.out", "a\n")
     assert "CRLF in output counts as LF" in project.conform("adopt", "suite").stdout
@@ -224,7 +224,7 @@ def test_an_implied_golden_that_no_step_reads_is_named(project):
 
 
 def test_outside_a_group_of_cases_a_new_step_is_named_main(project):
-    project.config(f"{SH2}[[step]]\nname = 'check'\nargs = 'main.sh'\n")
+    project.config(f"{SH}[[step]]\nname = 'check'\nargs = 'main.sh'\n")
     assert project.conform("new", "a/", "--args", "-c true", report=False).exit == 0
     assert b'name = "main"' in project.read("corpus/a/entry.toml")
 
@@ -233,7 +233,7 @@ def test_outside_a_group_of_cases_a_new_step_is_named_main(project):
     "entries", ["[entries.'b.x']\nexit = 1\n", "entries = { 'b.x' = { exit = 1 } }\n"]
 )
 def test_new_leaves_a_table_that_already_has_the_name(project, entries):
-    project.config(SH2)
+    project.config(SH)
     text = f"cases.match = '*.x'\nstep = [{{ name = 'a', args = '{{file}}' }}]\n{entries}"
     group = project.write("corpus/g/group.toml", text)
     project.write("corpus/g/a.x", "")
@@ -247,7 +247,7 @@ def test_new_leaves_a_table_that_already_has_the_name(project, entries):
 
 @pytest.mark.parametrize("step", [MAIN_STEP, ""])
 def test_an_entry_with_codes_is_told_when_a_step_is_not_inherited(project, step):
-    project.config(f"{SH2}{step}\n[refusal]\npattern = '^(?P<code>E1)'\n")
+    project.config(f"{SH}{step}\n[refusal]\npattern = '^(?P<code>E1)'\n")
     project.entry("a", files={"main.sh": "echo E1 >&2; exit 1\n", "refuses.txt": "E1\n"})
     ran = project.run()
     assert ran.codes() == ["bad-entry"]

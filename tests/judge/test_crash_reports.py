@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import SH2
+from support import SH
 
 needs = pytest.mark.needs
 IGNORING = """
@@ -42,7 +42,7 @@ def case(file, text, build, start, *programs):
     ],
 )
 def test_a_crash_is_no_refusal(project, file, text, build, start):
-    project.config(SH2 + IGNORING)
+    project.config(SH + IGNORING)
     program, *rest = start.split()
     script = f"echo error E1; {shutil.which(program) or program} {' '.join(rest)}; exit 1"
     folder = project.entry("crashes", script, files={file: text, "refuses.txt": "E1"})
@@ -54,7 +54,7 @@ def test_a_crash_is_no_refusal(project, file, text, build, start):
 
 
 def test_a_report_is_found_after_much_output_and_across_blocks(project):
-    project.config(SH2 + IGNORING)
+    project.config(SH + IGNORING)
     for name, size in (("late", 9_000_000), ("split", (2 << 20) - 10)):
         noise = f"head -c {size} /dev/zero | tr '\\0' x >&2"
         script = f"echo error E1; {noise}; echo ' Traceback (most recent call last):' >&2; exit 1"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from conform.common.paths_in_text import with_aliases
 from corpus.cases import step
-from support import SH2, git
+from support import SH, git
 
 NAMES = st.text("ab é-_1", min_size=1, max_size=6).map(lambda name: f"x{name}y")
 PATHS = st.lists(NAMES, min_size=1, max_size=3).map(lambda names: "/" + "/".join(names))
@@ -34,7 +34,7 @@ def test_part_of_another_path_is_left_alone(path, around):
 
 
 def test_scratch_paths_have_one_length_and_leave_room_for_a_socket(project):
-    project.config(SH2 + step("stdout = 'ignore'", "expect = [{ stream = 'stderr', count = 0 }]"))
+    project.config(SH + step("stdout = 'ignore'", "expect = [{ stream = 'stderr', count = 0 }]"))
     for name in ("a", "much/longer/name", *map(str, range(40))):
         project.entry(name, f'echo ${{#PWD}} ${{#TMPDIR}} >>"{project.root}/lengths"', toml=step())
         project.write(f"corpus/{name}/golden/main.stdout", "")

@@ -59,7 +59,9 @@ CASES = {
     "earlier-step": refused(
         "E1", E1, "wrong-exit", toml=step("stdout = 'ignore'", name="first") + step()
     ),
-    "last-step-left-out": refused("E1", E1, "bad-entry", toml=step("when = 'x'"), says="`when`"),
+    "last-step-left-out": refused(
+        "E1", E1, "bad-entry unread-setting", toml=step("when = 'x'"), says="`when`"
+    ),
     "last-step-may-pass": refused("E1", E1, "bad-entry", toml=step("exit = [0, 1]")),
     "semicolons": refused("E1; E2", E1, "bad-entry", says="commas"),
     "bullets": refused("- E1", E1, "bad-entry"),

@@ -18,6 +18,7 @@ TESTED = step("stdout = 'ignore'", name="build", args="-c true") + step(
     r"asserts = '\bassert\b'",
     r"ran = '(\d+) passed; 0 ignored'",
 )
+IN_PYTHON = "[[step]]\nname = 'main'\nrun = ['{python}', '-c', 'print(\"hi\")']"
 ASSERTS, USAGE = {"tests/a": "assert 1\n"}, "echo 'usage: ox [FILE]'"
 OUT = {"golden/main.files/d/out": "hi\n"}
 BAD = "golden-mismatch"
@@ -51,13 +52,15 @@ CASES = {
     ),
     "order/one-copy": Case(toml=step(name="a", args='-c "echo echo hi > main.sh"') + step()),
     "order/stops": Case("wrong-exit", step(name="a", args="-c false") + step(), script="echo no"),
-    "run/program": Case(toml="[[step]]\nname = 'main'\nrun = ['{python}', '-c', 'print(\"hi\")']"),
+    "run/program": Case(toml=step(name="first", args="-c true") + IN_PYTHON),
+    "run/alone": Case("subject-unused", IN_PYTHON),
     "run/missing": Case("not-started", "[[step]]\nname = 'main'\nrun = './gone'"),
     "as-written": Case(
-        toml=step(args='main.sh {work} $HOME * "a;b" $(x)'),
+        toml=step(args='main.sh x{work} $HOME * "a;b" $(x)'),
         script='echo "$@" "$BRACES"',
-        stdout="{work} $HOME * a;b $(x) {x} {}\n",
+        stdout="x{work} $HOME * a;b $(x) {x} {}\n",
     ),
+    "as-written-placeholder": Case("unread-setting", step(args="main.sh {work}")),
     "stdin/file": Case(toml=step("stdin = 'in'"), script="cat", files={"in": "hi\n"}),
     "stdin/empty": Case(script="cat; echo hi"),
     "stdin/missing": Case("not-started", step("stdin = 'in'"), "`in`"),
@@ -99,8 +102,9 @@ CASES = {
     "tests/no-assertion": unpinned(
         "no-golden", TESTED, files={"tests/a": "asserted", "b": "assert"}
     ),
-    "tests/none": unpinned("no-golden", TESTED),
-    "tests/left-out": unpinned(toml=TESTED, script="exit 9", files={"golden/build.stderr": ""}),
+    "tests/none": unpinned("no-golden unread-setting", TESTED),
+    "inherited/none": unpinned("no-golden"),
+    "inherited/left-out": unpinned(script="exit 9", files={"golden/build.stderr": ""}),
     "paths/both": Case(script='echo "$PWD/a:1 ($SRC)."', stdout="[WORK]/a:1 ([SOURCE]).\n"),
     "paths/in-files": unpinned(script="pwd > out", files={"golden/main.files/out": "[WORK]\n"}),
     "paths/in-a-diff": Case(script='echo "--- a$PWD/f"', stdout="--- a[WORK]/f\n"),
@@ -155,7 +159,7 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def ran(tmp_path_factory):
-    return planted(tmp_path_factory, CASES, CONFIG).run()
+    return planted(tmp_path_factory, CASES, CONFIG, {"corpus/inherited/group.toml": TESTED}).run()
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -164,5 +168,5 @@ def test_verdict(ran, name):
 
 
 def test_reports_list_the_steps_that_when_left_out(ran):
-    assert ran.entry("tests/left-out")["left_out"] == ["main"]
-    assert "tests/left-out  (left out by `when`: main)" in ran.stdout
+    assert ran.entry("inherited/left-out")["left_out"] == ["main"]
+    assert "inherited/left-out  (left out by `when`: main)" in ran.stdout

@@ -23,7 +23,7 @@ VARIANT = '[[variant]]\nname = "moved"\ntransform = "relocate"\n'
 
 
 def configure(project, more="", command='["{source}/tool"]'):
-    project.config(f"format = 1\n[subject]\ncommand = {command}\n{more}")
+    project.config(f"format = 2\n[subject]\ncommand = {command}\n{more}")
 
 
 def entry(project, name, args, answer, more="", bug_class=None):

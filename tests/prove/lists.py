@@ -8,7 +8,7 @@ list*) cat "${0%/*}/$2.txt" ;;
 *) if [ -n "$CALC_LOUD" ] || grep -qs loud rc; then echo HI; else echo hi; fi ;;
 esac
 """
-CONFIG = """format = 1
+CONFIG = """format = 2
 [subject]
 command = ["{source}/tool"]
 crash = ["^panic"]

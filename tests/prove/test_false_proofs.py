@@ -4,7 +4,7 @@ import pytest
 
 from support import MAIN_STEP, SH
 
-FROM_SOURCE = 'format = 1\n[subject]\ncommand = ["{source}/tool"]\n'
+FROM_SOURCE = 'format = 2\n[subject]\ncommand = ["{source}/tool"]\n'
 
 
 def test_a_program_that_prints_its_own_path_is_no_witness_against_its_copy(project):

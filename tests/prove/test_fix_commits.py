@@ -45,12 +45,12 @@ def test_the_default_knows_the_usual_ways_to_say_it(project, encoding):
     assert ran.codes() == ["unproven-fix"]
 
 
-def test_format_1_only_warns_of_the_further_ways(project):
+def test_format_1_knows_the_further_ways_too(project):
     start(project)
-    calc.configure(project)
+    project.config(project.read("conform.toml").replace(b"format = 2", b"format = 1"))
     project.commit("Fixed doubling")
     ran = contract(project)
-    assert (ran.exit, ran.warnings()) == (0, ["unproven-fix"])
+    assert (ran.exit, ran.codes()) == (1, ["unproven-fix"])
 
 
 def test_a_pattern_and_paths_narrow_it(project):

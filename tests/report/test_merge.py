@@ -8,7 +8,7 @@ import pytest
 
 from support import MAIN_STEP, Project
 
-CONFIG = 'format = 1\n[subject]\ncommand = ["sh", "{source}/tool.sh"]\n'
+CONFIG = 'format = 2\n[subject]\ncommand = ["sh", "{source}/tool.sh"]\n'
 NAMES = [f"e{n}" for n in range(8)]
 
 

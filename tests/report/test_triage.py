@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conform.report.words import word_changes
-from support import MAIN_STEP, SH2
+from support import MAIN_STEP, SH
 
 
 def test_the_rarest_cause_comes_first(project):
@@ -39,7 +39,7 @@ def test_the_marked_changes_turn_the_old_line_into_the_new(old, new):
 def test_a_reworded_annotation_is_one_kind_and_each_exception_another(project):
     pattern = r"(?P<path>\S+):(?P<line>\d+): (?P<level>error): (?P<message>.*)"
     project.config(
-        f"{SH2}{MAIN_STEP}[refusal]\npattern = '{pattern}'\n[[annotation]]\ncomment = '#'\n"
+        f"{SH}{MAIN_STEP}[refusal]\npattern = '{pattern}'\n[[annotation]]\ncomment = '#'\n"
     )
     for name in "abcd":
         script = (

@@ -62,7 +62,7 @@ def test_a_step_of_its_own(project, new):
     assert args("given") == ["-c", 'echo "\\é"']
     project.config(SH)
     project.write("-odd.sh", "")
-    new("guessed", "--from", "./-odd.sh")
+    new("guessed/", "--from", "./-odd.sh")
     assert args("guessed") == ["./-odd.sh"]
     assert any("corpus/none/entry.toml" in each for each in left(new("none")))
 
@@ -70,9 +70,9 @@ def test_a_step_of_its_own(project, new):
 def test_only_an_evident_reproducer_is_renamed(project, new):
     project.write("other.sh", "")
     project.write("script", "")
-    ran = new("two", "--from", "bug.sh", "--from", "other.sh")
+    ran = new("two/", "--from", "bug.sh", "--from", "other.sh")
     assert "corpus/two/main.sh" in left(ran)[0]
-    new("bare", "--from", "script")
+    new("bare/", "--from", "script")
     names = {"two/README.md", "two/bug.sh", "two/other.sh", "bare/README.md", "bare/main.sh"}
     assert set(tree(project.root / "corpus")) == names
     assert "main.sh" not in new("output", "--from", "bug.sh", "--args", "-o main.sh bug.sh").stdout
@@ -93,7 +93,7 @@ def test_files_that_conform_would_read_go_in_a_package(project, new):
     for number, name in enumerate(names):
         project.write(f"from{number}/{name}", "feature: its own\n")
         project.write(f"from{number}/main.sh", f"cat {name}\n")
-        new(number, "--from", f"from{number}", *ABOUT)
+        new(f"{number}/", "--from", f"from{number}", *ABOUT)
         project.write(f"corpus/{number}/golden/main.stdout", "feature: its own\n")
     assert project.run().statuses == dict.fromkeys("01234", "passed")
 
@@ -112,7 +112,7 @@ def test_groups(project, new):
     project.write("corpus/prose/README.md", "Entries about enums.\n")
     assert new("prose/e").exit == 0
     project.write("corpus/suite/group.toml", '[provenance]\nmethod = "m"\nfeature = "f"\n')
-    assert len(left(new("suite/e", "--from", "bug.sh"))) == 1
+    assert len(left(new("suite/e/", "--from", "bug.sh"))) == 1
     assert b"TODO" not in project.read("corpus/suite/e/README.md")
 
 

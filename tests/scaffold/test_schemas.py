@@ -38,7 +38,7 @@ def test_accepts_a_preset(tmp_path, preset):
 @pytest.mark.parametrize(
     ("kind", "text", "right", "wrong"),
     [
-        ("conform", "format = 1\n[subject]\ncommand = 'a'\ncrash = ['b']", "crash", "crush"),
+        ("conform", "format = 2\n[subject]\ncommand = 'a'\ncrash = ['b']", "crash", "crush"),
         ("group", "[refusal]\npattern = 'a'", "pattern", "patern"),
         ("group", "[provenance]\nclass = 'a.b'", "class", "classes"),
         ("entry", "[[step]]\nexpect = [{ contains = 'a' }]", "contains", "contain"),

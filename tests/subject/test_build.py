@@ -15,7 +15,7 @@ def subject(project):
     project.write("src/build.sh", 'echo "$FROM_USER" >> ../builds')
     project.entry("a", stdout="hi\n")
     return lambda text: project.config(
-        f"format = 1\n[subject]\nsource = 'src'\n{text}\n{MAIN_STEP}"
+        f"format = 2\n[subject]\nsource = 'src'\n{text}\n{MAIN_STEP}"
     )
 
 

@@ -14,21 +14,21 @@ SCRIPT = "[[step]]\nname = 'main'\nrun = 'sh main.sh'\nstderr = 'ignore'\n"
 
 def named(project, tool=TOOL):
     project.write("tool", tool)
-    project.config(f"format = 1\n[subject]\ncommand = '{{source}}/tool'\nnames = 'calc'\n{SCRIPT}")
+    project.config(f"format = 2\n[subject]\ncommand = '{{source}}/tool'\nnames = 'calc'\n{SCRIPT}")
 
 
 def test_a_name_comes_before_an_installed_copy(project, tmp_path):
     named(project)
     stale = project.write("../bin/calc", "#!/bin/sh\necho stale\n")
     project.entry("a", "calc", "from the source\n")
-    ran = project.run("--strict", env={"PATH": f"{stale.parent}:{os.environ['PATH']}"})
+    ran = project.run(env={"PATH": f"{stale.parent}:{os.environ['PATH']}"})
     assert ran.exit == 0
 
 
 def test_a_script_that_does_not_start_it_is_caught(project):
     named(project)
     project.entry("a", "false && calc; echo from the source", "from the source\n")
-    assert project.run("--strict").codes() == ["subject-unused"]
+    assert project.run().codes() == ["subject-unused"]
 
 
 @pytest.mark.parametrize(("ending", "codes"), [("kill -ABRT $$", ["crashed"]), ("exit 134", [])])

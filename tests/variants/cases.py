@@ -40,6 +40,8 @@ class Case:
     before: str = ""
     """The start of entry.toml."""
     runs: int = 1
+    group: str = ""
+    """The group.toml of a case whose name has a folder."""
 
 
 def run_cases(folder, cases):
@@ -48,6 +50,8 @@ def run_cases(folder, cases):
     for name, case in cases.items():
         toml = f'{case.before}\n[[variant]]\nname = "v"\n{case.variant}\n'
         files = {"golden/@v/main.stdout": case.own, **case.files}
+        if case.group:
+            project.write(f"corpus/{name.partition('/')[0]}/group.toml", case.group)
         project.entry(name, case.script, case.stdout, toml=toml, files=files)
     before = tree(project.root)
     ran = project.run()

@@ -33,9 +33,9 @@ CASES = {
     "args-for-no-subject-step": inert(
         'extra_args = "x"', before='[[step]]\nname = "main"\nrun = "sh main.sh"'
     ),
-    "locale-for-a-step-left-out": inert(
+    "left-out/locale-for-that-step": inert(
         'transform = "locale"\nsteps = ["test"]',
-        before=MAIN + '[[step]]\nname = "test"\nargs = "x"\nwhen = "tests/*"',
+        group=MAIN + '[[step]]\nname = "test"\nargs = "x"\nwhen = "tests/*"\nasserts = "assert"',
     ),
     "no-values": inert('extra_args = "{value}"\nvalues = []'),
     "values-with-no-place": inert('extra_args = "x"\nvalues = ["a"]'),
