@@ -97,5 +97,6 @@ def test_every_key_of_every_table_has_a_probe_in_our_own_corpus():
 @pytest.mark.parametrize("key", ["run", "env"])
 def test_where_it_is_exempt_it_is_filled_in(project, key):
     value = {"run": f"run = 'echo {PATH}'", "env": f"args = 'main.sh'\nenv.A = '{PATH}'"}[key]
-    project.entry("a", "echo $A", "[SOURCE]/marker\n", toml=f"[[step]]\nname = 'main'\n{value}")
+    toml = f"[[step]]\nname = 'start'\nargs = '-c true'\n[[step]]\nname = 'main'\n{value}"
+    project.entry("a", "echo $A", "[SOURCE]/marker\n", toml=toml)
     assert project.run().exit == 0
