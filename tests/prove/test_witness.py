@@ -109,7 +109,7 @@ def test_a_skipped_entry_is_no_witness(project):
 
 def test_a_script_that_the_base_lacks_is_not_the_subject_s_failure(project):
     calc.history(project, TOOL, VERSION)
-    project.write("check.sh", "echo 8\n")
+    project.write("check.sh", '"$CONFORM_SUBJECT" double 4\n')
     project.entry("double", toml='[[step]]\nname = "main"\nrun = "sh {source}/check.sh"')
     assert witness(project).codes() == ["no-evidence"]
 
