@@ -92,7 +92,8 @@ OBSERVED = {
     "crashed": Code(FAILED,
         "A step, or the subject in a script, died on a signal or, on Windows, an exception. "
         "Or a step printed a `crash` pattern, or a crash report that no golden spells out.",
-        "fix the subject; `--keep` leaves the scratch copy and prints the command"),
+        "fix the subject or, if a signal is meant, set the step's `signal`; `--keep` leaves the "
+        "scratch copy and prints the command"),
     "not-stopped": Code(FAILED,
         "A background step had to be killed, since it outlived its `stop` signal and `grace`.",
         "make it end on that signal, or set the step's `stop` or `grace`"),
@@ -238,7 +239,7 @@ OTHERS = {
     "no-evidence": Code(NO_VERDICT,
         "A base or mutant does not build or start, is misused, or passes no control. Its failure "
         "says nothing about the bug.",
-        "choose a base that works apart from the bug"),
+        "choose a base that works apart from the bug, and keep a step's scripts in the package"),
     "bad-revision": Code(NO_VERDICT,
         "Git does not have the revision or the history that is needed.",
         "check the name; in a shallow clone, run `git fetch --unshallow`"),
@@ -256,7 +257,8 @@ OTHERS = {
         "pin something that only the real subject produces"),
     "unproven-fix": Code(FAILED,
         "There are more fix commits than new or changed entries that prove a fix.",
-        "for each fix add a witness, in a class that has a variant and a caught mutant"),
+        "for each fix add a witness, in a class that has a variant and a caught mutant; `fix` and "
+        "`paths` in [contract] say what is a fix"),
     "uncovered-item": Code(FAILED,
         "An item of an inventory has no passing probe, refusal entry or exemption.",
         "add a variant with `covers`, or an entry that is refused with the code"),
@@ -264,8 +266,8 @@ OTHERS = {
         "A variant `covers` an item that is not listed, or that its change does not name.",
         "correct `covers`, or give the item's spelling in `spelled`"),
     "bad-inventory": Code(FAILED,
-        "An inventory's command failed or listed nothing.",
-        "correct its `args`, `run` or `pattern`"),
+        "An inventory's command failed, crashed or listed nothing.",
+        "fix the subject if it crashed, or correct the inventory's `args`, `run` or `pattern`"),
     "inventory-mismatch": Code(FAILED,
         "Two inventories that must list the same items do not.",
         "add the item to one list, or take it from the other"),

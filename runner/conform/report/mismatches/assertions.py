@@ -21,6 +21,8 @@ def assertion_finding(mismatch: m.AssertionFails) -> Finding:
     text = mismatch.actual if isinstance(mismatch, m.WrongText) else b""
     is_line_ends = b"\r\n" in text and not check_text(expect, text.replace(b"\r\n", b"\n"))
     advice = CRLF_ADVICE if is_line_ends else ""
+    if isinstance(mismatch, m.ReferenceAltered):
+        advice = "fix the subject, or compare with a copy of it"
     return Finding("expect-failed", f"{what}{place} {problem}", detail=detail, help=advice)
 
 
@@ -33,7 +35,7 @@ def _problem(mismatch: m.AssertionFails, expect: Expect) -> tuple[str, Detail]:
             lack = f"is not JSON: {error}" if error else "has no such value"
             return about_other * other + lack, quoted(text, 8)
         case m.ReferenceAltered():
-            return f"{about_other}was changed by the subject; compare with a copy of it", ()
+            return f"{about_other}was changed by the subject", ()
         case m.WrongText(actual=data):
             return _text_problem(expect, data)
         case m.WrongValue():

@@ -127,6 +127,9 @@ def _finding(mismatch: m.Mismatch, entry: Entry, step: Step, seen: Observation) 
             return Finding("unexpected-file", some(map(_unexpected, files)))
         case m.CanaryCreated(path):
             return Finding("unexpected-file", f"the value created {path}")
+        case m.Unanswered(awaited) | m.TimedOut(_, awaited) if step.dialogue and "`^" in awaited:
+            advice = 'fix the subject or, for "straight after the last match", write `\\A` for `^`'
+            return Finding(*_breakdown(mismatch, step, seen), detail=_printed(seen), help=advice)
     return Finding(*_breakdown(mismatch, step, seen), detail=_printed(seen))
 
 
