@@ -9,11 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from conform.common.text import text_of_file
 from conform.system.commands import run_command
 from conform.system.environment import PYTHON
 
 _NODE_BUILDS = ("build", "compile", "prepack", "prepublishOnly", "prepare")
-"""In order of preference. `prepare` often only installs git hooks."""
+"""They are in order of preference, since `prepare` often only installs git hooks."""
 
 
 def guesses(top: Path) -> dict[str, Any]:
@@ -36,7 +37,7 @@ def _major_version(program: str, top: Path) -> int | None:
 
 def _manifest(path: Path, parse: Callable[[str], Any]) -> Any:
     try:
-        return parse(path.read_text(encoding="utf-8-sig"))
+        return parse(text_of_file(path.read_bytes()))
     except (OSError, ValueError, configparser.Error):
         return {}
 
@@ -51,9 +52,10 @@ def _text(value: Any, *keys: str) -> str:
     """The string below these keys, or the first one in a table or list there."""
     value = _below(value, *keys)
     while isinstance(value, dict | list) and value:
-        value = (
-            value.get("name", next(iter(value.values()))) if isinstance(value, dict) else value[0]
-        )
+        if isinstance(value, list):
+            value = value[0]
+        else:
+            value = value.get("name", next(iter(value.values())))
     return value if isinstance(value, str) else ""
 
 
@@ -63,26 +65,36 @@ def _python(top: Path, name: str) -> dict[str, Any]:
         manifest = _manifest(top / "setup.cfg", _setup_as_project)
     script = _text(manifest, "project", "scripts") or _text(manifest, "tool", "poetry", "scripts")
     call = re.match(r"\s*([\w.]+)\s*:\s*([\w.]+)", script)
-    project = _text(manifest, "project", "name") or name
-    module = call[1] if call else re.sub(r"\W", "_", project).lower()
-    if not (
-        call or any(any(top.glob(f"{at}{module}{end}")) for at in ("", "*/") for end in ("", ".py"))
-    ):
-        # No manifest and no folder has that name, so take what `python -m` could start.
-        mains = sorted([*top.glob("[!.]*/__main__.py"), *top.glob("src/*/__main__.py")])
-        module = mains[0].parent.name if mains else module
+    module = call[1] if call else _module_of(top, _text(manifest, "project", "name") or name)
     package = module.partition(".")[0]
-    # A bare folder of that name is also a namespace package, so real code is looked for first.
-    homes = [top / "src", top, *sorted(top.glob("[!.]*/"))]
-    marks = (f"{package}/__init__.py", f"{package}.py", f"{package}/")
-    home = next((each for mark in marks for each in homes if os.path.exists(f"{each}/{mark}")), top)
+    home = _home_of(top, package)
     start = ["-m", package]
     if call and not os.path.exists(home / package / "__main__.py"):
-        # As the installed script does, so that usage messages name the program and not `-c`.
+        # The installed script does the same, so usage messages name the program and not `-c`.
         program = _script_name(manifest) or package
         code = f"import sys, {module}; sys.argv[0] = {program!r}; sys.exit({module}.{call[2]}())"
         start = ["-c", code]
     return {"module": module, "start": start, "path": "" if home == top else f"/{home.name}"}
+
+
+def _module_of(top: Path, project: str) -> str:
+    """It is named after the project or, if none is, it is one that `python -m` could start."""
+    module = re.sub(r"\W", "_", project).lower()
+    places = (module, f"{module}.py", f"*/{module}", f"*/{module}.py")
+    if any(any(top.glob(place)) for place in places):
+        return module
+    mains = sorted([*top.glob("[!.]*/__main__.py"), *top.glob("src/*/__main__.py")])
+    return mains[0].parent.name if mains else module
+
+
+def _home_of(top: Path, package: str) -> Path:
+    """A bare folder of that name is also a namespace package, so real code is looked for first."""
+    homes = [top / "src", top, *sorted(top.glob("[!.]*/"))]
+    for mark in (f"{package}/__init__.py", f"{package}.py", f"{package}/"):
+        for home in homes:
+            if os.path.exists(f"{home}/{mark}"):
+                return home
+    return top
 
 
 def _setup_as_project(text: str) -> dict[str, Any]:
@@ -110,6 +122,6 @@ def _node(top: Path) -> dict[str, Any]:
     script = _text(manifest, "bin") or _text(manifest, "main") or "index.js"
     return {
         "script": script.removeprefix("./"),
-        "build": next((each for each in _NODE_BUILDS if _text(manifest, "scripts", each)), None),
+        "build": next((name for name in _NODE_BUILDS if _text(manifest, "scripts", name)), None),
         "installs": any(_below(manifest, key) for key in ("dependencies", "devDependencies")),
     }

@@ -25,9 +25,10 @@ from conform.model.findings import fault
 from conform.model.layout import CONFIG, CORPUS, GROUP_FILE, corpus_path
 from conform.model.results import Report
 from conform.scaffold.adopt.annotated import annotated_draft, styles_in
+from conform.scaffold.adopt.cram import CRAM_COMMAND, cram_draft
 from conform.scaffold.adopt.pairs import companions, examples_draft, named_as_pairs, pairs_draft
-from conform.scaffold.adopt.scripts import CRAM_COMMAND, TURNT, cram_draft, turnt_drafts
 from conform.scaffold.adopt.survey import (
+    TURNT,
     AdoptOptions,
     Draft,
     Style,
@@ -35,6 +36,7 @@ from conform.scaffold.adopt.survey import (
     cannot_tell,
     from_source,
 )
+from conform.scaffold.adopt.turnt import turnt_drafts
 
 _SAMPLE = 8
 _NO_STYLE = (

@@ -13,7 +13,7 @@ BUILT_IN = re.compile(
     r"(#|//|--|;|%)~[?^v]*(?:@\S+)? (?:(?:error|warning|note)\b|(?:stdout|stderr|exit):|clean$)",
     re.MULTILINE,
 )
-# What shows each style in a source file. The first that a file has is its style.
+# Each pattern shows a style. The first that a source file has is its style.
 SIGNS: dict[Style, re.Pattern[str]] = {
     "built-in": BUILT_IN,
     "rustc": re.compile(r"//(?:\[\w+\])?~"),
@@ -104,7 +104,7 @@ _TABLES: dict[str, dict[str, Any]] = {
         ],
     },
 }
-# Lines of each style that say something, and that no rule reads.
+# These lines of each style say something, but no rule reads them.
 _UNREAD = {
     "rustc": r"^//@ *(?!compile-flags|(?:check|build)-pass)[\w-]+"
     r"|//\[\w+\]~|//~[?^v|]* *(?:HELP|NOTE|SUGGESTION)",
@@ -138,31 +138,39 @@ def annotated_draft(survey: Survey, style: Style) -> Draft:
     tables["step"] = usual or [{"name": "run", "args": survey.subject_args(refusing=True)}]
     last = tables["step"][-1]["name"]
     table = {"match": survey.glob_for(cases)} | files_beside(survey, suffixes, last)
-    unread: dict[str, list[str]] = {}
-    for name in cases:
-        for text in set(re.findall(_UNREAD[style], survey.text(name), re.MULTILINE)):
-            unread.setdefault(re.sub(r"(?<=~)[?^v|]*", "", text), []).append(name)
-    survey.lost += (f"`{text}` is not read, in {some(names, 3)}" for text, names in unread.items())
-    if any("// expect error" in survey.text(name) for name in cases if style == "expect"):
+    _list_unread(survey, style, cases)
+    if style == "expect" and any("// expect error" in survey.text(name) for name in cases):
         survey.guessed.append("one `// expect error` stands for all errors on its line")
         tables["refusal"] = tables["refusal"] | {"repeats": "ignore"}
-    patterns = [SIGNS[style].pattern]
-    rules = (rule for rule in tables.get("annotation", ()) if rule.get("means") != "args")
-    patterns += (rule["pattern"] for rule in rules if "pattern" in rule)
-    bare = [
-        n for n in cases if not any(re.search(p, survey.text(n), re.MULTILINE) for p in patterns)
-    ]
-    if bare:
+    if bare := _unannotated(survey, style, cases, tables.get("annotation", [])):
         survey.guessed.append(f"with no annotation, a case must print nothing: {some(bare)}")
         tables["entries"] = {escape(name): {"golden": {f"{last}.stdout": ""}} for name in bare}
     return Draft(table, tables)
 
 
+def _list_unread(survey: Survey, style: Style, cases: list[str]) -> None:
+    unread: dict[str, list[str]] = {}
+    for name in cases:
+        for text in set(re.findall(_UNREAD[style], survey.text(name), re.MULTILINE)):
+            unread.setdefault(re.sub(r"(?<=~)[?^v|]*", "", text), []).append(name)
+    survey.lost += (f"`{text}` is not read, in {some(names, 3)}" for text, names in unread.items())
+
+
+def _unannotated(
+    survey: Survey, style: Style, cases: list[str], rules: list[dict[str, Any]]
+) -> list[str]:
+    patterns = [SIGNS[style]]
+    for rule in rules:
+        if "pattern" in rule and rule.get("means") != "args":
+            patterns.append(re.compile(rule["pattern"], re.MULTILINE))
+    return [name for name in cases if not any(p.search(survey.text(name)) for p in patterns)]
+
+
 def _built_in(survey: Survey, marked: list[str]) -> dict[str, Any]:
     settings, tables = survey.project.settings(""), dict[str, Any]()
-    comments = Counter(each for name in marked for each in BUILT_IN.findall(survey.text(name)))
+    comments = Counter(sign for name in marked for sign in BUILT_IN.findall(survey.text(name)))
     known = {rule.comment for rule in settings.rules if rule.step is None or survey.usual_steps()}
-    if new := [each for each, _ in comments.most_common(1) if each not in known]:
+    if new := [comment for comment, _ in comments.most_common(1) if comment not in known]:
         tables["annotation"] = [{"comment": new[0]}]
     if not (settings.refusal.pattern and "line" in settings.refusal.pattern.groupindex):
         survey.guessed.append("diagnostics are printed as `PATH:LINE: LEVEL[CODE]: MESSAGE`")

@@ -12,7 +12,7 @@ from msgspec import Struct
 from conform.common import globs
 from conform.common.content import CHUNK, Content
 from conform.common.files import is_inside, walk
-from conform.common.text import plain, some
+from conform.common.text import encode, plain, some, text_of_file
 from conform.corpus.project import Project
 from conform.model.findings import Fault, fault
 from conform.model.layout import CORPUS
@@ -20,7 +20,9 @@ from conform.subject.files import is_noise
 from conform.system.paths import realpath, relpath
 
 Style = Literal["pairs", "turnt", "cram", "built-in", "rustc", "mypy", "expect", "examples"]
+TURNT = "turnt.toml"
 _SKIPPED = frozenset({"node_modules", "target"})
+_NO_CASE = re.compile(r"(?i)\.|readme")
 
 
 class AdoptOptions(Struct, frozen=True):
@@ -35,14 +37,14 @@ class AdoptOptions(Struct, frozen=True):
 
 
 class Draft(Struct):
-    """One group.toml."""
+    """A draft holds the tables of one group.toml."""
 
     cases: dict[str, Any]
     tables: dict[str, Any] = {}
     folder: str = ""
-    """The part of the suite that it is for."""
+    """This is the part of the suite that the group is for."""
     alternatives: list[dict[str, Any]] = []
-    """Other `tables`, to try if these pass nothing."""
+    """These are tried in place of `tables`, and the one that passes most is kept."""
 
 
 class Survey:
@@ -52,7 +54,7 @@ class Survey:
         self.project, self.wanted, self.top = project, wanted, realpath(wanted.path)
         self.guessed: list[str] = []
         self.lost: list[str] = []
-        """The checks that cannot be carried over."""
+        """These are the checks that cannot be carried over."""
         self.needs_name: str | None = None
         """What the suite's scripts call the subject, if conform.toml does not say so yet."""
         self._texts: dict[str, str] = {}
@@ -69,20 +71,18 @@ class Survey:
     @cached_property
     def candidates(self) -> list[str]:
         """The files that could be cases."""
-        match = self.wanted.match
-        return [
-            n
-            for n in self.files
-            if (
-                globs.names(n, [match])
-                if match
-                else not re.match(r"(?i)\.|readme", posixpath.basename(n))
-            )
-        ]
+        if self.wanted.match:
+            return [name for name in self.files if globs.names(name, [self.wanted.match])]
+        return [name for name in self.files if not _NO_CASE.match(posixpath.basename(name))]
+
+    @cached_property
+    def turnt_files(self) -> list[str]:
+        return [name for name in self.files if posixpath.basename(name) == TURNT]
 
     def text(self, name: str) -> str:
         if name not in self._texts:
-            self._texts[name] = plain(Content.of_file(f"{self.top}/{name}").head(CHUNK))
+            text = text_of_file(Content.of_file(f"{self.top}/{name}").head(CHUNK))
+            self._texts[name] = plain(encode(text))
         return self._texts[name]
 
     def glob_for(self, names: list[str]) -> list[str] | str:
@@ -96,40 +96,35 @@ class Survey:
         if self.wanted.args is not None:
             return list(self.wanted.args)
         settings = self.project.settings("")
-        choices = [settings.refusal.args] * refusing + [step.args for step in settings.steps]
+        choices = [step.args for step in settings.steps]
+        if refusing:
+            choices.insert(0, settings.refusal.args)
         usual: Sequence[str] = next(filter(None, choices), ())
         words = _with_case(usual)
         return words if "{file}" in " ".join(words) else ["{file}"]
 
     def usual_steps(self) -> list[dict[str, Any]]:
         """The project's steps for a case, if it builds a program and then runs that."""
-        steps = [each for each in self.project.settings("").steps if not (each.when or each.shell)]
-        if self.wanted.args is not None or not any(each.run for each in steps):
+        steps = [step for step in self.project.settings("").steps if not (step.when or step.shell)]
+        if self.wanted.args is not None or not any(step.run for step in steps):
             return []
         return [
-            {"name": each.name}
-            | ({"run": list(each.run)} if each.run else {"args": _with_case(each.args or ())})
-            for each in steps
+            {"name": step.name}
+            | ({"run": list(step.run)} if step.run else {"args": _with_case(step.args or ())})
+            for step in steps
         ]
 
     def name_among(self, commands: Counter[str]) -> None:
         """See that scripts which start these programs reach the subject."""
         config = self.project.config
-        if any(
-            name in commands
-            for spec in (config.subject, *config.subjects.values())
-            for name in spec.names
-        ):
+        specs = (config.subject, *config.subjects.values())
+        if any(name in commands for spec in specs for name in spec.names):
             return
-        words = [*config.subject.command, self.project.source]
-        own = [
-            name
-            for word in reversed(words[:-1])
-            for name in (posixpath.basename(word), posixpath.basename(word).partition(".")[0])
-        ]
-        self.needs_name = next(
-            (n for n in (*own, posixpath.basename(words[-1])) if n in commands), None
-        )
+        guesses = []
+        for name in map(posixpath.basename, reversed(config.subject.command)):
+            guesses += [name, name.partition(".")[0]]
+        guesses.append(posixpath.basename(self.project.source))
+        self.needs_name = next((name for name in guesses if name in commands), None)
         if self.needs_name is None:
             common = some((f"`{name}`" for name, _ in commands.most_common(5)))
             advice = 'say which is the subject, with `names = ["NAME"]` in [subject]'
