@@ -46,12 +46,9 @@ def adopt_command(
     wanted = AdoptOptions(path, group, style, match, golden, args)
     adopted = adopt(engine, wanted, lambda file: console.say(f"wrote {console.context.path(file)}"))
     session.report.details = msgspec.structs.asdict(adopted)
-    sections = {
-        "Guessed": [f"the style is {adopted.style}"] * (style is None) + adopted.guessed,
-        "Not carried over": adopted.not_carried_over,
-        "Pass against a subject that does nothing": adopted.null_survivors,
-    }
-    if not any(each.status == "passed" for each in engine.report.entries):
-        sections.popitem()
+    guessed = adopted.guessed if style else [f"the style is {adopted.style}", *adopted.guessed]
+    sections = {"Guessed": guessed, "Not carried over": adopted.not_carried_over}
+    if any(result.status == "passed" for result in engine.report.entries):
+        sections["Pass against a subject that does nothing"] = adopted.null_survivors
     rows = {title: [(line, "") for line in lines] for title, lines in sections.items()}
     console.say(*section_lines(rows))

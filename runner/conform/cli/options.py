@@ -135,9 +135,8 @@ def running(function: F) -> F:
 
 def repeat(function: F) -> F:
     about = "Run each entry N times, for a bug that comes and goes."
-    return click.option("--repeat", metavar="N", type=click.IntRange(1, 100_000), help=about)(
-        function
-    )
+    option = click.option("--repeat", metavar="N", type=click.IntRange(1, 100_000), help=about)
+    return option(function)
 
 
 def base(function: F) -> F:
@@ -162,6 +161,5 @@ def one_entry(function: F) -> F:
 
 def subject_command(function: F) -> F:
     about = "Test this command instead of the subject, and build nothing."
-    return click.option("--subject-command", metavar="CMD", callback=parse_command, help=about)(
-        function
-    )
+    option = click.option("--subject-command", metavar="CMD", callback=parse_command, help=about)
+    return option(function)

@@ -10,11 +10,10 @@ from conform.system.paths import realpath
 
 def request_from(params: Mapping[str, Any], start: str | None, reports: tuple[str, ...]) -> Request:
     """`params` is click's. An option that a command does not have keeps its default."""
+    selector = params.get("selector")
     return Request(
         selection=Selection(
-            selectors=(params["selector"],)
-            if params.get("selector") is not None
-            else params.get("selectors", ()),
+            selectors=params.get("selectors", ()) if selector is None else (selector,),
             start=start or ".",
             excluded=params.get("excluded", ()),
             configs=params.get("configs", ()),

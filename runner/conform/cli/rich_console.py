@@ -43,16 +43,13 @@ class RichConsole(Console):
 
     def show(self, lines: Iterable[str]) -> None:
         styled: list[Text] = []
-        for each in lines:
-            if (
-                not (styled and each.startswith(GUIDE))
-                or self._rich.no_color
-                or not self._rich.color_system
-            ):
-                styled.append(Text(each))
-            else:
-                for mark in re.finditer(r"\^+", each):
+        has_colour = self._rich.color_system and not self._rich.no_color
+        for text in lines:
+            if has_colour and styled and text.startswith(GUIDE):
+                for mark in re.finditer(r"\^+", text):
                     styled[-1].stylize("reverse", *mark.span())
+            else:
+                styled.append(Text(text))
         if not styled:
             return
         for line in styled:
@@ -62,11 +59,8 @@ class RichConsole(Console):
 
     @contextmanager
     def busy(self, doing: str) -> Iterator[None]:
-        columns = (
-            SpinnerColumn(),
-            TextColumn("{task.description}", markup=False),
-            TimeElapsedColumn(),
-        )
+        label = TextColumn("{task.description}", markup=False)
+        columns = (SpinnerColumn(), label, TimeElapsedColumn())
         with Progress(*columns, console=self._rich, transient=True) as spinner:
             spinner.add_task(visible(doing), total=None)
             yield

@@ -18,20 +18,10 @@ _NEEDS = {
     "from": "bless",
 }
 _CONFLICTS = {
-    "no_variants": ("variant", "seeds"),
-    "bless": (
-        "no_variants",
-        "variant",
-        "cache",
-        "shard",
-        "keep",
-        "fail_fast",
-        "warm",
-        "repeat",
-        "artifacts",
-    ),
-    "cache": ("keep", "variant", "network", "repeat"),
-    "failed": ("shard",),
+    "no_variants": "variant seeds",
+    "bless": "no_variants variant cache shard keep fail_fast warm repeat artifacts",
+    "cache": "keep variant network repeat",
+    "failed": "shard",
 }
 
 
@@ -121,10 +111,11 @@ def run_command(
 
 def _check_combination(context: click.Context) -> None:
     given = {name for name, value in context.params.items() if value or value == ""}
-    given |= {"from"} if "offers" in given else set()
+    if "offers" in given:
+        given.add("from")
     for name in sorted(given):
         flag = f"--{name.replace('_', '-')}"
         if _NEEDS.get(name, name) not in given:
             raise click.UsageError(f"{flag} goes with --{_NEEDS[name]}")
-        for other in given.intersection(_CONFLICTS.get(name, ())):
+        for other in given.intersection(_CONFLICTS.get(name, "").split()):
             raise click.UsageError(f"{flag} cannot go with --{other.replace('_', '-')}")

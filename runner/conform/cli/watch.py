@@ -74,13 +74,10 @@ class _Rounds:
             self._console.say("watching for changes; Ctrl-C ends it")
         edits = self._watched.edits((path, self._phase(path)) for path in paths)
         if edits or not self._process:
-            is_running = self._process and not self._ended
+            remark = ", so that run was abandoned" if self._process and not self._ended else ""
             self.close()
             if edits:
-                names = some(map(relpath, edits), 3)
-                self._console.say(
-                    "", f"{names} changed" + ", so that run was abandoned" * bool(is_running)
-                )
+                self._console.say("", f"{some(map(relpath, edits), 3)} changed{remark}")
             self._start()
             if any(os.path.basename(path) in (CONFIG, GROUP_FILE) for path in edits):
                 self._watched.read_settings()

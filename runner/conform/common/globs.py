@@ -48,16 +48,16 @@ def whole(glob: str) -> re.Pattern[str]:
 
 
 def _within_name(part: str) -> str:
-    pieces = re.findall(r"\[!?\]?[^\]]*\]|.", part, re.DOTALL)
-    # The last two characters of what `translate` gives anchor its end.
-    return "".join(
-        "[^/]*"
-        if each == "*"
-        else f"(?!/){translate(each)[:-2]}"
-        if is_glob(each)
-        else re.escape(each)
-        for each in pieces
-    )
+    pattern = ""
+    for piece in re.findall(r"\[!?\]?[^\]]*\]|.", part, re.DOTALL):
+        if piece == "*":
+            pattern += "[^/]*"
+        elif is_glob(piece):
+            # The last two characters of what `translate` gives anchor its end.
+            pattern += f"(?!/){translate(piece)[:-2]}"
+        else:
+            pattern += re.escape(piece)
+    return pattern
 
 
 def names(path: str, globs: Iterable[str]) -> bool:

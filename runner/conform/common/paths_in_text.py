@@ -34,7 +34,9 @@ def spellings(aliases: Aliases) -> dict[bytes, bytes]:
     """Each way in which a path may be printed, with its alias. Of two, the first wins."""
     found: dict[bytes, bytes] = {}
     for path, alias in aliases:
-        for spelt in _escaped(path) if path != b"/" else ():
+        if path == b"/":
+            continue
+        for spelt in _escaped(path):
             for slash in (b"/", b"\\/", b"%2F"):
                 found.setdefault(spelt.replace(b"/", slash), alias.replace(b"/", slash))
             for other, lead in _on_other_systems(spelt):
@@ -46,15 +48,16 @@ def _on_other_systems(path: bytes) -> Iterator[tuple[bytes, bytes]]:
     """How Windows and macOS also spell a path, each with the text that stays before its alias."""
     if path.startswith((b"/private/var/", b"/private/tmp/")):
         yield path.removeprefix(b"/private"), b""
-    for drive in (path[:1].upper(), path[:1].lower()) if _DRIVE.match(path) else ():
+    if not _DRIVE.match(path):
+        return
+    for drive in (path[:1].upper(), path[:1].lower()):
         for slash in (b"/", b"\\", b"\\\\"):
             whole = drive + path[1:].replace(b"/", slash)
             # Python's `normcase` gives the second, and Rust's `canonicalize` the third.
             for each in (whole, whole.lower(), slash * 2 + b"?" + slash + whole):
                 yield each, b""
-        yield from (
-            (b"file:///" + drive + colon + path[2:], b"file://") for colon in (b":", b"%3A")
-        )
+        for colon in (b":", b"%3A"):
+            yield b"file:///" + drive + colon + path[2:], b"file://"
         # The shells of Git for Windows.
         yield b"/" + drive + path[2:], b""
 

@@ -18,9 +18,9 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
-def text_of_file(data: bytes) -> str:
+def text_of_file(data: bytes, errors: str = "surrogateescape") -> str:
     """The text of a file that a person saved. An editor's byte-order mark is no part of it."""
-    return data.decode("utf-8-sig", "surrogateescape")
+    return data.decode("utf-8-sig", errors)
 
 
 def with_text(data: bytes, text: str) -> bytes:

@@ -4,6 +4,7 @@ import json
 import re
 import string
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from conform.common.files import is_inside
 from conform.common.globs import is_glob
@@ -49,9 +50,8 @@ def states_an_answer(expect: Expect) -> bool:
 def step_faults(steps: Sequence[Step], path: str) -> Iterator[Finding]:
     seen = set()
     if steps and all(step.always for step in steps):
-        yield Finding(
-            BAD, f"{path}: every step is clean-up; take `always` off the one that tests", path
-        )
+        problem = "every step is clean-up; take `always` off the one that tests"
+        yield Finding(BAD, f"{path}: {problem}", path)
     for number, step in enumerate(steps, 1):
         about = f"step `{step.name}`" if step.name else f"step {number}"
         problems = list(_step_problems(step))
@@ -66,9 +66,9 @@ def step_faults(steps: Sequence[Step], path: str) -> Iterator[Finding]:
 def _step_problems(step: Step) -> Iterator[Problem]:
     if not step.name:
         yield BAD, "needs a `name`"
-    if sum(each is not None for each in (step.args, step.run, step.shell)) != 1:
-        yield BAD, "needs either `args` (for the subject) or `run` (another program), or a `shell`"
+    yield from _command_problems(step)
     yield from _contradictions(step)
+    yield from _file_problems(step)
     if step.asserts and not step.when:
         yield BAD, "has `asserts`, but no `when` to say which files to search"
     if step.ran and not step.ran.groups:
@@ -82,25 +82,23 @@ def _step_problems(step: Step) -> Iterator[Problem]:
     for key, pattern in (("asserts", step.asserts), ("ready", step.ready)):
         if pattern and matches_anything(pattern):
             yield VACUOUS, f"has a `{key}` pattern that matches anything"
-    if step.dialogue is not None:
-        if step.stdin or step.input is not None:
-            yield BAD, "reads from its `dialogue`, so it can have no `stdin` or `input`"
-        for turn in step.dialogue:
-            yield from _turn_problems(turn)
+    yield from _dialogue_problems(step)
     for expect in step.expect:
         yield from expect_problems(expect, step)
 
 
-def _contradictions(step: Step) -> Iterator[Problem]:
+def _command_problems(step: Step) -> Iterator[Problem]:
+    if [step.args, step.run, step.shell].count(None) != 2:
+        yield BAD, "needs either `args` (for the subject) or `run` (another program), or a `shell`"
     if step.shell is not None and not step.shell.strip():
         yield BAD, "has an empty `shell`"
     if step.subject is not None and not step.is_subject:
         yield BAD, "has a `subject`, which takes `args`; scripts reach one by its `names`"
-    if (
-        any(ARGS in word and word != ARGS for word in step.run or ())
-        or (step.run or [""])[0] == ARGS
-    ):
+    if step.run and (step.run[0] == ARGS or any(ARGS in w and w != ARGS for w in step.run)):
         yield BAD, f"needs `{ARGS}` as a word of its own in `run`, after the program"
+
+
+def _contradictions(step: Step) -> Iterator[Problem]:
     if step.stdin and step.input is not None:
         yield BAD, "has both `stdin` and `input`; keep one"
     if step.signal and (step.exit or step.ready):
@@ -110,43 +108,56 @@ def _contradictions(step: Step) -> Iterator[Problem]:
     for name in step.unset:
         if name in step.env or not re.fullmatch(r"[^\s,=$]+", name):
             yield BAD, f"cannot `unset` `{name}`: list variables' names that its `env` does not set"
+
+
+def _file_problems(step: Step) -> Iterator[Problem]:
     if step.compare_files == "ignore":
         yield VACUOUS, 'ignores every file; name some, as in { "*.log" = "ignore" }'
     for folder in step.tree:
-        if is_glob(folder) or any(
-            f != folder and (f == "." or is_inside(folder, f)) for f in step.tree
-        ):
+        others = set(step.tree) - {folder}
+        if is_glob(folder) or "." in others or any(is_inside(folder, other) for other in others):
             yield BAD, f"has `{folder}` in `tree`, which takes folders, none inside another"
     if "." in step.files:
         yield BAD, "has `.` in `files`, which is no file"
 
 
-def _turn_problems(turn: Turn) -> Iterator[Problem]:
-    if turn == Turn():
-        yield BAD, "has a turn with no `expect`, `send` or `control`"
-    if turn.expect and matches_anything(turn.expect):
-        yield VACUOUS, "awaits a pattern that matches anything"
-    if turn.send and any(len(line) > LONGEST_LINE for line in turn.send.encode().splitlines()):
-        yield BAD, f"sends a line of more than {LONGEST_LINE} bytes, which a terminal would cut"
-    if turn.control is not None and not re.fullmatch("[a-zA-Z]", turn.control):
-        yield BAD, 'needs one letter in `control`, such as "c"'
+def _dialogue_problems(step: Step) -> Iterator[Problem]:
+    if step.dialogue is None:
+        return
+    if step.stdin or step.input is not None:
+        yield BAD, "reads from its `dialogue`, so it can have no `stdin` or `input`"
+    for turn in step.dialogue:
+        if turn == Turn():
+            yield BAD, "has a turn with no `expect`, `send` or `control`"
+        if turn.expect and matches_anything(turn.expect):
+            yield VACUOUS, "awaits a pattern that matches anything"
+        if turn.send and any(len(line) > LONGEST_LINE for line in turn.send.encode().splitlines()):
+            yield BAD, f"sends a line of more than {LONGEST_LINE} bytes, which a terminal would cut"
+        if turn.control is not None and not re.fullmatch("[a-zA-Z]", turn.control):
+            yield BAD, 'needs one letter in `control`, such as "c"'
 
 
 def expect_problems(expect: Expect, step: Step) -> Iterator[Problem]:
     if len(expect.kinds) != 1:
         yield BAD, f"needs exactly one of {', '.join(ASSERTIONS)} in each `expect`"
         return
-    (kind,) = expect.kinds
-    value = getattr(expect, kind)
     if expect.stream and expect.file:
         yield BAD, "has an `expect` on both a `stream` and a `file`"
     if expect.stream == "stderr" and not step.has_stderr:
         what = "its output" if step.dialogue is None else "a dialogue's transcript"
         yield BAD, f"has an `expect` on stderr, but {what} is all in stdout"
+    (kind,) = expect.kinds
+    value = getattr(expect, kind)
     if kind == "lacks_match" and _cannot_fail(value):
         yield BAD, "has a `lacks_match` that can never hold"
     if expect.at is not None and not _POINTER.fullmatch(expect.at):
         yield BAD, f"has `at = {expect.at}`, which is no JSON pointer such as /rows/0"
+    yield from _value_problems(kind, value, expect)
+    if kind == "same_as" and value == (step.save if expect.target == STDOUT else expect.file):
+        yield VACUOUS, f"compares `{value}` with itself"
+
+
+def _value_problems(kind: str, value: Any, expect: Expect) -> Iterator[Problem]:
     if kind in ("contains", "lacks") and expect.at is None and not isinstance(value, str):
         yield BAD, f"needs text in quotes for `{kind}`, or an `at`"
     if kind in ("equals", "contains", "lacks") and not _is_json(value):
@@ -155,8 +166,6 @@ def expect_problems(expect: Expect, step: Step) -> Iterator[Problem]:
         yield BAD, f"has a `{kind}` that can never hold"
     if (kind == "contains" and value == "") or (kind == "matches" and _cannot_fail(value)):
         yield VACUOUS, f"has a `{kind}` that cannot fail"
-    if kind == "same_as" and value == (step.save if expect.target == STDOUT else expect.file):
-        yield VACUOUS, f"compares `{value}` with itself"
 
 
 def _is_json(value: object) -> bool:

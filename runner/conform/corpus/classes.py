@@ -40,7 +40,7 @@ def _summary(registered: BugClass, members: list[Entry]) -> ClassSummary:
         oracle=registered.oracle,
         entries=tuple(dict.fromkeys(each.entry for each in members)),
         variants=tuple(sorted({variant.name for variant in variants})),
-        subjects=("subject",) * bool(proving) + tuple(sorted(named)),
+        subjects=("subject", *sorted(named)) if proving else (),
         mutants=tuple(registered.mutants),
         tests=tuple(registered.tests),
         gaps=tuple(map(_gap_line, registered.gaps)),

@@ -49,7 +49,7 @@ def prepared_steps(
         given = given_steps(fixture.step, raw["fixture"][name])
         steps[name] = tuple(with_defaults(step, kept) for step in given)
         faults += (*step_faults(steps[name], CONFIG), *unread_in_steps(steps[name], given, CONFIG))
-        problems = ["cannot be the name of a fixture"] * _is_reserved(name)
+        problems = ["cannot be the name of a fixture"] if _is_reserved(name) else []
         if any(step.when or step.tree or step.subject for step in steps[name]):
             problems.append("can have no `when`, `tree` or `subject` in a step")
         faults += (Finding("bad-entry", f"{CONFIG}: `{name}` {each}", CONFIG) for each in problems)

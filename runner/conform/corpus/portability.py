@@ -19,22 +19,17 @@ class NameCheck:
     def faults(self, loaded: Loaded) -> Iterator[Finding]:
         """Those that are new with this entry."""
         yield from self._faults([corpus_path(loaded.entry)], loaded.path)
-        if entry := as_far_as_read(loaded):
-            top = corpus_path(entry.entry)
-            goldens = [
-                n.file(k)
-                for k, layer in ((None, entry.goldens), *entry.overlays.items())
-                for n in layer
-            ]
-            package = [entry.package_folder + name for name in entry.package.names()]
-            written = [entry.package_folder + name for step in entry.steps for name in step.files]
-            yield from self._faults(
-                (f"{top}/{n}" for n in (*package, *written, *goldens)), entry.path
-            )
-            for name, tree in entry.fixtures.items():
-                yield from self._faults(
-                    (f"{FIXTURES}/{name}/{n}" for n in tree.names()), f"{FIXTURES}/{name}"
-                )
+        if not (entry := as_far_as_read(loaded)):
+            return
+        names = [entry.package_folder + name for name in entry.package.names()]
+        names += [entry.package_folder + name for step in entry.steps for name in step.files]
+        for overlay, goldens in ((None, entry.goldens), *entry.overlays.items()):
+            names += [golden.file(overlay) for golden in goldens]
+        top = corpus_path(entry.entry)
+        yield from self._faults((f"{top}/{name}" for name in names), entry.path)
+        for fixture, tree in entry.fixtures.items():
+            top = f"{FIXTURES}/{fixture}"
+            yield from self._faults((f"{top}/{name}" for name in tree.names()), top)
 
     def _faults(self, paths: Iterable[str], place: str) -> Iterator[Finding]:
         for path in paths:
@@ -43,12 +38,9 @@ class NameCheck:
                 folder, _, name = path.rpartition("/")
                 key = f"{folder}/{unicodedata.normalize('NFC', name).lower()}"
                 if (first := self._first.setdefault(key, name)) != name:
-                    message = (
-                        f"Windows and macOS cannot hold both `{first}` and `{name}` in {folder}"
-                    )
-                    yield Finding("unportable-name", message, place)
+                    pair = f"both `{first}` and `{name}` in {folder}"
+                    yield Finding("unportable-name", f"Windows and macOS cannot hold {pair}", place)
                 elif problem := why_not_on_windows(name):
-                    yield Finding(
-                        "unportable-name", f"Windows cannot hold {path}: {problem}", place
-                    )
+                    message = f"Windows cannot hold {path}: {problem}"
+                    yield Finding("unportable-name", message, place)
                 path = folder

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from conform.common.content import Content
-from conform.common.text import clip, is_near, is_placeholder
+from conform.common.text import clip, is_near, is_placeholder, text_of_file
 from conform.model.entry import Provenance
 from conform.model.schema.files import GroupProvenance
 
@@ -34,7 +34,7 @@ def provenance_lines(text: str) -> Iterator[tuple[str, str]]:
         after = lines[index + 1 : index + 21]
         # A table's header names columns, as in `| Feature | Status |`.
         is_row = "|" in match["lead"] and not (after and _TABLE_RULE.fullmatch(after[0]))
-        if match["mark"] in marks + "|" * is_row:
+        if match["mark"] in marks or (is_row and match["mark"] == "|"):
             yield match["key"].lower(), _value(match, after)
 
 
@@ -47,10 +47,9 @@ def _value(match: re.Match[str], after: list[str]) -> str:
     value = " ".join(" ".join([first, *_continuation(match, first, after)]).split())
     # Emphasis that opened before the key may close after the key, the colon or the value.
     closing = "" if match["close"] else match["open"][::-1]
-    value = (
-        value.removeprefix(closing) if value.startswith(closing) else value.removesuffix(closing)
-    )
-    return _without_emphasis(value.strip())
+    if value.startswith(closing):
+        return _without_emphasis(value.removeprefix(closing).strip())
+    return _without_emphasis(value.removesuffix(closing).strip())
 
 
 def _continuation(match: re.Match[str], first: str, after: list[str]) -> Iterator[str]:
@@ -111,7 +110,7 @@ def provenance_keys(about: Provenance | GroupProvenance) -> dict[str, str]:
 def is_provenance_file(readme: Content) -> bool:
     """Whether a README has provenance lines. A wrong encoding or size must not hide an entry."""
     start = next(readme.chunks(), b"")
-    return any(provenance_lines(start.replace(b"\0", b"").decode("utf-8-sig", "ignore")))
+    return any(provenance_lines(text_of_file(start.replace(b"\0", b""), errors="ignore")))
 
 
 def has_provenance(path: str) -> bool:

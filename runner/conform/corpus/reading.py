@@ -92,8 +92,10 @@ def _check_sizes(value: object, levels: int) -> None:
     """Refuse deep nesting and huge numbers, which tomllib takes but Python cannot walk or print."""
     if levels < 0:
         raise RecursionError
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
             _check_sizes(item, levels - 1)
     elif isinstance(value, int) and value.bit_length() > 1000:
         raise ValueError("a number is too large")

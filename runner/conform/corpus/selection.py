@@ -73,9 +73,9 @@ def _entries_matching(project: Project, selector: str, start: str) -> list[Found
     root = project.root
     for below in _readings(root, selector, start):
         if found := list(discover(project, below)):
-            return (
-                found if below else found + unused_settings(project, [*in_configs(project, found)])
-            )
+            if not below:
+                found += unused_settings(project, list(in_configs(project, found)))
+            return found
     if not globs.is_glob(selector):
         return _cases_at(project, [joinpath(folder, selector) for folder in (start, ".", root)])
     spellings = {selector.rstrip("/"), selector.rstrip("/").rpartition(f"{CORPUS}/")[2]}
@@ -84,16 +84,16 @@ def _entries_matching(project: Project, selector: str, start: str) -> list[Found
 
 def _cases_at(project: Project, readings: Sequence[str]) -> list[Found]:
     """The cases in place that lie at or below a path, or whose golden it is."""
-    path = next((realpath(each) for each in readings if os.path.exists(each)), None)
+    path = next(map(realpath, filter(os.path.exists, readings)), "")
+    if not path:
+        return []
 
     def is_there(case: CaseStore) -> bool:
-        own, inner = f"{case.suite.top}/{case.name}", relpath(path or "", case.suite.top)
-        owners = case.suite.owners.get(inner, ())
-        return is_inside(own, path or "") or is_inside(path or "", own) or case.name in owners
+        own = f"{case.suite.top}/{case.name}"
+        owners = case.suite.owners.get(relpath(path, case.suite.top), ())
+        return is_inside(own, path) or is_inside(path, own) or case.name in owners
 
-    return (
-        [e for e in discover(project) if isinstance(e, CaseStore) and is_there(e)] if path else []
-    )
+    return [case for case in discover(project) if isinstance(case, CaseStore) and is_there(case)]
 
 
 def _readings(root: str, selector: str, start: str) -> Iterator[str]:

@@ -39,20 +39,16 @@ def _meant(name: str) -> str | None:
 
 def _is_stem(word: str, stem: str) -> bool:
     # `config` is a word of its own, and no slip for `conform`.
-    return (
-        word[0].lower() == stem[0] and not word.lower().startswith("confi") and is_near(word, stem)
-    )
+    is_config = word.lower().startswith("confi")
+    return word[0].lower() == stem[0] and not is_config and is_near(word, stem)
 
 
 def misplaced_files(root: str) -> Iterator[Finding]:
     """Files beside conform.toml that belong elsewhere, or are near misses of its neighbours."""
     for name in sorted(set(os.listdir(root)) - set(layout.SETTINGS_FILES)):
         meant = _meant(name)
-        if (
-            meant in layout.SETTINGS_FILES
-            and name[-1] != "~"
-            and not os.path.exists(f"{root}/{meant}")
-        ):
+        is_lacking = meant in layout.SETTINGS_FILES and not os.path.exists(f"{root}/{meant}")
+        if is_lacking and not name.endswith("~"):
             yield Finding(UNREAD, f"{name} is not read; did you mean `{meant}`?", name)
         elif name in (layout.GROUP_FILE, layout.ENTRY_FILE):
             yield Finding(UNREAD, f"{name} is read only below {layout.CORPUS}/", name)
@@ -63,7 +59,8 @@ def misnamed_files(entry: Entry, files: Tree, package: str | None) -> Iterator[F
     outside = []
     for name in files.files:
         if package and not is_inside(name, package):
-            outside += [] if _PROSE.fullmatch(name.rpartition("/")[2]) else [name]
+            if not _PROSE.fullmatch(name.rpartition("/")[2]):
+                outside.append(name)
         elif "/" not in name and (problem := _problem(entry, files, name)):
             path = entry.place(name)
             advice = "rename it or, if it is the package's own, use the `package` key"

@@ -57,9 +57,15 @@ def variant_faults(
             yield from error.findings
             continue
         problems = [
-            *_change_problems(variant, entry, subjects),
-            *_claim_problems(variant, entry, by_name),
+            *_step_problems(variant, entry),
+            *_subject_problems(variant, subjects),
+            *_file_problems(variant, entry),
+            *_repeat_problems(variant),
         ]
+        if variant.like is None:
+            problems += _claim_problems(variant, entry)
+        else:
+            problems += _like_problems(variant, by_name.get(variant.like))
         if variant.name.lower() in seen:
             problems.append((BAD, "needs a name of its own, other than `gap` or a configuration's"))
         if variant in own and (variant.entries or variant.classes):
@@ -70,14 +76,14 @@ def variant_faults(
             yield Finding(code, message, path, variant=variant.name)
 
 
-def _change_problems(v: Variant, entry: Entry, subjects: Collection[str]) -> Iterator[Problem]:
+def _step_problems(v: Variant, entry: Entry) -> Iterator[Problem]:
     has_args = v.args is not None or bool(v.extra_args)
-    if not (has_args or v.env or v.files or v.subject or v.transform or v.rewrite or v.oracle):
+    if not any((has_args, v.env, v.files, v.subject, v.transform, v.rewrite, v.oracle)):
         yield INERT, "changes nothing"
     if v.args is not None and v.extra_args:
         yield BAD, "has both `args` and `extra_args`"
     names = [*(step.name for step in entry.steps), *entry.left_out]
-    if v.steps and not (has_args or v.env or v.transform == "locale"):
+    if v.steps and not any((has_args, v.env, v.transform == "locale")):
         yield BAD, "has `steps`, which limits only arguments and variables"
     for name in v.steps:
         if name not in names:
@@ -85,25 +91,32 @@ def _change_problems(v: Variant, entry: Entry, subjects: Collection[str]) -> Ite
     reached = [step for step in entry.steps if v.reaches(step) and (v.steps or not step.always)]
     if (has_args and not any(step.takes_args for step in reached)) or (v.env and not reached):
         yield INERT, "changes no step that runs"
+
+
+def _subject_problems(v: Variant, subjects: Collection[str]) -> Iterator[Problem]:
     for named in filter(None, (v.subject, v.oracle)):
         if named not in subjects:
             yield BAD, f"names `{named}`, which is not in [subjects]{suggestion(named, subjects)}"
     if v.oracle and v.oracle == v.subject:
         yield INERT, "compares a subject with itself"
+
+
+def _file_problems(v: Variant, entry: Entry) -> Iterator[Problem]:
     for path in v.files:
         try:
             InnerPath.parse(path)
         except ValueError as error:
             yield BAD, f"has a bad name in `files`: {error}"
     for path in overwritten(entry, map(normpath, v.files)):
-        yield (
-            INERT,
-            f"changes `{path}`, which a step's `files` overwrites before the subject starts",
-        )
+        reason = "which a step's `files` overwrites before the subject starts"
+        yield INERT, f"changes `{path}`, {reason}"
     if v.paths and v.transform not in FILE_TRANSFORMS:
         yield BAD, "has `paths`, but no transform that changes files"
     if (v.transform == "comments") != bool(v.prefix):
         yield BAD, 'needs `transform = "comments"` and `prefix` together'
+
+
+def _repeat_problems(v: Variant) -> Iterator[Problem]:
     if v.seeds and not v.rewrite:
         yield BAD, "has `seeds`, but no `rewrite`"
     if v.values is not None:
@@ -124,28 +137,30 @@ def overwritten(entry: Entry, paths: Iterable[str]) -> list[str]:
     return [path for path in paths if path in written]
 
 
-def _claim_problems(v: Variant, entry: Entry, by_name: dict[str, Variant]) -> Iterator[Problem]:
-    own_claim = v.refuses is not None or v.exit or v.expect
-    if v.like is not None:
-        other = by_name.get(v.like)
-        if other is None or not other.has_own_goldens:
-            yield BAD, f"is like `{v.like}`, which is no `different` variant with its own goldens"
-        if own_claim or v.oracle or v.outcome == "refused":
-            yield BAD, "is `like` another, so it can make no claim of its own"
-        return
-    if v.outcome == "same" and (own_claim or v.covers):
-        yield (
-            BAD,
-            "needs an `outcome` other than `same` for `refuses`, `exit`, `expect` or `covers`",
-        )
+def _has_own_claim(v: Variant) -> bool:
+    return bool(v.refuses is not None or v.exit or v.expect)
+
+
+def _like_problems(v: Variant, other: Variant | None) -> Iterator[Problem]:
+    if other is None or not other.has_own_goldens:
+        yield BAD, f"is like `{v.like}`, which is no `different` variant with its own goldens"
+    if _has_own_claim(v) or v.oracle or v.outcome == "refused":
+        yield BAD, "is `like` another, so it can make no claim of its own"
+
+
+def _claim_problems(v: Variant, entry: Entry) -> Iterator[Problem]:
+    if v.outcome == "same" and (_has_own_claim(v) or v.covers):
+        keys = "`refuses`, `exit`, `expect` or `covers`"
+        yield BAD, f"needs an `outcome` other than `same` for {keys}"
     if v.outcome == "refused" and (v.oracle or v.expect or (v.exit and 0 in v.exit)):
         yield BAD, "must be refused, so it can have no `oracle`, `expect` or exit status 0"
     if (v.refuses or v.outcome == "refused") and entry.refusal.pattern is None:
         yield BAD, "is about a refusal, but there is no [refusal] with a `pattern`"
     if v.spelled and not v.covers:
         yield BAD, "has `spelled`, but `covers` nothing"
-    for expect in v.expect if entry.steps else ():
-        yield from expect_problems(expect, last_step(entry.steps))
+    if entry.steps:
+        for expect in v.expect:
+            yield from expect_problems(expect, last_step(entry.steps))
     if lacks_own_golden(entry, v):
         yield "no-golden", f"has no golden of its own in {entry.place(overlay_folder(v.name))}/"
 

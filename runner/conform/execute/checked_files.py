@@ -48,9 +48,11 @@ class CheckedFiles:
             if step.mode(file_target(name)) == "ignore":
                 continue
             is_plain = is_folder or item.is_file(follow_symlinks=False)
-            if not (is_plain and os.access(item.path, os.R_OK | (os.X_OK * is_folder))):
+            if not (is_plain and os.access(item.path, os.R_OK | os.X_OK if is_folder else os.R_OK)):
                 self.oddities.append(name)
             elif not is_folder:
                 self._hold(name)
-                held += self.files[name].size * (self.files[name].size <= CHUNK)
-                self.executables.update([name] if item.stat().st_mode & EXECUTE_BIT else [])
+                if self.files[name].size <= CHUNK:
+                    held += self.files[name].size
+                if item.stat().st_mode & EXECUTE_BIT:
+                    self.executables.add(name)

@@ -50,13 +50,10 @@ def attach(
         hook = _BREAKPOINT_HOOK.format(keyboard=KEYBOARD.format(descriptor=keyboard))
         overwrite(f"{scratch.home}/conform_breakpoint.py", hook.encode())
         folders = filter(None, (env.get("PYTHONPATH"), scratch.home))
-        env |= {
-            "PYTHONPATH": os.pathsep.join(folders),
-            "PYTHONBREAKPOINT": "conform_breakpoint.hook",
-        }
-    attachment.starting([*wrapper, *how.argv], how.cwd)
+        env["PYTHONPATH"] = os.pathsep.join(folders)
+        env["PYTHONBREAKPOINT"] = "conform_breakpoint.hook"
+    argv = [*wrapper, *how.argv]
+    attachment.starting(argv, how.cwd)
     with open(stdin or os.devnull, "rb") as source:
-        status = run_attached(
-            [*wrapper, *how.argv], how.cwd, env, source.fileno() if stdin else keyboard, keyboard
-        )
+        status = run_attached(argv, how.cwd, env, source.fileno() if stdin else keyboard, keyboard)
     raise Detached(status)

@@ -52,10 +52,12 @@ def against_writes(
         allowed = name[:3] != "../" and globs.matches_any(name, writes)
         # A folder that came or went with what is in it is judged by that.
         is_holder = name in holders and not (name in before and name in after)
-        if not (allowed or is_holder):
-            yield UnexpectedFile(
-                name, "removed" if name not in after else "changed" if name in before else "created"
-            )
+        if allowed or is_holder:
+            continue
+        if name not in after:
+            yield UnexpectedFile(name, "removed")
+        else:
+            yield UnexpectedFile(name, "changed" if name in before else "created")
 
 
 def find_canary(scratch: Scratch, prefix: str) -> str:

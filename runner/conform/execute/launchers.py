@@ -44,8 +44,9 @@ class Launchers:
         # A variant's or a configuration's subject answers to the main one's names too.
         wanted = [(name, self._plan.subject, TESTED) for name in subjects.main.spec.names]
         for key, other in subjects.named.items():
-            label = TESTED if other is self._plan.subject else key
-            wanted += [(name, other, label) for name in other.spec.names] if other else []
+            if other:
+                label = TESTED if other is self._plan.subject else key
+                wanted += [(name, other, label) for name in other.spec.names]
         for name, subject, label in wanted:
             self.write(f"{folder}/{name}", subject, label, name)
         return [folder] if wanted else []
@@ -77,7 +78,9 @@ class Launchers:
         for label, event, number, _ in (e.split("-") for e in events if e not in self._events_read):
             key, name = self._written[int(label)]
             started.add(key)
-            deaths += [Death(int(number), name)] * (event == "died")
-            statuses += [int(number)] * (event == "stopped")
+            if event == "died":
+                deaths.append(Death(int(number), name))
+            elif event == "stopped":
+                statuses.append(int(number))
         self._events_read.update(events)
         return LauncherEvents(started, tuple(deaths), tuple(statuses))

@@ -43,8 +43,10 @@ def _ask(
     """If the command fails, then no other copy was found, and the step will show what is wrong."""
     quiet = {**env, "PYTHONDONTWRITEBYTECODE": "1"}
     ran = run_command(subject.origin_command(), cwd, quiet, _SECONDS)
-    for path in [] if ran.status else os.fsdecode(ran.stdout).replace("\0", "").splitlines():
-        if path.strip() and not subject.is_own(path := path.strip()):
+    if ran.status:
+        return None
+    for path in map(str.strip, os.fsdecode(ran.stdout).replace("\0", "").splitlines()):
+        if path and not subject.is_own(path):
             real = realpath(joinpath(cwd, path))
             in_package = is_inside(real, scratch.folder)
             shown = relpath(real, scratch.real_work) if in_package else path

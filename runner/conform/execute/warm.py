@@ -29,18 +29,16 @@ class _Server:
             has_written = not scratch.is_empty()
         facts = self.process.facts
         self._shadowable = frozenset(facts["shadowable"])
-        own = (
-            each
-            for each in facts["files"]
-            if "-packages/" in each or not is_inside(each, facts["library"])
-        )
-        self._stamps = {path: stamp(path) for path in own}
-        is_foreign = not subject.spec.installed and not any(map(subject.is_own, self._stamps))
-        obstacle = (
-            facts["obstacle"]
-            or "writes a file" * has_written
-            or "finds nothing in its source" * is_foreign
-        )
+        self._stamps = {
+            path: stamp(path)
+            for path in facts["files"]
+            if "-packages/" in path or not is_inside(path, facts["library"])
+        }
+        obstacle = facts["obstacle"]
+        if not obstacle and has_written:
+            obstacle = "writes a file"
+        if not (obstacle or subject.spec.installed or any(map(subject.is_own, self._stamps))):
+            obstacle = "finds nothing in its source"
         if obstacle:
             self.process.close()
             raise NoWarmStart(f"as `preload` is imported, it {obstacle}")
@@ -53,10 +51,8 @@ class _Server:
         facts = self.process.facts
         if facts["asks_cwd"] and cwd != self._cwd:
             return False
-        if any(
-            os.path.lexists(path) and not _is_skeleton(path, self._cwd, self.env)
-            for path in facts["paths"]
-        ):
+        skeleton = (self._cwd, os.path.dirname(self._cwd), *map(self.env.get, ("HOME", "TMPDIR")))
+        if any(os.path.lexists(path) and path not in skeleton for path in facts["paths"]):
             return False
         stems = (
             name.removesuffix(".py").partition(".")[0]
@@ -64,10 +60,6 @@ class _Server:
             if name.endswith((".py", ".so")) or "." not in name
         )
         return not self._shadowable or self._shadowable.isdisjoint(stems)
-
-
-def _is_skeleton(path: str, work: str, env: dict[str, str]) -> bool:
-    return path in (work, os.path.dirname(work), env.get("HOME"), env.get("TMPDIR"))
 
 
 class WarmStarts:
@@ -98,8 +90,6 @@ class WarmStarts:
         except NoWarmStart as error:
             self._servers[key], self.obstacle = None, str(error)
             return None
-        return (
-            partial(server.process.fork, step.args or (), how.cwd)
-            if server.can_serve(how.cwd)
-            else None
-        )
+        if not server.can_serve(how.cwd):
+            return None
+        return partial(server.process.fork, step.args or (), how.cwd)

@@ -112,11 +112,9 @@ class _Search:
         *_, parent, merge = line
         for side in (each for each in history.parents_of(self._top, merge) if each != parent):
             fork = history.merge_base(self._top, parent, side)
-            if (
-                not fork
-                or fork == side
-                or (not self.at(side).doubt and self._is_as_old(self.at(side)))
-            ):
+            if not fork or fork == side:
+                continue
+            if not self.at(side).doubt and self._is_as_old(self.at(side)):
                 continue
             branch = [*history.line_between(self._top, fork, side), merge]
             if self.at(fork).doubt:

@@ -38,16 +38,11 @@ class Checkouts:
         self, base: str | Sequence[str], names: Sequence[str]
     ) -> AbstractContextManager[Subjects]:
         """From a commit, or else from a command."""
-        return (
-            self.at_commit(base, names)
-            if isinstance(base, str)
-            else nullcontext(self.with_command(base))
-        )
-
-    def with_command(self, command: Sequence[str]) -> Subjects:
+        if isinstance(base, str):
+            return self.at_commit(base, names)
         with _as_evidence("the base"):
             preparer = Preparer(self._project.config, self._project.root)
-            return replace(self._here, main=preparer.subjects((), command).main)
+            return nullcontext(replace(self._here, main=preparer.subjects((), base).main))
 
     @contextmanager
     def at_commit(
@@ -139,7 +134,6 @@ def _as_evidence(what: str) -> Iterator[None]:
     except Fault as error:
         first = error.findings[0]
         message = f"{what} is no evidence ({first.code}): {first.message}"
-        advice = {"wrong-origin": CODES["wrong-origin"].help, "build-failed": _NO_BUILD}.get(
-            first.code, ""
-        )
+        helps = {"wrong-origin": CODES["wrong-origin"].help, "build-failed": _NO_BUILD}
+        advice = helps.get(first.code, "")
         raise fault("no-evidence", message, detail=first.detail, help=advice) from None

@@ -148,12 +148,10 @@ def _doubts_from_repeating(
         unsure = [name for name in tried if failures[name] <= REPEATS and name not in messages]
         for name, result in prover.run(unsure, other, "running again").items():
             failures[name] += _failures(result)
-        again = prover.run(
-            [n for n in tried if n not in messages], prover.subjects, "running again"
-        )
-        messages |= {
-            n: "it passed here, but not again" for n, each in again.items() if each.findings
-        }
+        steady = [name for name in tried if name not in messages]
+        for name, result in prover.run(steady, prover.subjects, "running again").items():
+            if result.findings:
+                messages[name] = "it passed here, but not again"
     rare = {n: f"it failed on {what}, but not again" for n in tried if failures[n] <= REPEATS}
     return {
         name: Finding("no-evidence", message, tried[name].path, help=COMES_AND_GOES)
@@ -191,9 +189,8 @@ def _lacking_files(entry: Entry, here: Subjects, other: Subjects) -> Iterator[st
     words = [word for step in entry.steps for word in (*step.command_words, *step.env.values())]
     words += [text for variant in entry.variants for text in variant.env.values()]
     specs = [each.spec for each in (other.main, *other.named.values()) if each]
-    own = set(
-        named_paths((word for spec in specs for word in spec.command), other.main.placeholders)
-    )
+    commands = (word for spec in specs for word in spec.command)
+    own = set(named_paths(commands, other.main.placeholders))
     for path in sorted(set(named_paths(words, other.main.placeholders))):
         inner = path.removeprefix(theirs)
         if is_inside(path, theirs) and not os.path.exists(path) and os.path.exists(ours + inner):
@@ -213,12 +210,15 @@ def doubts_from_copying(
     prover: Prover, ids: Sequence[str], *, like_a_base: bool = False
 ) -> dict[str, Finding]:
     """Like `doubts`, for entries that need an ignored file and so fail in any other checkout."""
+    if not ids:
+        return {}
+    message = f"it also fails against {PLAIN_COPY}, which has no ignored files"
+    if like_a_base:
+        message += " and has been through git's filters"
     advice = "commit the files that the subject needs, or have `build` make them"
     found = {}
-    for name, result in prover.in_plain_copy(ids, like_a_base=like_a_base).items() if ids else ():
+    for name, result in prover.in_plain_copy(ids, like_a_base=like_a_base).items():
         if result.status != "passed":
-            message = f"it also fails against {PLAIN_COPY}, which has no ignored files"
-            message += " and has been through git's filters" * like_a_base
             detail = result.findings[0].detail if result.findings else ()
             found[name] = Finding("no-evidence", message, result.path, detail=detail, help=advice)
     return found

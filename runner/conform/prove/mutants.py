@@ -55,22 +55,19 @@ def try_mutants(
         every = summaries(engine.project, prover.entries.values())
         report.classes = [about for about in every if about.id in chosen]
         report.details["mutants"] = mutants
+        patches = [(about, patch) for about in report.classes for patch in about.mutants]
         try:
-            for about, patch in (
-                (each, patch)
-                for each in report.classes
-                for patch in each.mutants
-                if only in (None, patch)
-            ):
+            for about, patch in patches:
+                if only not in (None, patch):
+                    continue
                 mutants.append(mutant := try_mutant(prover, about, patch))
                 progress.mutant(mutant)
                 if mutant.caught_by:
                     report_controls(engine, patch, mutant.controls, progress)
                 engine.add(*mutant.findings)
         finally:
-            prover.record(
-                [*prover.results.values(), *rejected_members(prover.loaded.values(), chosen)]
-            )
+            rejected = rejected_members(prover.loaded.values(), chosen)
+            prover.record([*prover.results.values(), *rejected])
     return mutants
 
 
@@ -82,9 +79,8 @@ def _chosen_classes(engine: Engine, wanted: Sequence[str]) -> set[str]:
             message = f"no class `{name}` has a mutant{suggestion(name, able)}"
             raise fault("no-match", message, help="`conform classes` lists them")
     if not able:
-        raise fault(
-            "no-match", "no class has a mutant", help=f"add `mutants` to a class in {CLASSES}"
-        )
+        advice = f"add `mutants` to a class in {CLASSES}"
+        raise fault("no-match", "no class has a mutant", help=advice)
     if not wanted and (bare := [each.id for each in registered if not each.mutants]):
         engine.note(f"no mutant to try for {some(bare)}")
     return set(wanted) or able

@@ -96,9 +96,8 @@ def _on_base(
     prover: Prover, base: str | Sequence[str], ids: list[str], progress: WitnessProgress
 ) -> list[WitnessResult]:
     engine, env = prover.engine, prover.project.config.subject.env
-    if not isinstance(base, str) and (
-        names := [n for n, text in env.items() if "{source}" in text]
-    ):
+    names = [name for name, text in env.items() if "{source}" in text]
+    if names and not isinstance(base, str):
         engine.note(f"--base-command also gets {', '.join(names)}, leading into this checkout")
 
     def ready(identity: Identity) -> None:
@@ -118,18 +117,15 @@ def _changed_by(
     ids = [each.id for each in tried if each.witness]
     objections = dict(_objections_at_fix(prover, fix, parent, ids)) if ids else {}
     proven = {each.here.entry for each in tried if each.witness and each.id not in objections}
-    return [
-        replace(
-            each,
-            witness=False,
-            findings=()
-            if each.here.entry in proven
-            else (replace(objections[each.id], path=each.here.path),),
-        )
-        if each.id in objections
-        else each
-        for each in tried
-    ]
+
+    def revised(result: WitnessResult) -> WitnessResult:
+        if result.id not in objections:
+            return result
+        objection = replace(objections[result.id], path=result.here.path)
+        findings = () if result.here.entry in proven else (objection,)
+        return replace(result, witness=False, findings=findings)
+
+    return list(map(revised, tried))
 
 
 def _objections_at_fix(
@@ -182,14 +178,11 @@ def try_on_base(
     results = []
     for name in ids:
         findings = (objections[name],) if name in objections else ()
-        results.append(
-            WitnessResult(name, not findings, prover.results[name], there[name], findings)
-        )
+        here = prover.results[name]
+        results.append(WitnessResult(name, not findings, here, there[name], findings))
     # A bug may show in only one configuration, and that is enough.
     proven = {each.here.entry for each in results if each.witness}
-    return [
-        replace(each, findings=())
-        if each.here.entry in proven and there[each.id].status == "passed"
-        else each
-        for each in results
-    ], controls
+    for index, tried in enumerate(results):
+        if tried.here.entry in proven and there[tried.id].status == "passed":
+            results[index] = replace(tried, findings=())
+    return results, controls

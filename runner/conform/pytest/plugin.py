@@ -78,10 +78,8 @@ def pytest_collection(session: pytest.Session) -> None:
         if name and config.name == _CONFIG and config.is_file():
             wanted.setdefault(config, set())
         if root := _root_of_data(argument):
-            path = os.path.abspath(argument.partition("::")[0])
-            names = (
-                each.translate(_NODE_NAME) for each in _entries(root, [path], pytest.UsageError)
-            )
+            ids = _entries(root, [os.path.abspath(path)], pytest.UsageError)
+            names = (entry.translate(_NODE_NAME) for entry in ids)
             wanted.setdefault(root / _CONFIG, set()).update(names)
         else:
             arguments.append(argument)
@@ -92,9 +90,8 @@ def pytest_collection(session: pytest.Session) -> None:
             if name and Path(os.path.abspath(path)) == config and name in known:
                 wanted[config].add(name)
                 arguments.remove(argument)
-        if not wanted[config] or any(
-            config.is_relative_to(os.path.abspath(each)) for each in arguments
-        ):
+        folders = map(os.path.abspath, arguments)
+        if not wanted[config] or any(map(config.is_relative_to, folders)):
             del wanted[config]
     session.config.args = [*arguments, *map(str, wanted)]
 

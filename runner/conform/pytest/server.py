@@ -84,12 +84,8 @@ def _build_once(engine: Engine, found: list[Found], run_id: str | None) -> Engin
             file.write(msgspec.json.encode(build, enc_hook=str))
     if build.findings:
         raise Fault(*(each.to_model() for each in build.findings))
-    return Engine(
-        engine.project,
-        replace(engine.request, build=False, fixtures_folder=""),
-        engine.report,
-        Silent(),
-    )
+    request = replace(engine.request, build=False, fixtures_folder="")
+    return Engine(engine.project, request, engine.report, Silent())
 
 
 class _Server:

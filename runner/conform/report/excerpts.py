@@ -102,7 +102,10 @@ def diff_line(
     body = line.removesuffix(b"\n")
     start = max(0, column - width // 2) if len(body) > width else 0
     text = visible(decode(body[start : start + width]))
-    text = "…" * bool(start) + text + "…" * (len(body) > start + width)
+    if start:
+        text = "…" + text
+    if len(body) > start + width:
+        text += "…"
     if kind != "same":
         bare = text.rstrip(" ")
         text = bare + "·" * (len(text) - len(bare))

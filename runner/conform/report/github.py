@@ -24,9 +24,8 @@ def annotations(report: Report, context: text.Context) -> str:
         faults += [(index, result.id, finding) for index, finding in enumerate(result.findings)]
     first = sorted(faults, key=lambda each: each[0])[:MOST_ANNOTATIONS]
     lines = [_annotation("error", finding, entry, context) for _, entry, finding in first]
-    lines += [
-        _annotation("warning", each, "", context) for each in report.warnings[:MOST_ANNOTATIONS]
-    ]
+    for warning in report.warnings[:MOST_ANNOTATIONS]:
+        lines.append(_annotation("warning", warning, "", context))
     return "".join(lines)
 
 

@@ -95,9 +95,8 @@ def _time_by_group(report: Report) -> list[tuple[str, str, float]]:
     for result in report.entries:
         seconds[_group_of(result)] = seconds.get(_group_of(result), 0) + result.seconds
     bars = [(name, f"#group={quote(name)}&sort=time", each) for name, each in seconds.items()]
-    bars += [("(the build)", "", report.build_seconds)] * bool(
-        report.subject and report.subject.built
-    )
+    if report.subject and report.subject.built:
+        bars.append(("(the build)", "", report.build_seconds))
     return sorted(bars, key=lambda bar: -bar[-1])
 
 

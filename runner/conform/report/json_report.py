@@ -5,7 +5,7 @@ from typing import Any, Self
 import msgspec
 from msgspec import Struct
 
-from conform.common.text import clip, some, visible
+from conform.common.text import clip, some, text_of_file, visible
 from conform.model.entry import Provenance
 from conform.model.findings import Detail, Finding, Line, notes
 from conform.model.goldens import Origin
@@ -96,34 +96,18 @@ class ResultJson(Struct, frozen=True):
 
     @classmethod
     def of(cls, result: Result) -> "ResultJson":
-        return cls(
-            id=result.id,
-            status=result.status,
-            golden=result.golden,
-            seconds=result.seconds,
-            findings=tuple(map(FindingJson.of, result.findings or result.known_findings)),
-            provenance=result.provenance,
-            reason=result.reason,
-            gap=result.gap,
-            left_out=result.left_out,
-            variants=result.variants,
-            cached=result.cached,
-            kept=result.kept,
-            path=visible(result.path),
-            entry=result.entry,
-            config=result.config,
-            warm=result.warm,
-            runs=result.runs,
-        )
+        fields = {name: getattr(result, name) for name in cls.__struct_fields__}
+        fields["findings"] = tuple(map(FindingJson.of, result.findings or result.known_findings))
+        fields["path"] = visible(result.path)
+        return cls(**fields)
 
     def to_model(self) -> Result:
         fields = msgspec.structs.asdict(self)
         fields["path"] = self.path or corpus_path(self.id)
         del fields["entry"]
         status, cached = fields.pop("status"), fields.pop("cached")
-        fields["state"] = (
-            "cached" if cached else "ran" if status in ("passed", "failed") else status
-        )
+        state = "ran" if status in ("passed", "failed") else status
+        fields["state"] = "cached" if cached else state
         findings = tuple(each.to_model() for each in fields.pop("findings"))
         fields["known_findings" if status == "gap" else "findings"] = findings
         return Result(**fields)
@@ -188,9 +172,8 @@ def _published(value: Any) -> Any:
 def parse(data: bytes) -> Report:
     """Read a report back. A ValueError has what to say after the file's name."""
     try:
-        document = msgspec.json.decode(
-            data.decode("utf-8-sig"), type=ReportJson, dec_hook=parse_value
-        )
+        source = text_of_file(data, errors="strict")
+        document = msgspec.json.decode(source, type=ReportJson, dec_hook=parse_value)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise ValueError(f"is no report: {clip(str(error))}") from None
     if document.format != FORMAT:

@@ -67,7 +67,8 @@ class _Cases:
             file=context.path(result.path),
             time=f"{result.seconds:.3f}",
         )
-        remarks = "; ".join(["cached"] * result.cached + text.remarks(result))
+        notes = text.remarks(result)
+        remarks = "; ".join(["cached", *notes] if result.cached else notes)
         if result.findings:
             self.fail(case, result.findings, text.failure_lines(result, context), result.id)
         elif result.status in ("gap", "skipped"):

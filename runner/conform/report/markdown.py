@@ -50,15 +50,14 @@ def _blocks(report: Report, context: text.Context) -> Iterator[str]:
             yield "\n".join(lines[start : start + _MOST_ROWS])
     for result in report.entries:
         if result.findings:
-            yield f"### {result.status} {code(result.id)}\n\n" + _fenced(
-                list(text.failure_lines(result, context))
-            )
+            lines = list(text.failure_lines(result, context))
+            yield f"### {result.status} {code(result.id)}\n\n{_fenced(lines)}"
     for warning in report.warnings:
         yield f"Warning {code(warning.code)}: {code(text.headline(warning))}"
     unproven = [result for result in report.entries if result.status in ("gap", "skipped")]
     for start in range(0, len(unproven), _MOST_ROWS):
         lines = [text.status_line(result) for result in unproven[start : start + _MOST_ROWS]]
-        yield "### Gaps and skips\n\n" * (start == 0) + _fenced(lines)
+        yield _fenced(lines) if start else f"### Gaps and skips\n\n{_fenced(lines)}"
 
 
 def render(report: Report, context: text.Context, most_bytes: int = MOST_BYTES) -> bytes:

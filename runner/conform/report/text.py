@@ -89,10 +89,8 @@ def detail_lines(detail: Detail) -> Iterator[str]:
     for index, line in enumerate(as_text(detail)):
         yield f"   | {line}"
         if spans := changed.get(index):
-            columns = range(spans[-1][1])
-            yield GUIDE + "".join(
-                "^" if any(a <= n < b for a, b in spans) else " " for n in columns
-            )
+            marked = {column for span in spans for column in range(*span)}
+            yield GUIDE + "".join("^" if n in marked else " " for n in range(spans[-1][1]))
 
 
 def finding_lines(
@@ -138,7 +136,8 @@ def remarks(result: Result) -> list[str]:
     """What a reader should know beside the status: skips, gaps and variant runs."""
     notes = [result.reason] if result.reason else []
     if result.status == "gap" and result.gap:
-        notes.append(f"{'flaky ' * result.gap.flaky}known failure: {result.gap.reference}")
+        kind = "flaky known failure" if result.gap.flaky else "known failure"
+        notes.append(f"{kind}: {result.gap.reference}")
     if result.runs > 1:
         notes.append(f"{result.runs} runs")
     if result.left_out:
@@ -150,15 +149,15 @@ def remarks(result: Result) -> list[str]:
 
 
 def status_line(result: Result) -> str:
-    status = result.label
     notes = f"  ({'; '.join(found)})" if (found := remarks(result)) else ""
-    return f"{status:<8} {result.id}{notes}"
+    return f"{result.label:<8} {result.id}{notes}"
 
 
 def subject_line(identity: Identity) -> str:
     facts = [identity.version] if identity.version else []
     state = "with uncommitted changes" if identity.dirty else "clean"
-    commit = f"{'corpus at ' * identity.installed}commit {identity.commit[:12]}, {state}"
+    label = "corpus at commit" if identity.installed else "commit"
+    commit = f"{label} {identity.commit[:12]}, {state}"
     unknown = "commit unknown, since git failed" if identity.git_error else "no commit"
     facts.append(commit if identity.commit else unknown)
     facts.append("built" if identity.built else "not built")

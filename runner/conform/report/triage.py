@@ -72,9 +72,8 @@ def _parts(finding: Finding, result: Result) -> Iterator[str]:
     for old, new in line_pairs(lines):
         was, now = (None if index is None else lines[index].text for index in (old, new))
         if old == new:
-            yield from ["further differences, which may not be alike"] * (was or "").startswith(
-                "… and"
-            )
+            if was and was.startswith("… and"):
+                yield "further differences, which may not be alike"
         elif was is None or now is None:
             yield _NUMBER.sub("N", f"adds `{now}`" if was is None else f"drops `{was}`")
         else:

@@ -27,9 +27,8 @@ def word_changes(old: str, new: str) -> list[WordChange]:
     whole = [WordChange((0, len(old)), (0, len(new)))]
     if max(len(a), len(b)) > _MOST_WORDS or not any(word.strip() for word in {*a} & {*b}):
         return whole
-    for tag, a_start, a_end, b_start, b_end in SequenceMatcher(
-        None, a, b, autojunk=False
-    ).get_opcodes():
+    matcher = SequenceMatcher(None, a, b, autojunk=False)
+    for tag, a_start, a_end, b_start, b_end in matcher.get_opcodes():
         if tag == "equal":
             continue
         ours = len("".join(a[:a_start])), len("".join(a[:a_end]))
@@ -53,9 +52,8 @@ def line_pairs(lines: Sequence[Line]) -> Iterator[tuple[int | None, int | None]]
     for is_change, group in groupby(range(len(lines)), is_in_change):
         indices = list(group)
         if is_change:
-            yield from zip_longest(
-                *([n for n in indices if lines[n].kind == kind] for kind in ("old", "new"))
-            )
+            old, new = ([n for n in indices if lines[n].kind == kind] for kind in ("old", "new"))
+            yield from zip_longest(old, new)
         yield from ((n, n) for n in indices if lines[n].kind not in ("old", "new"))
 
 

@@ -112,18 +112,10 @@ def resolve(
     own = {name: environment.expand(text, values) for name, text in spec.env.items()}
     path = (fixed | own)["PATH"]
     named = environment.expand(spec.command[0], values)
-    only_cargo = all(command[0].endswith("cargo") for command in spec.build)
-    on_path = (
-        f"{folder}/{named}" for folder in path.split(os.pathsep) if is_inside(folder, source)
-    )
-    wanted = next(on_path, named) if made and "/" not in named else named
-    name = cargo.located(wanted, made, only_cargo=only_cargo and wanted == named)
-    name = named if name == wanted else name
-    original, words = spec, (environment.expand(word, values) for word in spec.command[1:])
-    moved = (cargo.located(word, made, only_cargo=False) for word in words)
+    original, name = spec, named
     if made:
-        pairs = zip(spec.command[1:], moved, strict=True)
-        arguments = (old if new == environment.expand(old, values) else new for old, new in pairs)
+        name = _program_from_cargo(spec, named, made, source, path)
+        arguments = (_argument_from_cargo(word, made, values) for word in spec.command[1:])
         spec = replace(spec, command=Command([spec.command[0], *arguments]))
     found = find_program(name, path, root)
     if found is None:
@@ -131,9 +123,8 @@ def resolve(
         raise fault("subject-missing", f"the subject {name} {lack}", CONFIG)
     _check_named_files(spec, values)
     ties = [*spec.command, *(text for key, text in spec.env.items() if key != "PATH")]
-    if not (
-        spec.installed or found in made or is_inside(found, source) or "{source}" in " ".join(ties)
-    ):
+    is_from_source = found in made or is_inside(found, source) or "{source}" in " ".join(ties)
+    if not (spec.installed or is_from_source):
         raise fault("wrong-origin", f"PATH leads to {found}, which is not in {source}", CONFIG)
     program, toolchain = pinned(found, source, path)
     subject = Subject(spec, values, program, identity, toolchain=toolchain)
@@ -143,6 +134,23 @@ def resolve(
     identity = replace(identity, program=visible(program), version=version)
     subject = replace(subject, identity=identity, origin_names=names)
     return subject if name == named and spec == original else standing_in(subject, original)
+
+
+def _program_from_cargo(
+    spec: SubjectSpec, named: str, made: Sequence[str], source: str, path: str
+) -> str:
+    """A bare name is looked for in the first folder of PATH that lies in the source."""
+    folders = [folder for folder in path.split(os.pathsep) if is_inside(folder, source)]
+    wanted = f"{folders[0]}/{named}" if folders and "/" not in named else named
+    only_cargo = wanted == named and all(command[0].endswith("cargo") for command in spec.build)
+    located = cargo.located(wanted, made, only_cargo=only_cargo)
+    return named if located == wanted else located
+
+
+def _argument_from_cargo(word: str, made: Sequence[str], values: Mapping[str, str]) -> str:
+    wanted = environment.expand(word, values)
+    located = cargo.located(wanted, made, only_cargo=False)
+    return word if located == wanted else located
 
 
 def _check_named_files(spec: SubjectSpec, values: Mapping[str, str]) -> None:
@@ -173,10 +181,9 @@ def _origin_names(subject: Subject, env: Mapping[str, str]) -> frozenset[str]:
     for path in printed.splitlines():
         real = realpath(path)
         if not subject.is_own(path):
-            is_copy = os.path.isabs(path) and is_inside(real, source)
-            said = (
-                f"is the installed copy {path}" if is_copy else f"comes from {path}, not {source}"
-            )
+            said = f"comes from {path}, not {source}"
+            if os.path.isabs(path) and is_inside(real, source):
+                said = f"is the installed copy {path}"
             raise fault("wrong-origin", f"the subject {said}", CONFIG)
         names.update(name.partition(".")[0] for name in real[len(source) :].split("/"))
     return frozenset(names - {"", "__init__", "src"})
@@ -184,6 +191,5 @@ def _origin_names(subject: Subject, env: Mapping[str, str]) -> frozenset[str]:
 
 def _ask(command: list[str], env: Mapping[str, str]) -> Completed:
     """Run a command in an empty folder. In the checkout, any import would find the source."""
-
     with temporary_directory() as folder:
         return run_command(command, folder, {**private_folders(folder, folder), **env}, timeout=30)

@@ -62,7 +62,8 @@ def through_links(
         for path in listing(pending.pop()):
             found.add(path)
             if path not in apart and os.path.islink(path) and os.path.isdir(real := realpath(path)):
-                pending += [] if real in seen or files.is_inside(path, real) else [real]
+                if real not in seen and not files.is_inside(path, real):
+                    pending.append(real)
                 seen.add(real)
     return found
 
@@ -74,12 +75,9 @@ def named_paths(words: Iterable[str], values: Mapping[str, str]) -> Iterator[str
     """
     tops = values["source"], values["root"]
     for word in words:
-        for part in {
-            word,
-            *re.split("[=:]", word),
-            *_PATH_IN_WORD.findall(word),
-            *_PATH_IN_WORD.findall(re.sub(r"""["']""", "", word)),
-        }:
+        unquoted = re.sub(r"""["']""", "", word)
+        inner = _PATH_IN_WORD.findall(word) + _PATH_IN_WORD.findall(unquoted)
+        for part in {word, *re.split("[=:]", word), *inner}:
             path = normpath(before_glob(expand(part, values)))
             if not os.path.isabs(path) or any(files.is_inside(top, path) for top in tops):
                 continue

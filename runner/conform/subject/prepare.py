@@ -60,10 +60,12 @@ class Preparer:
             with _about(name):
                 sources[name] = self.source(self._relocate(build.source_of(spec, self._root)))
         self.identity = build.identify(specs[""], sources[""], self._root)
-        for name, spec in specs.items() if self._should_build else ():
-            self._build(name, spec, sources[name].folder)
-        for source in self.sources.values() if self._made else ():
-            source.built(spec for spec in specs.values() if spec.build)
+        if self._should_build:
+            for name, spec in specs.items():
+                self._build(name, spec, sources[name].folder)
+        if self._made:
+            for source in self.sources.values():
+                source.built(spec for spec in specs.values() if spec.build)
         main = self._resolve(specs.pop(""), sources[""])
         main = build.standing_in(main, real) if command else main
         self.identity = main.identity
@@ -100,6 +102,5 @@ def _about(name: str) -> Iterator[None]:
         yield
     except Fault as error:
         lead = f"[subjects.{name}]: " if name else ""
-        raise Fault(
-            *(replace(each, message=lead + each.message) for each in error.findings)
-        ) from None
+        findings = (replace(finding, message=lead + finding.message) for finding in error.findings)
+        raise Fault(*findings) from None

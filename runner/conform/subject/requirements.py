@@ -45,16 +45,13 @@ def unmet(
 def _probed(
     command: tuple[str, ...], pattern: Regex | None, source: str, env: tuple[tuple[str, str], ...]
 ) -> Lack | None:
-    ran, line = (
-        run_command(command, source, user_environment() | dict(env), _SECONDS),
-        shell_line(command),
-    )
+    ran = run_command(command, source, user_environment() | dict(env), _SECONDS)
+    line = shell_line(command)
     could_run = ran.status >= 0 and ran.status not in COULD_NOT_START
     if could_run and (pattern.search(plain(ran.output)) if pattern else not ran.status):
         return None
     # An error message is no answer to the question that `matches` asks.
     if not could_run or (pattern and ran.status):
         return Lack("missing", f"needs `{line}`, which cannot run (status {ran.status})")
-    return Lack(
-        "probe", f"needs `{line}` to {f'match `{pattern.pattern}`' if pattern else 'succeed'}"
-    )
+    outcome = f"match `{pattern.pattern}`" if pattern else "succeed"
+    return Lack("probe", f"needs `{line}` to {outcome}")

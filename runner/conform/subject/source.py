@@ -10,7 +10,7 @@ from conform.common.manifest import Manifest
 from conform.model.layout import CLASSES, CONFIG, DATA_FOLDERS, STATE
 from conform.model.schema.files import SubjectSpec
 from conform.subject.files import every_file, is_noise, named_files, source_files, through_links
-from conform.subject.git.commands import top_of, try_git
+from conform.subject.git.commands import top_of, try_git_paths
 from conform.subject.git.status import Focus, Status, status_of
 from conform.system.paths import normpath, realpath, relpath
 
@@ -149,8 +149,8 @@ def _working_tree(status: Status | None) -> str:
 
 def _untracked(folder: str) -> set[str]:
     """Those that git does not ignore."""
-    listed = os.fsdecode(try_git(folder, "ls-files", "-z", "--others", "--exclude-standard").stdout)
-    return {normpath(f"{folder}/{name}") for name in listed.split("\0")[:-1]}
+    names = try_git_paths(folder, "ls-files", "--others", "--exclude-standard")
+    return {normpath(f"{folder}/{name}") for name in names}
 
 
 def _hash(paths: Iterable[str], base: str) -> str:

@@ -81,9 +81,8 @@ def needed_variables() -> dict[str, str]:
     """What programs need beside PATH and a locale, in order to start and to print UTF-8."""
     if not IS_WINDOWS:
         return {}
-    return {name: os.environ[name] for name in _WINDOWS_NEEDS if name in os.environ} | {
-        "PYTHONUTF8": "1"
-    }
+    inherited = {name: os.environ[name] for name in _WINDOWS_NEEDS if name in os.environ}
+    return inherited | {"PYTHONUTF8": "1"}
 
 
 def variable_name(name: str) -> str:

@@ -130,17 +130,16 @@ def cpu_quotas() -> Iterator[int]:
     with suppress(OSError, ValueError):
         for line in _read("/proc/self/cgroup").splitlines():
             _, controllers, group = line.split(":", 2)
-            names = (
-                group.rstrip("/").split("/") if controllers in ("", "cpu", "cpu,cpuacct") else []
-            )
+            if controllers not in ("", "cpu", "cpu,cpuacct"):
+                continue
+            names = group.rstrip("/").split("/")
             for depth in range(len(names), 0, -1):
                 folder = f"/sys/fs/cgroup/{controllers}{'/'.join(names[:depth])}"
                 files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
                 # No limit is written `max` in version 2, and -1 in version 1.
                 with suppress(OSError, ValueError):
-                    quota, period = map(
-                        int, " ".join(_read(f"{folder}/{f}") for f in files).split()
-                    )
+                    numbers = " ".join(_read(f"{folder}/{file}") for file in files).split()
+                    quota, period = map(int, numbers)
                     if quota > 0:
                         yield -(-quota // period)
 

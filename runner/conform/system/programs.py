@@ -26,11 +26,8 @@ def is_shortage(error: OSError) -> bool:
 
 
 def is_program(path: str) -> bool:
-    return (
-        os.path.isfile(path)
-        and os.access(path, os.X_OK)
-        and path.lower().endswith(scripts.SUFFIXES)
-    )
+    has_suffix = path.lower().endswith(scripts.SUFFIXES)
+    return has_suffix and os.path.isfile(path) and os.access(path, os.X_OK)
 
 
 def program_name(path: str) -> str:
@@ -77,9 +74,8 @@ def null_command() -> list[str]:
 @cache
 def shell_program(name: str) -> str | None:
     """`sh` or `bash`, if this machine has it."""
-    return next(
-        filter(None, (find_program(name, each) for each in scripts.shell_folders(name))), None
-    )
+    found = (find_program(name, folder) for folder in scripts.shell_folders(name))
+    return next(filter(None, found), None)
 
 
 def script_arguments(shell: str, script: str, path: str) -> list[str]:

@@ -51,7 +51,7 @@ class Child:
 
     @property
     def flooded(self) -> bool:
-        return any(capture.size > capture.limit for capture in self.streams.values())
+        return any(capture.flooded for capture in self.streams.values())
 
 
 class BaseSupervisor(ABC):
@@ -147,8 +147,9 @@ class BaseSupervisor(ABC):
         return []
 
     def read_late(self) -> bytes:
-        for descriptor in self._readable(list(self._readers)) if self._readers else ():
-            self._read(descriptor)
+        if self._readers:
+            for descriptor in self._readable(list(self._readers)):
+                self._read(descriptor)
         return bytes(self.late)
 
     def _read(self, descriptor: int) -> None:

@@ -56,6 +56,24 @@ def python_command(argv: Sequence[str], path: str) -> PythonCommand:
     raise NoWarmStart("its command names no module or script")
 
 
+def _server_command(command: PythonCommand, modules: Sequence[str], scratch: str) -> list[str]:
+    is_script = command.kind == "script"
+    named = [command.target] if is_script else [command.kind, command.target]
+    setup = {
+        "kind": command.kind,
+        "target": str(command.target),
+        "first": str(named[0]),
+        "folder": os.path.dirname(os.path.realpath(command.target)) if is_script else "",
+        "command": [*command.python, *named],
+        "modules": list(modules),
+        "scratch": scratch,
+    }
+    with open(f"{os.path.dirname(__file__)}/warm_server.py", encoding="utf-8") as file:
+        source = f"{file.read()}\nmain({setup!a})"
+    code = f"exec(compile({source!a}, 'conform', 'exec'), {{'__name__': 'conform'}})"
+    return [*command.python, "-c", code]
+
+
 class WarmServer:
     """A child of this worker. `facts` are what warm_server.py says of its imports."""
 
@@ -73,7 +91,8 @@ class WarmServer:
         printed, output = os.pipe()
         os.set_blocking(printed, False)
         try:
-            self._start(command, modules, scratch, cwd, env, (output, output, theirs.fileno()))
+            argv = _server_command(command, modules, scratch)
+            self._start(argv, cwd, env, (output, output, theirs.fileno()))
             theirs.close()
             self.facts: dict[str, Any] = marshal.loads(self._receive(self._number()))
             with suppress(BlockingIOError):
@@ -88,37 +107,12 @@ class WarmServer:
             os.close(output)
 
     def _start(
-        self,
-        command: PythonCommand,
-        modules: Sequence[str],
-        scratch: str,
-        cwd: str,
-        env: Mapping[str, str],
-        descriptors: Sequence[int],
+        self, argv: list[str], cwd: str, env: Mapping[str, str], streams: Sequence[int]
     ) -> None:
-        named = [command.target] if command.kind == "script" else [command.kind, command.target]
-        setup = {
-            "kind": command.kind,
-            "target": str(command.target),
-            "first": str(named[0]),
-            "folder": os.path.dirname(os.path.realpath(command.target))
-            * (command.kind == "script"),
-            "command": [*command.python, *named],
-            "modules": list(modules),
-            "scratch": scratch,
-        }
-        with open(
-            os.path.join(os.path.dirname(__file__), "warm_server.py"), encoding="utf-8"
-        ) as file:
-            source = f"{file.read()}\nmain({setup!a})"
-        code = f"exec(compile({source!a}, 'conform', 'exec'), {{'__name__': 'conform'}})"
-        actions = [
-            (os.POSIX_SPAWN_DUP2, each, number) for number, each in enumerate(descriptors, 1)
-        ]
+        actions = [(os.POSIX_SPAWN_DUP2, old, new) for new, old in enumerate(streams, 1)]
         os.chdir(cwd)
         try:
             with uninterrupted():
-                argv = [*command.python, "-c", code]
                 self.pid = os.posix_spawn(argv[0], argv, env, file_actions=actions, setpgroup=0)
                 linux.HELPERS.add(self.pid)
         finally:

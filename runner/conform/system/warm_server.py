@@ -20,15 +20,8 @@ if TYPE_CHECKING:
 
 _CHANNEL = 3
 _READS = (
-    "__getattribute__",
-    "__getitem__",
-    "__len__",
-    "__iter__",
-    "__contains__",
-    "__eq__",
-    "__ne__",
-    "__add__",
-    "__repr__",
+    *("__getattribute__", "__getitem__", "__len__", "__iter__", "__contains__"),
+    *("__eq__", "__ne__", "__add__", "__repr__"),
 )
 _STARTS_PROGRAMS = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "os.chdir")
 
@@ -72,7 +65,8 @@ class _Watcher:
 
         # shutil asks these sets what each function can do.
         for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
-            able.update([watched] if function in able else [])
+            if function in able:
+                able.add(watched)
         return watched
 
 
@@ -117,28 +111,31 @@ def _preload(modules: list[str], scratch: str) -> _Watcher:
     return watcher
 
 
+def _facts(watcher: _Watcher) -> dict[str, Any]:
+    """Return what the imports rested on, so that the worker can tell which steps may be forks."""
+    files = [getattr(module, "__file__", None) for module in list(sys.modules.values())]
+    searched = {os.path.abspath(path) for path in sys.path if isinstance(path, str)}
+    watcher.paths.update(path for path in searched if path.startswith(watcher.scratch + "/"))
+    names = {name.partition(".")[0] for name in (*sys.modules, *watcher.modules)}
+    return {
+        "obstacle": watcher.obstacle,
+        "paths": sorted(watcher.paths),
+        "asks_cwd": watcher.asks_cwd,
+        "shadowable": sorted(names) if os.getcwd() in searched else [],
+        "files": [path for path in files if isinstance(path, str) and os.path.isabs(path)],
+        "library": os.path.dirname(os.__file__),
+    }
+
+
 def serve(setup: dict[str, Any]) -> dict[str, Any]:
-    """Returns only in a fork, with its request."""
+    """This returns only in a fork, with its request."""
     channel, worker = _socket.socket(fileno=_CHANNEL), os.getppid()
     # Under -P or -I, Python puts nothing of its own first on the path.
     has_own_folder = sys.path[0] == ""
     if has_own_folder:
         sys.path[0] = os.getcwd() if setup["kind"] == "-m" else setup["folder"]
     sys.argv = [setup["first"]]
-    watcher = _preload(setup["modules"], setup["scratch"])
-    files = [getattr(each, "__file__", None) for each in list(sys.modules.values())]
-    searched = {os.path.abspath(each) for each in sys.path if isinstance(each, str)}
-    watcher.paths.update(each for each in searched if each.startswith(setup["scratch"] + "/"))
-    names = {name.partition(".")[0] for name in (*sys.modules, *watcher.modules)}
-    facts = {
-        "obstacle": watcher.obstacle,
-        "paths": sorted(watcher.paths),
-        "asks_cwd": watcher.asks_cwd,
-        "shadowable": sorted(names) * (os.getcwd() in searched),
-        "files": [each for each in files if isinstance(each, str) and os.path.isabs(each)],
-        "library": os.path.dirname(os.__file__),
-    }
-    data = marshal.dumps(facts, 4)
+    data = marshal.dumps(_facts(_preload(setup["modules"], setup["scratch"])), 4)
     channel.sendall(len(data).to_bytes(4, "big") + data)
     gc.freeze()
     while True:

@@ -1,4 +1,4 @@
-"""CommitResult the proof commands' progress."""
+"""This module shows the progress of the proof commands."""
 
 from collections.abc import Sequence
 

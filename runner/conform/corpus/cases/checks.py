@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from conform.common.text import some
 from conform.model.findings import Finding
@@ -11,11 +12,8 @@ from conform.model.schema.cases import Cases
 
 
 def cases_faults(spec: Cases, has_configs: bool, path: str) -> Iterator[Finding]:
-    problems = (
-        *_glob_problems(spec),
-        *_golden_problems(spec, has_configs),
-        *_cutting_problems(spec),
-    )
+    problems = [*_glob_problems(spec), *_golden_problems(spec, has_configs)]
+    problems += _cutting_problems(spec)
     return (Finding("bad-entry", f"{path}: [cases] {each}", path) for each in problems)
 
 
@@ -37,14 +35,13 @@ def _golden_problems(spec: Cases, has_configs: bool) -> Iterator[str]:
             yield problem
         if len({"{config}" in each for each in templates}) != len(templates) or not templates:
             yield f"needs for `{key}` one path, or one with `{{config}}` and one without"
-    texts = [
-        *(each for templates in spec.golden.values() for each in templates),
-        *(spec.further or ()),
-    ]
-    for text in texts:
-        known = ["file", "stem", *["config"] * (has_configs and text not in (spec.further or ()))]
+    further = spec.further or ()
+    for text in chain(*spec.golden.values(), further):
+        known = ["file", "stem"]
+        if has_configs and text not in further:
+            known.append("config")
         for name in set(re.findall(r"\{(\w+)\}", text)) - set(known):
-            allowed = some(f"{{{each}}}" for each in known)
+            allowed = some(f"{{{placeholder}}}" for placeholder in known)
             yield f"has `{{{name}}}` in `{text}`, where it can have {allowed}"
     if spec.dialect and (spec.is_cut or spec.golden):
         yield "has a `dialect`, whose files hold their own answers, so no `golden` or `members`"
@@ -60,10 +57,11 @@ def golden_key_problem(key: str) -> str:
 
 
 def _cutting_problems(spec: Cases) -> Iterator[str]:
-    for group in sorted(spec.split.groupindex.keys() - {"name", "codes"}) if spec.split else ():
-        yield f"names the group `{group}` in `split`, where it can have `name` and `codes`"
-    for key in ("main", "marker", "comment", "escape") if not spec.is_cut else ():
-        if getattr(spec, key):
+    if spec.split:
+        for group in sorted(spec.split.groupindex.keys() - {"name", "codes"}):
+            yield f"names the group `{group}` in `split`, where it can have `name` and `codes`"
+    for key in ("main", "marker", "comment", "escape"):
+        if getattr(spec, key) and not spec.is_cut:
             yield f"has `{key}`, which needs `split` or `members`"
     for pattern, name in spec.members.items():
         try:

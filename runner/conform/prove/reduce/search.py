@@ -36,9 +36,9 @@ class Search:
         while True:
             while self._changes(self._by_files, self._by_blocks, self._by_lines):
                 pass
-            if not self._changes(self._by_short_runs, self._by_unwrapping) and not self._changes(
-                self._by_brackets, self._by_tokens
-            ):
+            if self._changes(self._by_short_runs, self._by_unwrapping):
+                continue
+            if not self._changes(self._by_brackets, self._by_tokens):
                 return
 
     def _changes(self, *passes: Callable[[], None]) -> bool:
@@ -121,13 +121,7 @@ class Search:
             self._drop(self._lines(name), partial(self._with, name))
 
     def _by_short_runs(self) -> None:
-        self._try_each(
-            lambda _, lines: (
-                lines[:n] + lines[n + size :]
-                for size in (2, 3)
-                for n in range(len(lines) - size + 1)
-            )
-        )
+        self._try_each(lambda _, lines: _without_short_runs(lines))
 
     def _by_unwrapping(self) -> None:
         self._try_each(lambda _, lines: _unwrapped(lines))
@@ -143,7 +137,7 @@ class Search:
     ) -> Iterator[list[bytes]]:
         for number, line in enumerate(lines):
             start, end = _depth(line), min(self._fixed_from(name, line), len(line.rstrip()))
-            for tokens in edits(_TOKEN.findall(line[start:end])) if start < end else ():
+            for tokens in edits(_TOKEN.findall(line[start:end])):
                 new = line[:start] + b"".join(tokens).lstrip() + line[end:]
                 yield [*lines[:number], new, *lines[number + 1 :]]
 
@@ -164,15 +158,22 @@ def _block_end(lines: Sequence[bytes], start: int) -> int:
     return end
 
 
+def _without_short_runs(lines: list[bytes]) -> Iterator[list[bytes]]:
+    for size in (2, 3):
+        for start in range(len(lines) - size + 1):
+            yield lines[:start] + lines[start + size :]
+
+
 def _unwrapped(lines: list[bytes]) -> Iterator[list[bytes]]:
     """The file with no margin, then each block replaced by what is nested in it."""
     if margin := min((_depth(line) for line in lines if line.strip()), default=0):
         yield [line[min(margin, _depth(line)) :] for line in lines]
     for start, line in enumerate(lines):
         end, depth = _block_end(lines, start), _depth(line)
-        if line.strip() and (
-            inner := [e for e in lines[start + 1 : end] if e.strip() and _depth(e) > depth]
-        ):
+        inner = [
+            below for below in lines[start + 1 : end] if below.strip() and _depth(below) > depth
+        ]
+        if line.strip() and inner:
             shift = min(map(_depth, inner)) - depth
             yield [*lines[:start], *(each[shift:] for each in inner), *lines[end:]]
 

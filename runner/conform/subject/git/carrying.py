@@ -12,16 +12,8 @@ _ANYONE = {
     for field, text in (("NAME", "conform"), ("EMAIL", "conform@localhost"))
 }
 PLAIN_DIFF = (
-    "diff",
-    "--binary",
-    "--no-color",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--no-renames",
-    "--no-relative",
-    "--src-prefix=a/",
-    "--dst-prefix=b/",
-    "-U3",
+    *("diff", "--binary", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames"),
+    *("--no-relative", "--src-prefix=a/", "--dst-prefix=b/", "-U3"),
 )
 """The same patch, whatever the user's settings are."""
 
@@ -44,7 +36,7 @@ class Carrier:
         index = {"GIT_INDEX_FILE": f"{self._copy}/.git/trial-index"}
         git(self._copy, "read-tree", commit, **index)
         for folder in dict.fromkeys((self._inner, ".")):
-            place = [f"--directory={folder}"] * (folder != ".")
+            place = [] if folder == "." else [f"--directory={folder}"]
             if not try_git(self._copy, *apply_command(patch), "--cached", *place, **index).status:
                 return self._commit(git(self._copy, "write-tree", **index), commit)
         return None

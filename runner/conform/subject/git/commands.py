@@ -31,6 +31,12 @@ def git_paths(folder: str, command: str, *arguments: str, **variables: str) -> l
     return git(folder, command, "-z", *arguments, **variables).split("\0")[:-1]
 
 
+def try_git_paths(folder: str, command: str, *arguments: str, **variables: str) -> list[str]:
+    """The list is empty if git fails."""
+    ran = try_git(folder, command, "-z", *arguments, **variables)
+    return os.fsdecode(ran.stdout).split("\0")[:-1]
+
+
 def is_ignored(folder: str) -> bool:
     # This command alone refuses to run with literal paths.
     return not try_git(folder, "check-ignore", "-q", ".", **WITH_MAGIC).status

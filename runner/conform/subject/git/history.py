@@ -16,9 +16,8 @@ def parent_of(top: str, commit: str) -> str:
 
 
 def subject_of(top: str, commit: str) -> str:
-    return git(
-        top, "log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%s", commit, "--"
-    )
+    options = ("-1", "--no-show-signature", "--encoding=UTF-8", "--format=%s")
+    return git(top, "log", *options, commit, "--")
 
 
 def distance(top: str, one: str, other: str) -> int:

@@ -67,12 +67,10 @@ def parts_of(top: str, commit: str) -> list[Part]:
 
 def _part(top: str, path: str, git_folder: str, commit: str) -> Part:
     query = ("config", "-z", "--get-regexp", _CHECKOUT_SETTINGS)
-    is_there = os.path.lexists(f"{top}/{path}/.git")
-    ran = (
-        try_git(f"{top}/{path}", *query)
-        if is_there
-        else try_git(git_folder, *query, **_IN_GIT_FOLDER)
-    )
+    if os.path.lexists(f"{top}/{path}/.git"):
+        ran = try_git(f"{top}/{path}", *query)
+    else:
+        ran = try_git(git_folder, *query, **_IN_GIT_FOLDER)
     rows = (row.partition("\n") for row in os.fsdecode(ran.stdout).split("\0")[:-1])
     settings = {"lfs.storage": "lfs"} | {key: value if end else "true" for key, end, value in rows}
     settings["lfs.storage"] = joinpath(git_folder, settings["lfs.storage"])
@@ -92,9 +90,8 @@ def _with_submodules(top: str, part: Part) -> Iterator[Part]:
         if os.path.isdir(local) and not os.listdir(local):
             continue
         git_folders = [git_folder_of(local)] if os.path.lexists(f"{local}/.git") else []
-        git_folders += [
-            f"{part.git_folder}/modules/{name}" for name in _submodule_names(part, inner)
-        ]
+        for name in _submodule_names(part, inner):
+            git_folders.append(f"{part.git_folder}/modules/{name}")
         git_folder = next((each for each in git_folders if _has_commit(each, commit)), None)
         if git_folder is None:
             message = f"git does not have commit {commit[:12]} of the submodule {path}"
@@ -112,9 +109,8 @@ def _submodule_names(part: Part, path: str) -> list[str]:
 
 
 def _has_commit(git_folder: str, commit: str) -> bool:
-    return not try_git(
-        git_folder, "cat-file", "-e", f"{commit}^{{commit}}", **_IN_GIT_FOLDER
-    ).status
+    ran = try_git(git_folder, "cat-file", "-e", f"{commit}^{{commit}}", **_IN_GIT_FOLDER)
+    return not ran.status
 
 
 def borrow(git_folder: str, target: str) -> None:
@@ -124,13 +120,8 @@ def borrow(git_folder: str, target: str) -> None:
     options = ("-q", "--template=", f"--object-format={hashes}")
     git(target, "init", *options, GIT_DEFAULT_REF_FORMAT="files")
     # Builds ask `git describe` for their version, so the tags come along.
-    tags = git(
-        git_folder,
-        "for-each-ref",
-        "--format=%(objectname) %(refname)",
-        "refs/tags",
-        **_IN_GIT_FOLDER,
-    )
+    query = ("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    tags = git(git_folder, *query, **_IN_GIT_FOLDER)
     borrowed = {"objects/info/alternates": f"{git_folder}/objects", "packed-refs": tags}
     with suppress(FileNotFoundError), open(f"{git_folder}/shallow") as shallow:
         borrowed["shallow"] = shallow.read().strip()

@@ -10,7 +10,15 @@ from conform.common.files import is_inside, is_litter, upward
 from conform.common.text import plain
 from conform.model.findings import Fault, Output
 from conform.subject.files import every_file
-from conform.subject.git.commands import WITH_MAGIC, git, git_paths, is_ignored, top_of, try_git
+from conform.subject.git.commands import (
+    WITH_MAGIC,
+    git,
+    git_paths,
+    is_ignored,
+    top_of,
+    try_git,
+    try_git_paths,
+)
 from conform.system.paths import normpath, relpath
 
 _LINK_MODE = "120000"
@@ -71,13 +79,10 @@ def status_of(folder: str, apart: Sequence[str] = (), focus: Focus | None = None
 def _around(top: str, focus: Focus) -> list[str]:
     """Paths that cover the whole working tree, less what a focus leaves out."""
     way = [relpath(each, top) for each in upward(focus.folder) if is_inside(each, top)]
-    committed = try_git(
-        top, "ls-tree", "-z", "--name-only", "HEAD", "--", *(f"{each}/" for each in way[1:])
-    )
-    names = set(os.fsdecode(committed.stdout).split("\0")[:-1])
-    names.update(
-        normpath(f"{each}/{name}") for each in way[1:] for name in os.listdir(f"{top}/{each}")
-    )
+    above = [f"{folder}/" for folder in way[1:]]
+    names = set(try_git_paths(top, "ls-tree", "--name-only", "HEAD", "--", *above))
+    for folder in above:
+        names.update(normpath(folder + name) for name in os.listdir(f"{top}/{folder}"))
     return [*sorted(names - {*way, ".git"}), *(f"{way[0]}/{name}" for name in focus.names)]
 
 
@@ -129,28 +134,20 @@ def ignored_among(folder: str, paths: Sequence[str]) -> Iterator[str]:
     inside = [path for path in paths if is_inside(path, folder)]
     if inside and top_of(folder) and not is_ignored(folder):
         for start in range(0, len(inside), 200):
-            command = (
-                "-c",
-                "core.quotePath=false",
-                "check-ignore",
-                "--",
-                *inside[start : start + 200],
-            )
-            yield from os.fsdecode(try_git(folder, *command, **WITH_MAGIC).stdout).splitlines()
+            command = ("-c", "core.quotePath=false", "check-ignore", "--")
+            ran = try_git(folder, *command, *inside[start : start + 200], **WITH_MAGIC)
+            yield from os.fsdecode(ran.stdout).splitlines()
 
 
 def is_tracked(path: str) -> bool:
-    return bool(top_of(path) and _listed(os.path.dirname(path), "--", path))
+    return bool(top_of(path) and try_git_paths(os.path.dirname(path), "ls-files", "--", path))
 
 
 def tracked_litter(folder: str, names: Sequence[str]) -> list[str]:
     """The files in git that are named as a file manager's litter is, at these names or anywhere."""
-    globs = ("*.DS_Store", "*Thumbs.db", "*desktop.ini", "._*", "*/._*")
-    found = _listed(folder, "--", *names) if names else _listed(folder, "--", *globs, **WITH_MAGIC)
+    if names:
+        found = try_git_paths(folder, "ls-files", "--", *names)
+    else:
+        globs = ("*.DS_Store", "*Thumbs.db", "*desktop.ini", "._*", "*/._*")
+        found = try_git_paths(folder, "ls-files", "--", *globs, **WITH_MAGIC)
     return [path for path in found if any(map(is_litter, path.split("/")))]
-
-
-def _listed(folder: str, *arguments: str, **variables: str) -> list[str]:
-    """Empty if git fails, which `status_of` reports."""
-    ran = try_git(folder, "ls-files", "-z", *arguments, **variables)
-    return os.fsdecode(ran.stdout).split("\0")[:-1]

@@ -103,10 +103,10 @@ class Supervisor(BaseSupervisor):
                 child.status = portable_status(status)
 
     def _readable(self, descriptors: list[int]) -> list[int]:
-        return list(filter(_has_news, descriptors))
+        return list(filter(_is_readable, descriptors))
 
 
-def _has_news(descriptor: int) -> bool:
+def _is_readable(descriptor: int) -> bool:
     """Whether a pipe holds something, or has ended."""
     try:
         return bool(_winapi.PeekNamedPipe(msvcrt.get_osfhandle(descriptor))[0])

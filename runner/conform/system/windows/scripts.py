@@ -44,9 +44,9 @@ def shell_folders(name: str) -> list[str]:
         for each in search_path().split(os.pathsep)
         if not (each.lower().startswith(system) or "windowsapps" in each.lower())
     ]
-    return folders + [
-        f"{os.path.dirname(git)}/../bin" for git in filter(None, [shutil.which("git")])
-    ]
+    if git := shutil.which("git"):
+        folders.append(f"{os.path.dirname(git)}/../bin")
+    return folders
 
 
 @cache
