@@ -1,6 +1,6 @@
 """A run imports a library only if it needs it, since each one costs milliseconds."""
 
-from support import MAIN_STEP, SH2
+from support import MAIN_STEP, SH
 
 LIBRARIES = {"jinja2", "pexpect", "ptyprocess", "rich", "tomli_w", "tomlkit", "watchfiles"}
 LOG_IMPORTS = """
@@ -23,7 +23,7 @@ def libraries_imported(project):
 
 
 def test_a_run_with_locks_globs_and_a_background_step_imports_no_library(project):
-    project.config(SH2 + MAIN_STEP)
+    project.config(SH + MAIN_STEP)
     server = '[[step]]\nname = "server"\nshell = "echo up; exec sleep 600"\nready = "up"\n'
     project.entry("plain", "echo hi", "hi\n", toml=f'locks = ["port"]\n{server}{MAIN_STEP}')
     project.entry("writes", "echo hi | tee a.log", "hi\n", toml=MAIN_STEP + 'writes = ["*.log"]')
@@ -31,6 +31,6 @@ def test_a_run_with_locks_globs_and_a_background_step_imports_no_library(project
 
 
 def test_a_dialogue_imports_pexpect(project):
-    project.config(SH2 + MAIN_STEP)
+    project.config(SH + MAIN_STEP)
     project.entry("talks", "echo hi", toml=MAIN_STEP + 'dialogue = [{ expect = "hi" }]')
     assert libraries_imported(project) == {"pexpect", "ptyprocess"}

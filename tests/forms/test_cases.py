@@ -208,7 +208,8 @@ def test_an_edited_member_is_read_back_and_the_rest_stay(lines, newline, output)
         sections = cutter.sections(data).items()
         return {(case, name): m.data for case, each in sections for name, m in each.members.items()}
 
-    edited = cutter.edited(data, "a", {"golden/main.stdout": new})
+    section = cutter.sections(data)["a"]
+    edited = cutter.edited(section, {"golden/main.stdout": new}) + data[len(section.data) :]
     assert read(edited) == read(data) | {("a", "golden/main.stdout"): new}
 
 

@@ -157,7 +157,8 @@ def test_new_only_appends_to_a_group_file(project, tables, bom, newline):
     project.write("corpus/g/a.x", "")
     words = ("--from", "corpus/g/a.x", "--guards", "#12", "--method", "sh", "--args", "new")
     assert project.conform("new", "g/b", *words, report=False).exit == 0
-    text += '\n[entries."b.x"]\nprovenance = {guards = "#12", method = "sh"}\nextra_args = "new"\n'
+    text += '\n[entries."b.x"]\nextra_args = "new"\n'
+    text += '\n[entries."b.x".provenance]\nguards = "#12"\nmethod = "sh"\n'
     assert group.read_bytes() == text.replace("\n", newline).encode()
 
 

@@ -45,7 +45,7 @@ def test_bless_leaves_a_file_that_cases_share(project):
     lint.suite(project, SOURCES + "with = 'lib/*'", files)
     ran = project.run("--bless", "g/a.x")
     assert ran.report["details"]["digest"] is None
-    assert "other cases have suite/lib/c.x too" in ran.stdout
+    assert "suite/lib/c.x is shared, and g/b.x did not run" in ran.stdout
 
 
 def test_bless_writes_no_annotation_into_a_string(project):

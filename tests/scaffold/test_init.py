@@ -59,7 +59,7 @@ def test_elsewhere(tmp_path):
 @pytest.mark.parametrize("autocrlf", ["true", "input"])
 def test_git_keeps_line_ends(tmp_path, autocrlf):
     top, setting = tmp_path / "top", f"core.autocrlf={autocrlf}"
-    init(top, "generic")
+    init(top, "generic", print)
     texts = {"crlf": b"a\r\nb\r\n", "lf": b"a\nb\n"}
     places = ["conformance/corpus/g/e/golden", "conformance/fixtures/f", "control"]
     for place in places:
@@ -75,7 +75,7 @@ def test_git_keeps_line_ends(tmp_path, autocrlf):
 
 @pytest.mark.parametrize("preset", presets())
 def test_a_preset_still_loads_once_its_comments_are_followed(tmp_path, preset):
-    init(tmp_path, preset)
+    init(tmp_path, preset, print)
     path = tmp_path / "conformance/conform.toml"
     before = find_project(str(tmp_path)).config
     text = re.sub(r"(?m)^installed = true\ncommand = .*\n", "", path.read_text())

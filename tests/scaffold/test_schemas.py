@@ -31,7 +31,7 @@ def test_accepts_the_examples():
 
 @pytest.mark.parametrize("preset", presets())
 def test_accepts_a_preset(tmp_path, preset):
-    init(tmp_path, preset)
+    init(tmp_path, preset, print)
     assert errors("conform", (tmp_path / "conformance/conform.toml").read_text()) == []
 
 
@@ -54,7 +54,7 @@ def test_rejects_a_slip(kind, text, right, wrong):
 
 
 def test_written_files_point_at_their_schemas(tmp_path):
-    init(tmp_path, "generic")
+    init(tmp_path, "generic", print)
     conform("new", "g/e", cwd=tmp_path, report=False)
     for name in ("conform.toml", "corpus/g/e/entry.toml"):
         path = tmp_path / "conformance" / name

@@ -91,7 +91,7 @@ def test_node_builds_first(project, script):
 
 
 def config(folder, preset):
-    init(folder, preset)
+    init(folder, preset, print)
     return tomllib.loads((folder / "conformance/conform.toml").read_text())
 
 

@@ -8,9 +8,10 @@ from conform.bless.grouping import grouped
 from conform.bless.propose import digest_of
 from conform.common.environment import in_ci
 from conform.common.text import is_placeholder, suggestion
-from conform.model.edits import LABELS, EditsByEntry, labels_of
+from conform.model.edits import LABELS, ChangesByEntry, EditsByEntry, labels_of
 from conform.model.findings import fault, notes
 
+Answer = Literal["yes", "no", "quit"]
 _NOT_REASONS = frozenset(
     ("why", "reason", "your reason", "wip", "xxx", "n/a", "na", "none", "bless", "blessed")
 )
@@ -29,7 +30,7 @@ class Approval(Struct, frozen=True):
 class Reviewer(Protocol):
     """A person who can be asked."""
 
-    def review(self, group: EditsByEntry, number: int, total: int) -> Literal["yes", "no", "quit"]:
+    def review(self, group: ChangesByEntry, number: int, total: int) -> Answer:
         """Show entries that change alike, and ask whether to accept them."""
 
     def allows(self, label: str) -> bool: ...
@@ -51,13 +52,13 @@ def validate(approval: Approval) -> None:
 
 
 def accepted(
-    edits: EditsByEntry, approval: Approval, reviewer: Reviewer | None
+    edits: EditsByEntry, changes: ChangesByEntry, approval: Approval, reviewer: Reviewer | None
 ) -> tuple[EditsByEntry, str]:
     """The edits to write, and the reason. With no digest and nobody to ask, there are none."""
     if approval.digest is not None:
         _check_digest(edits, approval)
         return edits, approval.reason or ""
-    return _ask(reviewer, grouped(edits), approval) if reviewer else ({}, "")
+    return _ask(reviewer, grouped(edits), changes, approval) if reviewer else ({}, "")
 
 
 def _check_digest(edits: EditsByEntry, approval: Approval) -> None:
@@ -72,11 +73,11 @@ def _check_digest(edits: EditsByEntry, approval: Approval) -> None:
 
 
 def _ask(
-    reviewer: Reviewer, groups: list[EditsByEntry], approval: Approval
+    reviewer: Reviewer, groups: list[EditsByEntry], changes: ChangesByEntry, approval: Approval
 ) -> tuple[EditsByEntry, str]:
     chosen = EditsByEntry()
     for number, group in enumerate(groups, 1):
-        answer = reviewer.review(group, number, len(groups))
+        answer = reviewer.review({name: changes[name] for name in group}, number, len(groups))
         if answer == "quit":
             return {}, ""
         if answer == "yes" and all(map(reviewer.allows, _not_allowed(group, approval))):

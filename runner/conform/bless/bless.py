@@ -1,6 +1,5 @@
 """A whole bless: propose changes, have them accepted, write them, and report."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
@@ -9,26 +8,23 @@ from msgspec.structs import replace
 from conform.bless.acceptance import Approval, Reviewer, accepted, validate
 from conform.bless.offers import offered
 from conform.bless.propose import Proposals, digest_of, propose
+from conform.bless.sharing import settle_shared_files
+from conform.bless.writing import BlessWriter, changes_of
 from conform.common.text import some
-from conform.corpus.stores.store import Found, Store
-from conform.corpus.stores.writing import write_file
+from conform.corpus.stores.store import Found
 from conform.engine.engine import Engine
 from conform.engine.git_files import git_files
-from conform.model.edits import Edit, EditsByEntry
-from conform.model.entry import Rejection
-from conform.model.findings import Finding, fault
+from conform.model.edits import ChangesByEntry, Edit, EditsByEntry
+from conform.model.findings import Finding
 from conform.model.goldens import overlay_of
-from conform.model.layout import CASE_RECORDS
 from conform.model.results import Result
-from conform.model.tree import Tree
 from conform.report.mismatches.step import without_bless_advice
-from conform.system.locks import locked_folder
-from conform.system.paths import normpath
-from conform.system.signals import uninterrupted
 
 
 class Blessed(Struct, frozen=True):
     proposed: EditsByEntry
+    changes: ChangesByEntry
+    """What the proposed edits come to on disk."""
     written: EditsByEntry
 
 
@@ -44,17 +40,24 @@ def bless(
     With `artifacts`, the changes are those that another machine's run has left there.
     """
     validate(approval)
+    writer = BlessWriter(engine)
     if artifacts:
-        found, proposals = offered(engine, artifacts)
+        found, proposals = offered(engine, artifacts, writer.remember)
+        subjects = None
     else:
         found = engine.select()
-        proposals = propose(engine, found, engine.prepare(found))
+        subjects = engine.prepare(found)
+        writer.remember(found)
+        proposals = propose(engine, found, subjects)
+    sharers = settle_shared_files(engine, found, proposals, subjects)
+    changes = changes_of(engine.project.root, found, proposals.edits)
     if stuck := _show_unblessable(engine, proposals):
         never_blessed(stuck)
-    written = EditsByEntry()
+    written = writer.written
     try:
-        chosen, reason = accepted(proposals.edits, approval, reviewer)
-        _write(engine.project.root, found, chosen, reason.strip(), written)
+        chosen, reason = accepted(proposals.edits, changes, approval, reviewer)
+        chosen = _with_all_sharers(engine, chosen, sharers)
+        writer.write(chosen, changes, reason.strip())
         _report_ignored(engine, found, written)
     except BaseException:
         if written:
@@ -66,7 +69,17 @@ def bless(
         engine.report.details = {"digest": digest, "blessed": list(written)}
         if not artifacts:
             engine.save_history()
-    return Blessed(proposals.edits, written)
+    return Blessed(proposals.edits, changes, written)
+
+
+def _with_all_sharers(
+    engine: Engine, chosen: EditsByEntry, sharers: Sequence[set[str]]
+) -> EditsByEntry:
+    """Edits that were confirmed together are written only together."""
+    parted = {name for names in sharers if not names <= chosen.keys() for name in names}
+    if left := sorted(parted & chosen.keys()):
+        engine.note(f"not written, since an entry with the same file was declined: {some(left)}")
+    return {name: edits for name, edits in chosen.items() if name not in parted}
 
 
 def _report_ignored(engine: Engine, found: Sequence[Found], written: EditsByEntry) -> None:
@@ -86,57 +99,6 @@ def _show_unblessable(engine: Engine, proposals: Proposals) -> list[str]:
     gaps = (result.path for result in stuck if result.status == "gap")
     engine.add(*(Finding("never-blessed", f"{path} is a [gap] entry", path) for path in gaps))
     return [result.id for result in stuck if result.status != "skipped"]
-
-
-def _write(
-    root: str, found: Sequence[Found], edits: EditsByEntry, reason: str, written: EditsByEntry
-) -> None:
-    """Write the edits or, if any file is no longer the one that was reviewed, none.
-
-    `written` grows as it goes, so it is true even if a full disk or a signal ends the work.
-    """
-    stores: dict[str, Store] = {
-        each.entry: each for each in found if not isinstance(each, Rejection)
-    }
-    stores |= {
-        name: _Leftovers(name, root, edits=edits[name]) for name in edits.keys() - stores.keys()
-    }
-    with locked_folder(root):
-        for name in edits:
-            files = stores[name].files()
-            for edit in edits[name]:
-                if _now(files, edit) != edit.old:
-                    raise fault("stale-review", f"{edit.path} changed during the review", edit.path)
-        for name in edits:
-            with uninterrupted():
-                try:
-                    stores[name].apply(edits[name], reason)
-                    written[name] = edits[name]
-                except OSError:
-                    files = stores[name].files()
-                    if done := tuple(e for e in edits[name] if _now(files, e) == e.new != e.old):
-                        written[name] = done
-                    raise
-
-
-class _Leftovers(Store, frozen=True, kw_only=True):
-    """What a bless wrote for a case that is gone."""
-
-    edits: tuple[Edit, ...]
-
-    def stored(self) -> Tree:
-        paths = {each.file: f"{self.root}/{each.path}" for each in self.edits}
-        return Tree({file: path for file, path in paths.items() if os.path.isfile(path)})
-
-    def apply(self, edits: Sequence[Edit], reason: str) -> None:
-        for each in edits:
-            path = normpath(f"{self.root}/{each.path}")
-            keep = path.partition(f"/{CASE_RECORDS}/")[0]
-            write_file(path, each, "", keep)
-
-
-def _now(files: Tree, edit: Edit) -> bytes | None:
-    return files.read(edit.file).read() if edit.file in files.files else None
 
 
 def _is_for(edit: Edit, result: Result) -> bool:

@@ -1,7 +1,7 @@
 """What a bless would offer, kept among a run's artefacts to be reviewed on another machine."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -22,6 +22,7 @@ from conform.engine.engine import Engine
 from conform.engine.history import UNREADABLE
 from conform.engine.request import Selection, VariantFilter
 from conform.engine.run import run
+from conform.engine.selection import by_name_and_provenance
 from conform.model.entry import Rejection
 from conform.model.findings import Fault, fault
 from conform.model.layout import CONFIG, DATA_FOLDERS, GROUP_FILE, STATE
@@ -31,6 +32,7 @@ from conform.report.text import subject_line
 from conform.subject.portable import source_digest
 from conform.system.files import EXECUTE_BIT
 from conform.system.paths import joinpath
+from conform.writer.outputs import write_output
 
 FORMAT, FILE, MOST_BYTES = 1, "offer.json", 256 << 20
 
@@ -86,6 +88,9 @@ def run_and_offer(engine: Engine, folder: str) -> None:
     inputs = _Inputs(engine.project)
     found, subjects = run(engine)
     failing = {each.entry: each.id for each in engine.report.entries if each.findings}
+    if engine.request.selection.shard:
+        # Other shards have an entry's other configurations. An offer needs them all.
+        found = engine.applying(by_name_and_provenance(engine.project, engine.request.selection))
     stores = [e for e in found if e.entry in failing and not isinstance(e, Rejection)]
     # No bless mends a crash or a hang, so those are not waited for again.
     broken = {
@@ -105,44 +110,68 @@ def run_and_offer(engine: Engine, folder: str) -> None:
         }
         subject = subject_line(subjects.main.identity)
         offer = Offer(FORMAT, store.entry, subject, inputs.source, inputs.of(store), files)
-        place = Path(artifacts.folder_of(folder, failing[store.entry]))
-        place.mkdir(parents=True, exist_ok=True)
-        (place / FILE).write_bytes(msgspec.json.encode(replace(offer, sha256=offer.checksum())))
+        data = msgspec.json.encode(replace(offer, sha256=offer.checksum()))
+        write_output(f"{artifacts.folder_of(folder, failing[store.entry])}/{FILE}", [data])
     if failing:
         offers = count(len(edits), "entry", "entries")
         engine.note(f"{folder} has the failures' whole output, and new goldens for {offers}")
 
 
-def offered(engine: Engine, folder: str) -> tuple[list[Found], Proposals]:
-    """The offers for the selected entries. Nothing is built or run."""
+def offered(
+    engine: Engine, folder: str, remember: Callable[[Sequence[Found]], None]
+) -> tuple[list[Found], Proposals]:
+    """The offers for the selected entries. Nothing is built or run.
+
+    `remember` is given the entries that have an offer, before any edit of theirs is worked out.
+    """
     project, wanted = engine.project, engine.request.selection
     stores = {e.entry: e for e in engine.select(probing=False) if not isinstance(e, Rejection)}
     is_narrowed = replace(wanted, start=".") != Selection()
-    inputs, files, subjects = _Inputs(project), dict[str, dict[str, OfferedFile]](), set[str]()
+    inputs, offers = _Inputs(project), dict[str, dict[str, Offer]]()
     for path, offer in _offers(folder):
-        if (store := stores.get(offer.entry)) is None and is_narrowed:
-            continue
-        if store is None:
+        if offer.entry in stores:
+            _check_inputs(path, offer, stores[offer.entry], inputs)
+            offers.setdefault(offer.entry, {})[path] = offer
+        elif not is_narrowed:
             raise _refused(path, f"is for `{clip(offer.entry)}`, which is no entry here")
-        if offer.source != inputs.source:
-            raise _refused(
-                path, f"is from another source of the subject: {clip(offer.subject, 400)}"
-            )
-        if offer.inputs != inputs.of(store):
-            raise _refused(path, f"is from another version of {store.path}, or of its settings")
-        # Shards may each have run one of an entry's configurations.
-        known = files.setdefault(offer.entry, {})
-        if any(known.setdefault(name, each) != each for name, each in offer.files.items()):
-            raise _refused(path, f"contradicts another offer for {offer.entry}")
-        subjects.add(offer.subject)
-    if not files:
+    if not offers:
         raise _refused(folder, "has no new golden for any of these entries")
-    for subject in sorted(subjects):
+    for subject in sorted({offer.subject for own in offers.values() for offer in own.values()}):
         engine.note(f"this output came from {clip(subject, 400)}")
-    edits = {name: local_edits(project, stores[name], files[name]) for name in sorted(files)}
+    found = [stores[name] for name in sorted(offers)]
+    remember(found)
+    edits = {
+        store.entry: local_edits(project, store, _merged(engine, offers[store.entry]))
+        for store in found
+    }
     engine.report.selected, engine.report.partial = len(edits), True
-    results = {name: Result(name, stores[name].path) for name in edits}
-    return [stores[name] for name in edits], Proposals(results, edits)
+    results = {store.entry: Result(store.entry, store.path) for store in found}
+    return list(found), Proposals(results, edits)
+
+
+def _check_inputs(path: str, offer: Offer, store: Store, inputs: _Inputs) -> None:
+    if offer.source != inputs.source:
+        raise _refused(path, f"is from another source of the subject: {clip(offer.subject, 400)}")
+    if offer.inputs != inputs.of(store):
+        raise _refused(path, f"is from another version of {store.path}, or of its settings")
+
+
+def _merged(engine: Engine, offers: Mapping[str, Offer]) -> dict[str, OfferedFile]:
+    """The files of one entry's offers. Jobs may each have run another of its configurations."""
+    files, results = dict[str, OfferedFile](), set[str]()
+    for path, offer in offers.items():
+        result = os.path.basename(os.path.dirname(path))
+        if all(files.get(name, file) == file for name, file in offer.files.items()):
+            files |= offer.files
+        elif result in results:
+            raise _refused(path, f"contradicts another offer for {offer.entry}")
+        else:
+            engine.note(
+                f"{path} is left out, since another configuration's offer changes the same file; "
+                "after this bless, run that job again"
+            )
+        results.add(result)
+    return files
 
 
 def _offers(folder: str) -> Iterator[tuple[str, Offer]]:

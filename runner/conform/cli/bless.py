@@ -2,21 +2,20 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Literal
 
-from conform.bless.acceptance import Approval
-from conform.bless.bless import bless
+from conform.bless.acceptance import Answer, Approval
+from conform.bless.bless import Blessed, bless
 from conform.bless.grouping import grouped
 from conform.bless.propose import digest_of
 from conform.cli.console import Console
 from conform.cli.session import Session
 from conform.common.text import count, some
-from conform.model.edits import EditsByEntry, labels_of
+from conform.model.edits import ChangesByEntry, labels_of
 from conform.model.findings import Finding, fault
-from conform.report.review import edit_lines, group_lines
+from conform.report.review import entry_lines, group_lines
 from conform.report.text import summary
 
-_ANSWERS: dict[str, Literal["yes", "no", "quit"]] = {
+_ANSWERS: dict[str, Answer] = {
     **dict.fromkeys(("y", "yes"), "yes"),
     **dict.fromkeys(("n", "no", ""), "no"),
     **dict.fromkeys(("q", "quit"), "quit"),
@@ -30,7 +29,7 @@ def run_bless(session: Session, approval: Approval, artifacts: str | None) -> No
         console.say(f"never blessed: {some(entries, 50)}", "")
 
     can_ask = sys.stdin.isatty() and console.stream.isatty()
-    reviewer = TerminalReviewer(console) if can_ask else None
+    reviewer = TerminalReviewer(console, session.engine.project.root) if can_ask else None
     outcome = bless(session.engine, approval, reviewer, never_blessed, artifacts)
     if outcome.written:
         files = count(sum(map(len, outcome.written.values())), "file")
@@ -38,14 +37,16 @@ def run_bless(session: Session, approval: Approval, artifacts: str | None) -> No
     elif not outcome.proposed:
         console.say("nothing to bless")
     elif not can_ask:
-        _print_review(session, outcome.proposed, artifacts)
+        _print_review(session, outcome, artifacts)
 
 
-def _print_review(session: Session, proposed: EditsByEntry, artifacts: str | None) -> None:
+def _print_review(session: Session, outcome: Blessed, artifacts: str | None) -> None:
     """Print every change, and end with the command that accepts them."""
-    console, request, groups = session.console, session.engine.request, grouped(proposed)
+    console, request, proposed = session.console, session.engine.request, outcome.proposed
+    groups, root = grouped(proposed), session.engine.project.root
     for number, group in enumerate(groups, 1):
-        console.show([*group_lines(group, number, len(groups), console.context), ""])
+        changes = {name: outcome.changes[name] for name in group}
+        console.show([*group_lines(changes, number, len(groups), root, console.context), ""])
     waiting = count(len(proposed), "entry has", "entries have")
     console.findings([Finding("needs-review", f"{waiting} changes, and nothing was written")])
     if labels := labels_of(proposed):
@@ -55,8 +56,12 @@ def _print_review(session: Session, proposed: EditsByEntry, artifacts: str | Non
     same += [f"--guards={text}" for text in wanted.guards]
     same += [f"--exclude={text}" for text in wanted.excluded]
     same += [f"--config={text}" for text in wanted.configs]
-    same += ["--failed"] * wanted.failed + ["--no-build"] * (not request.build)
-    same += [f"--from={artifacts}"] * bool(artifacts)
+    if wanted.failed:
+        same.append("--failed")
+    if not request.build:
+        same.append("--no-build")
+    if artifacts:
+        same.append(f"--from={artifacts}")
     options = ["--bless", *same, "--accept", digest_of(proposed), "--reason", "WHY"]
 
     def last_lines() -> str:
@@ -69,16 +74,18 @@ def _print_review(session: Session, proposed: EditsByEntry, artifacts: str | Non
 class TerminalReviewer:
     """Puts the review's questions to the person at the terminal."""
 
-    def __init__(self, console: Console) -> None:
-        self._console = console
+    def __init__(self, console: Console, root: str) -> None:
+        self._console, self._root = console, root
 
-    def review(self, group: EditsByEntry, number: int, total: int) -> Literal["yes", "no", "quit"]:
+    def review(self, group: ChangesByEntry, number: int, total: int) -> Answer:
         console = self._console
-        console.show(group_lines(group, number, total, console.context))
-        question = f"Accept? [y]es, [n]o, {'[d]iffs of all, ' * (len(group) > 1)}[q]uit: "
+        console.show(group_lines(group, number, total, self._root, console.context))
+        all_diffs = "[d]iffs of all, " if len(group) > 1 else ""
+        question = f"Accept? [y]es, [n]o, {all_diffs}[q]uit: "
         while (answer := self._ask(question).lower()) not in _ANSWERS:
-            for edits in group.values() if answer[:1] == "d" else ():
-                console.show(edit_lines(edits, console.context))
+            if answer.startswith("d"):
+                for name, changes in group.items():
+                    console.show(entry_lines(name, changes, self._root, console.context))
         return _ANSWERS[answer]
 
     def allows(self, label: str) -> bool:

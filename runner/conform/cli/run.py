@@ -3,7 +3,6 @@
 import click
 
 from conform.cli import options
-from conform.cli.outputs import is_in_a_corpus
 from conform.cli.session import Session, in_session
 from conform.engine.run import run
 from conform.model.schema.variants import MOST_SEEDS
@@ -101,6 +100,7 @@ def run_command(
         run_bless(session, Approval(accept, reason, labels), offers)
     elif artifacts := session.engine.request.artifacts:
         from conform.bless.offers import run_and_offer
+        from conform.corpus.claims import is_in_a_corpus
 
         if is_in_a_corpus(artifacts):
             raise click.UsageError("the artefacts would become part of the corpus")

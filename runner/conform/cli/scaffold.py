@@ -17,6 +17,7 @@ from conform.scaffold.archives import convert
 from conform.scaffold.new import NewEntry, new_entry
 from conform.scaffold.todo import left_to_do
 from conform.system.paths import relpath, slashed
+from conform.writer.writer import writing
 
 
 @click.command("init")
@@ -30,7 +31,8 @@ from conform.system.paths import relpath, slashed
 @in_session
 def init_command(session: Session, preset: str) -> None:
     """Start a corpus in conformance/. Nothing is overwritten."""
-    for path, written in init.init(Path(session.start or "."), preset).items():
+    scaffold = init.init(Path(session.start or "."), preset, session.console.note)
+    for path, written in scaffold.items():
         session.console.say(f"{'wrote' if written else 'kept'} {slashed(path)}")
         if path.name == ".gitattributes" and not written:
             session.engine.note(
@@ -77,28 +79,32 @@ def new_command(
     a / to get a folder.
     """
     project = session.engine.project
-    name = (
-        re.sub(rf"^(\./)?((conformance/)?{CORPUS}/)?", "", entry).rstrip("/").removesuffix(ARCHIVE)
-    )
+    inside_corpus = re.sub(rf"^(\./)?((conformance/)?{CORPUS}/)?", "", entry)
+    name = inside_corpus.rstrip("/").removesuffix(ARCHIVE)
     codes = _words(refuses)
     if refuses and not codes:
         raise click.UsageError("--refuses names no code")
-    method, guards, feature = (" ".join(text.split()) for text in (method, guards, feature))
+    method, guards, feature = map(_prose, (method, guards, feature))
     wanted = NewEntry(
         name,
-        Provenance(method, guards, feature, _words(classes)),
+        Provenance(method, guards, feature, tuple(map(_prose, _words(classes)))),
         sources,
         codes,
         args,
         entry.endswith("/"),
     )
-    made = new_entry(project, wanted)
+    made = new_entry(project, wanted, session.engine.note)
     session.console.say(f"made {relpath(made.path)}")
     if made.renamed:
         session.console.say(f"copied {made.renamed} as {made.main}, which its steps read")
     if left := list(left_to_do(project, wanted, made)):
         session.console.say("left to do:", *(f"  - {each}" for each in left))
     session.summary = lambda: f"then: {session.console.context.command('run', entries=[made.id])}"
+
+
+def _prose(text: str) -> str:
+    """The text on one line. A byte that is not UTF-8 becomes `?`, since no README can hold it."""
+    return " ".join(text.encode(errors="replace").decode().split())
 
 
 def _words(texts: tuple[str, ...]) -> tuple[str, ...]:
@@ -140,6 +146,8 @@ def schema_command(context: click.Context, kind: str, write: bool) -> None:
     """Print the JSON Schema of one of the TOML files."""
     if write:
         root = find_project(context.find_root().params["start"] or ".").root
-        click.echo(f"wrote {relpath(schemas.write_schemas(Path(root)))}")
+        with writing(root, lambda note: click.echo(f"note: {note}")) as writer:
+            writer.write(schemas.schema_changes(writer))
+        click.echo(f"wrote {relpath(f'{root}/{schemas.FOLDER}')}")
     else:
         click.echo(schemas.schema_text(kind), nl=False)

@@ -77,9 +77,9 @@ class Session:
         fatal: tuple[Finding, ...] = ()
         try:
             params = self._context.params
-            self.outputs.clear(
-                [*(params.get("reports") or ()), *filter(None, [params.get("timings")])]
-            )
+            inputs = [*(params.get("reports") or ()), *filter(None, [params.get("timings")])]
+            for note in self.outputs.clear(inputs, self.start or "."):
+                self.console.note(note)
             with self._cleanup:
                 body()
         except Interrupted as interrupt:

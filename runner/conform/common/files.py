@@ -8,12 +8,14 @@ from contextlib import suppress
 from conform.system.files import open_for_reading
 from conform.system.paths import scandir
 
+TEMPORARY = ".conform-write-"
+"""The start of every name that the writer uses for a while."""
 _LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})
 
 
 def is_litter(name: str) -> bool:
-    """Whether a file manager left this behind."""
-    return name in _LITTER or name.startswith("._")
+    """Whether a file manager, or a write that was killed, left this behind."""
+    return name in _LITTER or name.startswith(("._", TEMPORARY))
 
 
 def is_inside(path: str, folder: str) -> bool:

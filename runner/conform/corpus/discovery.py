@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from conform.common.content import Content
-from conform.common.files import is_inside, is_litter, upward, walk
+from conform.common.files import TEMPORARY, is_inside, is_litter, upward, walk
 from conform.common.globs import matches_any
 from conform.common.text import visible
 from conform.corpus.cases.finding import claimed_by, found_in
@@ -50,7 +50,7 @@ def discover(project: Project, below: str = "") -> Iterator[Found]:
         )
         paths = {name: _folder(root, name) for name in spellings}
         found = (_visit(project, n, os.path.isdir(p), os.path.islink(p)) for n, p in paths.items())
-        yield from _distinct(each for visited in found for each in visited)
+        yield from _distinct(root, (each for visited in found for each in visited))
 
 
 def suites(found: Iterable[Found]) -> list[Suite]:
@@ -113,7 +113,7 @@ def _in_group(project: Project, group: str, listing: _Listing) -> Iterator[Found
     claimed = _Claimed(suite, found) if suite and suite.is_in_corpus else None
     for item in sorted(listing, key=lambda item: item.name):
         found += _visit(project, prefix + item.name, item.is_dir(), item.is_symlink(), claimed)
-    yield from _distinct(found)
+    yield from _distinct(project.root, found)
 
 
 def _may_have_cases(root: str, folder: str) -> bool:
@@ -122,10 +122,17 @@ def _may_have_cases(root: str, folder: str) -> bool:
     return False
 
 
-def _distinct(found: Iterable[Found]) -> Iterable[Found]:
+def _distinct(root: str, found: Iterable[Found]) -> Iterable[Found]:
     by_id: dict[str, Found] = {}
     for each in found:
-        if (first := by_id.setdefault(each.id, each)) is not each:
+        if (first := by_id.setdefault(each.id, each)) is each:
+            continue
+        from conform.common.journal import is_provisional
+
+        # Until `pack` or `unpack` has removed the old form, that one is the entry.
+        if is_provisional(root, first.path):
+            by_id[each.id] = each
+        elif not is_provisional(root, each.path):
             finding = Finding(
                 "bad-entry",
                 f"{first.path} and {each.path} have one id",
@@ -165,7 +172,8 @@ def _visit(
                 project, f"{name}/{item.name}", item.is_dir(), item.is_symlink(), claimed
             )
     elif leaf[0] == "." or is_litter(leaf):
-        yield from _in_dot_folder(root, name) if leaf != CASE_RECORDS else ()
+        if leaf != CASE_RECORDS and not leaf.startswith(TEMPORARY):
+            yield from _in_dot_folder(root, name)
     elif not leaf.isprintable() and (is_folder or leaf.endswith(ARCHIVE)):
         yield _rejected(name, "bad-entry", f"the name of {path} is not printable UTF-8 text")
     elif not is_folder:

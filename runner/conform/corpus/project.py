@@ -46,6 +46,8 @@ class Project:
         self.root, self.timeout_scale = root, timeout_scale
         self.git_files = GitFiles()
         """The engine fills this in."""
+        self.drafts: dict[str, str] = {}
+        """The texts of group files that are not written yet, by their paths."""
         text = read_text(root, CONFIG, "bad-config")
         self.config, raw, misspelt = parse_mended(text, CONFIG, ConformFile, "bad-config")
         settings = inherit(Settings(), self.config, raw, CONFIG)
@@ -108,10 +110,10 @@ class Project:
     def _read_group(self, group: str) -> Settings:
         above = self.settings(os.path.dirname(group))
         path = f"{group}/{GROUP_FILE}"
-        if not os.path.lexists(f"{self.root}/{path}"):
+        if path not in self.drafts and not os.path.lexists(f"{self.root}/{path}"):
             return above
         try:
-            text = read_text(self.root, path, "bad-entry")
+            text = self.drafts.get(path) or read_text(self.root, path, "bad-entry")
             file, raw, misspelt = parse_mended(text, path, GroupFile, "bad-entry")
         except Fault as error:
             return Settings(faults=above.faults + error.findings, unreadable=True)

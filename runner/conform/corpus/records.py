@@ -70,7 +70,9 @@ def to_mend(files: Tree, record: Record) -> list[str]:
     if not has_conflict(files):
         return gone
     disputed = [name for name, each in record.items() if each.replaces]
-    return gone + disputed or [name for name in record if blessing_of(files, name, record)]
+    if gone or disputed:
+        return gone + disputed
+    return [name for name in record if blessing_of(files, name, record)]
 
 
 def blessing_of(files: Tree, name: str, record: Record) -> Blessing | None:
@@ -110,12 +112,12 @@ def during_edits(record: Record, files: Tree, edits: Sequence[Edit], reason: str
 
 def as_bytes(record: Record) -> bytes | None:
     """The text of blessed.toml, or None if the entry needs none."""
-    import tomlkit
+    import tomli_w
 
     def table(each: Blessing) -> dict[str, Any]:
         earlier = {"replaces": table(each.replaces)} if each.replaces else {}
         return {"sha256": each.sha256, "reason": each.reason, **earlier}
 
     tables = {_key_of(name): table(each) for name, each in record.items()}
-    text = _HEADER + tomlkit.dumps({"files": dict(sorted(tables.items()))})
+    text = _HEADER + tomli_w.dumps({"files": dict(sorted(tables.items()))})
     return text.encode() if record else None

@@ -2,98 +2,100 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from glob import escape
-from pathlib import Path
 from typing import Any
 
 import msgspec
+import tomli_w
 import tomlkit
 from msgspec.structs import replace
 from tomlkit.items import InlineTable
 
 from conform.common.environment import expand
 from conform.common.lines import Lines
+from conform.common.text import clip, text_of_file, with_text
 from conform.model.entry import Case
 from conform.model.findings import fault
+from conform.model.layout import GROUP_FILE
 from conform.model.schema.steps import ARGS, Step
 from conform.model.schema.values import Command, Table, Text, Variables
 
 
-def toml_text(tables: Mapping[str, Any]) -> str:
-    """Only the top tables, and those of [entries], have headers."""
-    document: dict[str, Any] = {}
-    for name, value in tables.items():
-        if name == "entries":
-            document[name] = {glob: _typed_values(each) for glob, each in value.items()}
+def toml_text(document: Mapping[str, Any]) -> str:
+    """New TOML. A list of tables has a header for each, so that a person can add another."""
+    values, tables = {}, []
+    for key, value in document.items():
+        if isinstance(value, dict):
+            tables.append(_dumps({key: value}))
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            bodies = (_dumps({key: table}).removeprefix(f"[{key}]\n") for table in value)
+            tables += (f"[[{key}]]\n{body}" for body in bodies)
         else:
-            is_list = isinstance(value, list)
-            document[name] = list(map(_typed_values, value)) if is_list else _typed_values(value)
-    return tomlkit.dumps(document)
+            values[key] = value
+    return "\n".join(filter(None, [_dumps(values), *tables]))
 
 
-def add_entries_table(group_file: Path, case: str, keys: Mapping[str, Any]) -> None:
-    """Give one case these keys in its group's file. They come last, so that they win."""
-    data, glob = group_file.read_bytes(), escape(case)
-    document = tomlkit.parse(data.decode("utf-8-sig"))
-    entries = document.get("entries", {})
+def _dumps(document: dict[str, Any]) -> str:
+    # Strings stay on one line, since tomli-w turns CRLF into LF in those of several.
+    text = tomli_w.dumps(document, multiline_strings=False)
+    if line := re.search("^.*[\udc80-\udcff].*", text, re.MULTILINE):
+        raise fault("bad-usage", f"TOML holds only UTF-8 text, and not `{clip(line[0].strip())}`")
+    return text
+
+
+def edited_toml(data: bytes, edit: Callable[[Any], object]) -> bytes:
+    """A file that a person wrote, after `edit` has changed its document. The layout stays."""
+    document = tomlkit.parse(text_of_file(data))
+    edit(document)
+    return with_text(data, tomlkit.dumps(document))
+
+
+def with_entries_table(group_file: bytes, case: str, keys: Mapping[str, Any]) -> bytes:
+    """A group's file that gives one case these keys. They come last, so that they win."""
+    glob = escape(case)
+    table = toml_text({"entries": {glob: keys}})
+    entries = tomlkit.parse(text_of_file(group_file)).get("entries", {})
     if glob in entries:
-        raise fault("already-exists", f"{group_file.name} has [entries] for `{case}` already")
+        raise fault("already-exists", f"{GROUP_FILE} has [entries] for `{case}` already")
     if isinstance(entries, InlineTable):
         # TOML lets no later header add to an inline table.
-        entries[glob] = _inline(dict(keys))
-        group_file.write_bytes(tomlkit.dumps(document).encode())
-        return
-    lines = Lines(data)
-    lines.add_after(len(lines.texts), "", *toml_text({"entries": {glob: keys}}).split("\n")[:-1])
-    group_file.write_bytes(lines.edited())
-
-
-def _typed_values(table: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: _inline(value) for key, value in table.items()}
-
-
-def _inline(value: Any) -> Any:
-    """A value on one line. A pattern goes in single quotes, so that no backslash is doubled."""
-    if isinstance(value, dict):
-        table = tomlkit.inline_table()
-        table.update(_typed_values(value))
-        return table
-    if isinstance(value, list):
-        items = tomlkit.array()
-        items.extend(map(_inline, value))
-        return items
-    if isinstance(value, str):
-        is_pattern = re.search(r'["\\]', value) and "'" not in value and value.isprintable()
-        return tomlkit.string(str(value), literal=bool(is_pattern))
-    return value
+        inline = tomlkit.inline_table()
+        inline.update(keys)
+        return edited_toml(group_file, lambda document: document["entries"].append(glob, inline))
+    lines = Lines(group_file)
+    lines.add_after(len(lines.texts), "", *table.split("\n")[:-1])
+    return lines.edited()
 
 
 def keys_of(table: Table, case: Case | None = None) -> dict[str, Any]:
     """The keys that differ from their defaults. A case's name is filled in."""
-    if isinstance(table, Step) and not table.is_subject:
-        added, values = table.args or (), case.placeholders if case else {}
-        quoted = {name: shlex.quote(text) for name, text in values.items()} | {
-            "args": shlex.join(added)
-        }
-        run = table.run and Command(
-            w for word in table.run for w in (added if word == ARGS else [expand(word, values)])
-        )
-        table = replace(
-            table, args=None, run=run, shell=table.shell and Text(expand(table.shell, quoted))
-        )
-    if isinstance(table, Step) and case:
-        table = replace(
-            table, env=Variables({n: expand(t, case.placeholders) for n, t in table.env.items()})
-        )
+    if isinstance(table, Step):
+        table = _filled_in(table, case.placeholders if case else {})
     found = {}
     for field in msgspec.structs.fields(table):
-        default = (
-            field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
-        )
+        has_factory = field.default_factory is not msgspec.NODEFAULT
+        default = field.default_factory() if has_factory else field.default
         if (value := getattr(table, field.name)) != default:
             found[field.encode_name] = plain(value)
     return found
+
+
+def _filled_in(step: Step, values: Mapping[str, str]) -> Step:
+    """The step with these placeholders and its added arguments spelt out in its command."""
+    env = Variables({name: expand(text, values) for name, text in step.env.items()})
+    if step.is_subject:
+        return replace(step, env=env)
+    added, run, shell = step.args or (), step.run, step.shell
+    if run:
+        words: list[str] = []
+        for word in run:
+            words += added if word == ARGS else [expand(word, values)]
+        run = Command(words)
+    if shell:
+        quoted = {name: shlex.quote(text) for name, text in values.items()}
+        shell = Text(expand(shell, quoted | {"args": shlex.join(added)}))
+    return replace(step, env=env, args=None, run=run, shell=shell)
 
 
 def plain(value: Any) -> Any:

@@ -26,6 +26,8 @@ def clear_artifacts(artifacts: str, results: Iterable[str]) -> None:
 
 def keep_output(artifacts: str, execution: Execution, run: VariantRun | None) -> None:
     """The files are named as goldens are, and hold the output as it was, with no normaliser."""
+    from conform.writer.outputs import write_output
+
     folder = folder_of(artifacts, execution.plan.entry.id)
     if run:
         folder += f"/@{run.variant}" + (f"/{run.seed}" if run.seed else "")
@@ -37,6 +39,4 @@ def keep_output(artifacts: str, execution: Execution, run: VariantRun | None) ->
             f"{seen.ending if seen.status is None else seen.status}\n".encode()
         )
         for target, content in contents.items():
-            path = f"{folder}/{GoldenName(result.step.name, target)}"
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            content.write_to(path)
+            write_output(f"{folder}/{GoldenName(result.step.name, target)}", content.chunks())

@@ -209,8 +209,9 @@ OTHERS = {
         "A labelled kind of change was not allowed, so `--bless` wrote nothing.",
         "read what the label means, then name it in `--allow`"),
     "stale-review": Code(FAILED,
-        "The output or the goldens are no longer what was reviewed, so `--bless` wrote nothing.",
-        "run `conform run --bless` and review again"),
+        "The output is no longer what was reviewed, or a file has changed since conform read it. "
+        "That file was not written.",
+        "run the command again; after `--bless`, review again"),
     "bless-in-ci": Code(USAGE,
         "`--bless` was asked for with CI set, where nobody reviews.",
         "bless on your own machine, and commit the goldens"),

@@ -1,8 +1,8 @@
-"""Changes to an entry's files that a bless proposes."""
+"""Edits of an entry's files, and the changes on disk that they come to."""
 
 from msgspec import Struct
 
-from conform.model.tree import Blob
+from conform.model.tree import Blob, Tree
 
 LABELS = {
     "new": "a first golden, so nothing yet says that this output is right",
@@ -54,3 +54,40 @@ def labels_of(edits: EditsByEntry) -> tuple[str, ...]:
     """Every label that any of the edits has, in the order of `LABELS`."""
     found = {label for each in edits.values() for edit in each for label in edit.labels}
     return tuple(label for label in LABELS if label in found)
+
+
+class Part(Struct, frozen=True):
+    """Where some whole lines start in their file."""
+
+    offset: int
+    line: int
+
+
+class FileChange(Struct, frozen=True):
+    """The old and the new bytes of a file on disk. None means that the file does not exist."""
+
+    path: str
+    """It is absolute, and goes through no link. Only a link that is to be removed may end it."""
+    old: bytes | None
+    new: bytes | None
+    mode: int | None = None
+    """None keeps the old file's mode, and gives a new file the usual one."""
+    keep: str = ""
+    """A folder above it that stays. A removal takes along those below this that it empties."""
+    part: Part | None = None
+    """It is set if the bytes are only some lines of the file. Joining makes the change whole."""
+    edits: tuple[Edit, ...] = ()
+    """The edits of an entry that it carries out."""
+
+
+class FolderChange(Struct, frozen=True):
+    """A whole folder that is made or removed. One of `old` and `new` is None."""
+
+    path: str
+    old: Tree | None
+    new: Tree | None
+    keep: str = ""
+
+
+DiskChange = FileChange | FolderChange
+ChangesByEntry = dict[str, list[FileChange]]

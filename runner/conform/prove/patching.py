@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-
 from conform.common.files import is_inside, upward
 from conform.common.globs import matches_any
 from conform.common.text import decode, encode, suggestion
 from conform.corpus.discovery import discover, suites
 from conform.corpus.project import Project
+from conform.corpus.spelling import edited_toml
 from conform.engine.engine import Engine
+from conform.model.edits import FileChange
 from conform.model.findings import fault
 from conform.model.layout import CLASSES, DATA_FOLDERS, SETTINGS_FILES
 from conform.prove.checkouts import own_source
@@ -23,9 +23,8 @@ from conform.subject.git.carrying import PLAIN_DIFF, Carrier
 from conform.subject.git.commands import git, git_paths, try_git
 from conform.subject.git.patches import copied
 from conform.subject.git.revisions import commit_of, missing_history, repository_of
-from conform.system.files import write_atomically
 from conform.system.paths import joinpath, relpath, slashed, temporary_directory
-from conform.system.signals import uninterrupted
+from conform.writer.writer import take_back_killed_write, writing
 
 _MOST_BASES = 100
 _BY_HAND = "put the bug back by hand, and save `git diff` as the patch"
@@ -56,7 +55,8 @@ def mutant_from(engine: Engine, revision: str, class_id: str) -> str:
     top = repository_of(own_source(project))
     fix = commit_of(top, revision)
     parent, name = history.parent_of(top, fix), f"mutants/{class_id}/{fix[:12]}.patch"
-    if os.path.lexists(path := Path(project.root, name)):
+    take_back_killed_write(project.root, engine.note)
+    if os.path.lexists(f"{project.root}/{name}"):
         raise fault("already-exists", f"{name} exists already", name, help="try `--refresh`")
     changed = _changed_files(project, top, fix, parent)
     if not (files := _subject_files(project, changed)):
@@ -72,10 +72,10 @@ def mutant_from(engine: Engine, revision: str, class_id: str) -> str:
             raise fault(
                 "stale-mutant", f"{fix[:12]} cannot be reversed: {error}", help=_BY_HAND
             ) from None
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with uninterrupted():
-        path.write_bytes(encode(f"Reverses {fix[:12]}: {history.subject_of(top, fix)}\n\n") + patch)
-        _register(project, class_id, name)
+    remark = encode(f"Reverses {fix[:12]}: {history.subject_of(top, fix)}\n\n")
+    with writing(project.root, engine.note) as writer:
+        registry = writer.edit(CLASSES, lambda old: _with_mutant(old, class_id, name))
+        writer.write([FileChange(writer.vacant(name), None, remark + patch), registry])
     return name
 
 
@@ -99,26 +99,25 @@ def _subject_files(project: Project, changed: dict[str, str]) -> list[str]:
     return own or list(changed)
 
 
-def _register(project: Project, class_id: str, patch: str) -> None:
-    path = Path(project.root, CLASSES)
-    document: Any = tomlkit.parse(path.read_bytes().decode("utf-8-sig"))
-    table = next(each for each in document["class"] if each.get("id") == class_id)
-    if not isinstance(known := table.get("mutants", []), list) or not known:
-        table["mutants"] = [*([known] if known else []), patch]
-    elif patch not in known:
-        known.append(patch)
-    write_atomically(str(path), tomlkit.dumps(document).encode(), f"{path}.new")
+def _with_mutant(registry: bytes, class_id: str, patch: str) -> bytes:
+    def register(document: Any) -> None:
+        table = next(each for each in document["class"] if each.get("id") == class_id)
+        known = table.get("mutants")
+        if not known:
+            table["mutants"] = [patch]
+        elif not isinstance(known, list):
+            table["mutants"] = [known, patch]
+        elif patch not in known:
+            known.append(patch)
+
+    return edited_toml(registry, register)
 
 
 def refresh(engine: Engine, classes: Collection[str]) -> list[str]:
     """Rewrite the stale patches that a merge can carry forward. Returns their paths."""
     project, refreshed = engine.project, []
-    names = {
-        p: None
-        for each in project.classes
-        if each.id in classes or not classes
-        for p in each.mutants
-    }
+    chosen = (each for each in project.classes if each.id in classes or not classes)
+    names = dict.fromkeys(patch for each in chosen for patch in each.mutants)
     with engine.progress.busy("refreshing patches"), _carrier(project) as carrier:
         for name in names:
             if not (path := Path(project.root, name)).is_file() or carrier.applies(str(path)):
@@ -130,7 +129,8 @@ def refresh(engine: Engine, classes: Collection[str]) -> list[str]:
                 engine.note(f"{name} cannot be refreshed: {error}")
                 continue
             remark = old[: header.start()] if (header := _FIRST_HEADER.search(old)) else b""
-            write_atomically(str(path), remark + new, f"{path}.new")
+            with writing(project.root, engine.note) as writer:
+                writer.write([FileChange(writer.real(name), old, remark + new)])
             engine.note(f"refreshed {name}")
             refreshed.append(name)
     return refreshed
@@ -139,9 +139,8 @@ def refresh(engine: Engine, classes: Collection[str]) -> list[str]:
 def _bases(source: str, patch: bytes) -> Iterator[str]:
     """Each recent state of the files that a patch names, the newest first."""
     top, named = repository_of(source), re.findall(r"(?m)^--- ([^\t\r\n]+)", decode(patch))
-    spellings = {
-        s for n in named if n[0] != "/" and ".." not in n for s in (n, n.partition("/")[2]) if s
-    }
+    inside = [name for name in named if name[0] != "/" and ".." not in name]
+    spellings = {*inside, *(name.partition("/")[2] for name in inside)} - {""}
     paths = [joinpath(folder, each) for folder in {top, source} for each in spellings]
     yield commit_of(top, "HEAD")
     yield from git(top, "rev-list", f"-{_MOST_BASES}", "HEAD", "--", *paths).split()

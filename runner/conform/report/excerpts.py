@@ -41,7 +41,9 @@ def quoted(data: bytes, most: int = 20) -> tuple[Line, ...]:
     return (*skipped, *(Line("same", clip(line.expandtabs(), 400)) for line in found[-most:]))
 
 
-def diff(old: bytes, new: bytes, most: int = MOST_LINES, width: int = WIDTH) -> tuple[Line, ...]:
+def diff(
+    old: bytes, new: bytes, most: int = MOST_LINES, width: int = WIDTH, first_line: int = 1
+) -> tuple[Line, ...]:
     """About `most` lines that show the first changes, with some context. Empty if there is none."""
     shown: list[Line] = []
     shown_to = -1
@@ -54,7 +56,7 @@ def diff(old: bytes, new: bytes, most: int = MOST_LINES, width: int = WIDTH) -> 
         if shown_to < 0 or len(before) > 2 * _CONTEXT or change.offset - len(gap) > shown_to:
             shown += _context_after(old, shown_to, width) if shown else []
             before = before[-_CONTEXT:]
-            shown.append(Line("heading", f"line {change.line - len(before)}"))
+            shown.append(Line("heading", f"line {first_line - 1 + change.line - len(before)}"))
         shown += [diff_line("same", line, width) for line in before]
         shown += _changed_lines(change, max(most // 2, 1), width)
         shown_to = change.offset + sum(map(len, change.removed))
@@ -63,17 +65,17 @@ def diff(old: bytes, new: bytes, most: int = MOST_LINES, width: int = WIDTH) -> 
     return tuple(shown)
 
 
-def whole_diff(old: bytes, new: bytes) -> tuple[Line, ...]:
+def whole_diff(old: bytes, new: bytes, first_line: int = 1) -> tuple[Line, ...]:
     """Every change, uncut. Of a long line, only unchanged stretches are left out."""
     long = re.compile(rb"^[^\n]{%d,}" % _LONG_LINE, re.MULTILINE)
     if not (long.search(old) or long.search(new)):
-        return diff(old, new, sys.maxsize, _LONG_LINE)
+        return diff(old, new, sys.maxsize, _LONG_LINE, first_line)
     # Pieces end where their text says, so that one insertion does not move every later break.
     old, new = (
         long.sub(lambda line: _PIECE.sub(rb"\g<0>\\\n", line[0]), each) for each in (old, new)
     )
     note = Line("note", "long lines are broken at each \\, and line numbers count the pieces")
-    return (note, *diff(old, new, sys.maxsize, _LONG_LINE))
+    return (note, *diff(old, new, sys.maxsize, _LONG_LINE, first_line))
 
 
 def _context_after(old: bytes, offset: int, width: int) -> list[Line]:

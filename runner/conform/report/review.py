@@ -10,13 +10,14 @@ from conform.common.changes import Change, changes
 from conform.common.content import Content
 from conform.common.text import count, some
 from conform.judge.output import is_binary
-from conform.model.edits import LABELS, Edit, EditsByEntry, labels_of
+from conform.model.edits import LABELS, ChangesByEntry, Edit, FileChange, labels_of
 from conform.model.findings import Detail, Line, notes
 from conform.model.goldens import STDOUT
 from conform.model.layout import PACKAGE
 from conform.model.places import Place
 from conform.report.excerpts import whole_diff
 from conform.report.text import Context, detail_lines
+from conform.system.paths import joinpath, normpath, relpath
 
 _MOST_BINARY = 4096
 """A binary file of more bytes is shown by its size and hash."""
@@ -30,23 +31,27 @@ _INDENT = re.compile(rb"\A[ \t]*")
 _IS_JSON = re.compile(rb'\s*["\[{]')
 
 
-def group_lines(group: EditsByEntry, number: int, total: int, context: Context) -> Iterator[str]:
+def group_lines(
+    group: ChangesByEntry, number: int, total: int, root: str, context: Context
+) -> Iterator[str]:
     """One question: entries in which the same words change.
 
     Each message, stream and file in which they change is shown once, the rarest first.
     """
-    labels = labels_of(group)
+    edits = {name: tuple(e for change in group[name] for e in change.edits) for name in group}
+    labels = labels_of(edits)
     tags = "".join(f" [{label}]" for label in labels)
     yield f"change {number} of {total}{tags}: {count(len(group), 'entry', 'entries')}"
-    places = {name: set(_places(edits)) for name, edits in group.items()} if len(group) > 1 else {}
+    places = {name: set(_places(edits[name])) for name in group} if len(group) > 1 else {}
     times = Counter(place for each in places.values() for place in each)
     shown, others = set[_Place](), []
     for name in sorted(group, key=lambda n: min((times[p] for p in places.get(n, ())), default=0)):
-        if places and shown and places[name] <= shown:
+        has_link = any(_links_to(change, root) for change in group[name])
+        if places and shown and places[name] <= shown and not has_link:
             others.append(name)
         else:
             shown |= places.get(name, set())
-            yield from edit_lines(group[name], context)
+            yield from entry_lines(name, group[name], root, context)
     if others:
         yield f"  the same words change in: {some(others, 1000)}"
     yield from (f"  {label}: {LABELS[label]}" for label in labels)
@@ -77,7 +82,8 @@ def _parents(text: bytes, offset: int) -> tuple[bytes, ...]:
     for line in reversed(text[max(0, offset - 20_000) : offset].splitlines() if depth else []):
         if line.strip() and (indent := len(line) - len(line.lstrip())) < depth:
             depth = indent
-            found += [_shape(line, line)] * line.rstrip().endswith((b"{", b"[", b":"))
+            if line.rstrip().endswith((b"{", b"[", b":")):
+                found.append(_shape(line, line))
     return tuple(found)
 
 
@@ -110,27 +116,48 @@ def _shape(line: bytes, other: bytes) -> bytes:
     return b"".join(ours)
 
 
-def edit_lines(edits: Iterable[Edit], context: Context) -> Iterator[str]:
-    for edit in edits:
-        part = f"{edit.file.removeprefix(f'{PACKAGE}/')}, " * isinstance(edit.path, Place)
-        yield f"  --> {context.path(edit.path)} ({part}{_what(edit)})"
-        yield from detail_lines(_difference(edit.old or b"", edit.new or b""))
+def entry_lines(
+    entry: str, changes: Iterable[FileChange], root: str, context: Context
+) -> Iterator[str]:
+    """The diff of each real file that an entry's edits change."""
+    for change in changes:
+        about = [_what(edit) for edit in change.edits]
+        about += (f"through the link at {context.path(path)}" for path in _links_to(change, root))
+        yield f"  --> {context.path(relpath(change.path, root))} ({entry}: {'; '.join(about)})"
+        yield from detail_lines(_difference(change))
+
+
+def _links_to(change: FileChange, root: str) -> list[str]:
+    """The paths by which the entry knows the file, where a link makes them differ from its own."""
+    paths = dict.fromkeys(edit.path for edit in change.edits)
+    return [path for path in paths if normpath(joinpath(root, path)) != change.path]
 
 
 def _what(edit: Edit) -> str:
-    if edit.old == edit.new and edit.executable == edit.was_executable:
-        return "gone, and to be forgotten" if edit.new is None else "recorded as a merge left it"
-    if edit.new is None:
-        return "removed"
-    mode = ", executable" * edit.executable + ", no longer executable" * edit.was_executable
-    what = "new" if edit.old is None else "changed"
-    return what + mode * (edit.executable != edit.was_executable)
+    has_new_mode = edit.executable != edit.was_executable
+    if edit.old is None and edit.new is None:
+        words = ["gone, and to be forgotten"]
+    elif edit.new is None:
+        words = ["removed"]
+    elif edit.old == edit.new and not has_new_mode:
+        words = ["recorded as a merge left it"]
+    else:
+        words = ["new" if edit.old is None else "changed"]
+        if has_new_mode:
+            words.append("executable" if edit.executable else "no longer executable")
+    if isinstance(edit.path, Place):
+        words.insert(0, edit.file.removeprefix(f"{PACKAGE}/"))
+    return ", ".join(words)
 
 
-def _difference(old: bytes, new: bytes) -> Detail:
+def _difference(change: FileChange) -> Detail:
+    old, new = change.old or b"", change.new or b""
     if any(len(each) > _MOST_BINARY and is_binary(Content(each), STDOUT) for each in (old, new)):
         return Line("old", _summary(old)), Line("new", _summary(new))
-    return whole_diff(b"" if old == new else old, new) or notes("(empty)")
+    if old == new:
+        # Only its record or its mode changes, so the reviewer is shown what it holds.
+        old, new = b"", b"".join(edit.new or b"" for edit in change.edits)
+    return whole_diff(old, new, change.part.line if change.part else 1) or notes("(empty)")
 
 
 def _summary(data: bytes) -> str:

@@ -5,13 +5,17 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from conform.common import txtar
+from conform.common.files import is_litter
+from conform.corpus.package import scan
 from conform.corpus.provenance import is_provenance_file
 from conform.corpus.stores.archive import MOST_BYTES, ArchiveStore, why_no_member
 from conform.corpus.stores.case import CaseStore
 from conform.corpus.stores.folder import FolderStore
 from conform.engine.engine import Engine
-from conform.execute.scratch import lay_out
+from conform.model.edits import FileChange, FolderChange
 from conform.model.entry import Rejection
 from conform.model.findings import Fault, Finding, fault
 from conform.model.layout import (
@@ -26,7 +30,10 @@ from conform.model.layout import (
     is_readme,
 )
 from conform.model.tree import Blob, Tree
-from conform.system.files import remove_tree, write_atomically
+from conform.writer.writer import Writer, writing
+
+_GROUP_TEXT = b"# Each .txtar file in this folder is an entry.\n"
+_ENTRY_TEXT = b"# This file makes the folder an entry, not a group.\n"
 
 
 def archive_of(files: Tree, path: str) -> bytes:
@@ -49,6 +56,8 @@ def _order(name: str) -> tuple[bool, bool, bool, bool, str]:
 
 def _problems(files: Tree) -> Iterator[tuple[str, str]]:
     yield from ((name, "it is a link") for name in files.links)
+    litter = (name for name in files.names() if is_litter(posixpath.basename(name)))
+    yield from ((name, "runs skip it as a file manager's litter; remove it") for name in litter)
     filled = {posixpath.dirname(name) for name in files.names()}
     yield from ((name, "it is an empty folder") for name in files.folders if name not in filled)
     size = 0
@@ -58,65 +67,69 @@ def _problems(files: Tree) -> Iterator[tuple[str, str]]:
             yield name, f"with it the archive would be larger than {MOST_BYTES >> 20} MiB"
             return
         blob = files.blob(name) or Blob(b"")
-        if problem := why_no_member(name, blob) or (
-            name == README and txtar.why_not("", blob.data)
-        ):
+        problem = why_no_member(name, blob)
+        if name == README:
+            problem = problem or txtar.why_not(txtar.COMMENT, blob.data)
+        if problem:
             yield name, problem
 
 
-def place_archive(root: str, entry: str, archive: bytes) -> list[str]:
-    """Write an archive, and the group.toml that it needs. Returns the paths that were written."""
-    path, written = corpus_path(entry) + ARCHIVE, []
-    if os.path.lexists(f"{root}/{path}"):
-        raise fault("already-exists", f"{path} exists already", path)
-    folder = Path(root, path).parent
-    folder.mkdir(parents=True, exist_ok=True)
-    if "/" in entry and not (folder / GROUP_FILE).exists():
-        (folder / GROUP_FILE).write_bytes(b"# Each .txtar file in this folder is an entry.\n")
-        written.append(f"{posixpath.dirname(path)}/{GROUP_FILE}")
-    write_atomically(f"{root}/{path}", archive, f"{folder}/.packing")
-    return [*written, path]
+def archive_changes(writer: Writer, entry: str, archive: bytes) -> list[FileChange]:
+    """The group.toml that an archive needs, if it is missing, and then the archive."""
+    path = writer.vacant(corpus_path(entry) + ARCHIVE)
+    group_file = f"{posixpath.dirname(path)}/{GROUP_FILE}"
+    changes = [FileChange(path, None, archive)]
+    if "/" in entry and not os.path.lexists(group_file):
+        changes.insert(0, FileChange(group_file, None, _GROUP_TEXT))
+    return changes
 
 
-def pack(store: FolderStore) -> list[str]:
+def _pack(writer: Writer, store: FolderStore) -> list[str]:
     """The folder goes only once the archive is in place."""
-    written = place_archive(store.root, store.entry, archive_of(store.files(), store.path))
-    remove_tree(f"{store.root}/{store.path}")
-    return written
+    on_disk = scan(store.root, store.path, litter=True)
+    files = replace(on_disk, files=dict(_read(on_disk)))
+    changes = archive_changes(writer, store.entry, archive_of(files, store.path))
+    sources = [store.real_path(name) for name in files.files]
+    writer.write([*changes, FolderChange(store.folder, files, None)], carried=sources)
+    folder = posixpath.dirname(store.path)
+    return [f"{folder}/{posixpath.basename(change.path)}" for change in changes]
 
 
-def unpack(store: ArchiveStore) -> list[str]:
-    path, files = corpus_path(store.entry), store.files()
-    if os.path.lexists(f"{store.root}/{path}"):
-        raise fault("already-exists", f"{path} exists already", path)
-    aside = f"{store.root}/{posixpath.dirname(path)}/.unpacking"
-    remove_tree(aside)
+def _read(tree: Tree) -> Iterator[tuple[str, str | Blob]]:
+    """Its files as they are now. Those past the size that an archive can have stay on disk."""
+    size = 0
+    for name, source in tree.files.items():
+        size += tree.read(name).size
+        yield name, (size <= MOST_BYTES and tree.blob(name)) or source
+
+
+def _unpack(writer: Writer, store: ArchiveStore) -> list[str]:
+    """The archive goes only once the folder is in place."""
+    path, source = corpus_path(store.entry), store.real_path(README)
+    archive, files = Path(source).read_bytes(), store.files()
     shown = [name for name in files.files if "/" not in name and name[0] != "."]
     is_marked = GOLDEN in files.folders or any(
-        not is_readme(n) or is_provenance_file(files.read(n)) for n in shown
+        not is_readme(name) or is_provenance_file(files.read(name)) for name in shown
     )
     if files.folders and not is_marked:
-        files = files.edited(
-            {ENTRY_FILE: Blob(b"# This file makes the folder an entry, not a group.\n")}
-        )
-    lay_out(files, aside)
-    os.rename(aside, f"{store.root}/{path}")
-    os.unlink(f"{store.root}/{store.path}")
+        files = files.edited({ENTRY_FILE: Blob(_ENTRY_TEXT)})
+    changes = (FolderChange(writer.vacant(path), None, files), FileChange(source, archive, None))
+    writer.write(changes, carried=[source])
     return [path]
 
 
 def convert(engine: Engine, *, packing: bool) -> Iterator[str]:
     """Convert each selected entry that has the other form. Yields the paths that are written."""
-    stores = {each.entry: each for each in engine.select(probing=False)}
-    for each in stores.values():
-        try:
-            if packing and isinstance(each, FolderStore):
-                yield from pack(each)
-            elif not packing and isinstance(each, ArchiveStore):
-                yield from unpack(each)
-            elif isinstance(each, CaseStore):
-                raise fault("cannot-pack", f"{each.path} is a case in place", each.path)
-            elif isinstance(each, Rejection):
-                raise Fault(*each.findings)
-        except Fault as error:
-            engine.add(*error.findings)
+    with writing(engine.project.root, engine.note) as writer:
+        for found in {each.entry: each for each in engine.select(probing=False)}.values():
+            try:
+                if packing and isinstance(found, FolderStore):
+                    yield from _pack(writer, found)
+                elif not packing and isinstance(found, ArchiveStore):
+                    yield from _unpack(writer, found)
+                elif isinstance(found, CaseStore):
+                    raise fault("cannot-pack", f"{found.path} is a case in place", found.path)
+                elif isinstance(found, Rejection):
+                    raise Fault(*found.findings)
+            except Fault as error:
+                engine.add(*error.findings)

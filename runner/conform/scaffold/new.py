@@ -4,35 +4,39 @@ import os
 import posixpath
 import re
 import shlex
-import shutil
-import tempfile
-from collections.abc import Sequence
+import stat
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conform.common.globs import fits_file
 from conform.common.lines import Lines
 from conform.corpus.annotations import built_in
 from conform.corpus.cases.placing import Placer
+from conform.corpus.cases.suite import Suite
 from conform.corpus.naming import id_problem, place_for
-from conform.corpus.package import scan
 from conform.corpus.project import Project
 from conform.corpus.provenance import provenance_keys
 from conform.corpus.refuses import parse_refuses
 from conform.corpus.settings import Settings, refusal_steps
-from conform.corpus.spelling import add_entries_table, keys_of, toml_text
+from conform.corpus.spelling import keys_of, toml_text, with_entries_table
+from conform.model.edits import FileChange, FolderChange
 from conform.model.entry import Case, Provenance
 from conform.model.findings import Fault, fault
-from conform.model.layout import ENTRY_FILE, PACKAGE, README, REFUSES, corpus_path, id_at
+from conform.model.layout import ARCHIVE, ENTRY_FILE, PACKAGE, README, REFUSES, corpus_path, id_at
 from conform.model.schema.steps import Step, last_subject_step
 from conform.model.schema.values import Name, Words
+from conform.model.tree import FOLDER_MODE, Blob, Tree
 from conform.scaffold import reproducer, schemas
-from conform.scaffold.archives import archive_of, place_archive
+from conform.scaffold.archives import archive_changes, archive_of
 from conform.scaffold.rendering import render
-from conform.system.paths import relpath
+from conform.system.paths import realpath, relpath, slashed
+from conform.writer.ignored import git_ignored
+from conform.writer.writer import Writer, writing
 
 _OF_A_CASE = re.compile(r"\{(file|stem)\}")
 
@@ -62,100 +66,135 @@ class Made(Struct, frozen=True):
     """The group's file, if the provenance went there."""
 
 
-def new_entry(project: Project, wanted: NewEntry) -> Made:
-    """Make the entry in a temporary folder and move it into place, so a failure leaves nothing."""
-    if made_case := _new_case(project, wanted):
-        return made_case
+def new_entry(project: Project, wanted: NewEntry, note: Callable[[str], None]) -> Made:
+    with writing(project.root, note) as writer:
+        if place := _place_in_suite(project, wanted):
+            return _new_case(writer, project, wanted, *place)
+        return _new_folder_or_archive(writer, project, wanted, note)
+
+
+def _new_folder_or_archive(
+    writer: Writer, project: Project, wanted: NewEntry, note: Callable[[str], None]
+) -> Made:
     folder = place_for(project, wanted.id)
     settings = project.settings(os.path.dirname(corpus_path(wanted.id)))
     inherited = [word for step in _inherited_steps(settings, wanted) for word in step.args or ()]
     main = reproducer.main_file(inherited if wanted.args is None else wanted.args)
-    with tempfile.TemporaryDirectory(prefix=".new-", dir=project.root) as aside:
-        package = Path(aside, "entry", PACKAGE)
-        package.parent.mkdir()
-        reproducer.copy_in(wanted.sources, package, project.root)
-        renamed = reproducer.rename_to_main(wanted.sources, package, main) if main else None
-        inner = PACKAGE if reproducer.needs_own_folder(package) else ""
-        steps = _own_steps(settings, wanted, reproducer.first_file(package))
-        texts = {README: _readme(folder.name, wanted.provenance, settings)}
-        if wanted.codes:
-            texts[REFUSES] = _refuses(wanted.codes, renamed, main)
-        if inner or steps:
-            texts[ENTRY_FILE] = _entry_toml(project, folder, inner, steps)
-        made = package.parent if inner else package
-        for name, text in texts.items():
-            (made / name).write_text(text, encoding="utf-8", errors="replace", newline="\n")
-        if wanted.sources and not wanted.as_folder:
-            with suppress(Fault):
-                archive = archive_of(scan(aside, relpath(made, aside)), "")
-                if ENTRY_FILE in texts:
-                    archive = re.sub(rb"(?m)^#:schema .*\n+", b"", archive, count=1)
-                return Made(
-                    wanted.id,
-                    Path(project.root, place_archive(project.root, wanted.id, archive)[-1]),
-                    main,
-                    renamed,
-                )
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        made.rename(folder)
+    package = reproducer.gather(wanted.sources, project.root, note)
+    renamed = reproducer.name_of_main(wanted.sources, package, main) if main else None
+    if main and renamed:
+        sources = {main if name == renamed else name: path for name, path in package.files.items()}
+        package = replace(package, files=sources)
+    inner = PACKAGE if reproducer.needs_own_folder(package) else ""
+    steps = _own_steps(settings, wanted, reproducer.first_file(package))
+    texts = {README: _readme(folder.name, wanted.provenance, settings)}
+    if wanted.codes:
+        texts[REFUSES] = _refuses(wanted.codes, renamed, main)
+    if inner or steps:
+        texts[ENTRY_FILE] = _entry_toml(project, folder, inner, steps)
+    files = (_moved_into(inner, package) if inner else package).edited(
+        {name: Blob(text.encode(errors="replace")) for name, text in texts.items()}
+    )
+    if wanted.sources and not wanted.as_folder and (archive := _as_archive(files, folder)):
+        writer.write(archive_changes(writer, wanted.id, archive))
+        return Made(wanted.id, Path(f"{folder}{ARCHIVE}"), main, renamed)
+    writer.write([FolderChange(writer.vacant(slashed(folder)), None, files)])
     return Made(wanted.id, folder, main, renamed)
 
 
-def _new_case(project: Project, wanted: NewEntry) -> Made | None:
-    """In a group with [cases], a lone source becomes a case, with its provenance as annotations."""
+def _moved_into(folder: str, tree: Tree) -> Tree:
+    return Tree(
+        {f"{folder}/{name}": source for name, source in tree.files.items()},
+        {folder: FOLDER_MODE} | {f"{folder}/{name}": mode for name, mode in tree.folders.items()},
+        {f"{folder}/{name}": target for name, target in tree.links.items()},
+    )
+
+
+def _as_archive(files: Tree, folder: Path) -> bytes | None:
+    """None if an archive cannot hold the files, or would give git one that it ignores by name."""
+    copied = [name for name, source in files.files.items() if isinstance(source, str)]
+    has_ignored = git_ignored([f"{realpath(folder)}/{name}" for name in copied])
+    if has_ignored and not git_ignored([f"{realpath(folder)}{ARCHIVE}"]):
+        return None
+    if settings := files.blob(ENTRY_FILE):
+        # An editor finds no schema for a member.
+        files = files.edited({ENTRY_FILE: Blob(re.sub(rb"\A#:schema .*\n+", b"", settings.data))})
+    with suppress(Fault):
+        return archive_of(files, "")
+    return None
+
+
+def _place_in_suite(project: Project, wanted: NewEntry) -> tuple[Suite, str] | None:
+    """In a group with [cases], a lone source becomes a case. This is its suite and its path."""
     names = wanted.id.split("/")
     groups = (corpus_path("/".join(names[:depth])) for depth in reversed(range(len(names))))
     suite = next(filter(None, map(project.suite, groups)), None)
-    if (
-        not suite
-        or suite.takes_folders
-        or suite.spec.is_cut
-        or wanted.as_folder
-        or id_problem(wanted.id)
-    ):
+    if not suite or suite.takes_folders or suite.spec.is_cut:
         return None
-    source = wanted.sources[0] if len(wanted.sources) == 1 and wanted.sources[0].is_file() else None
+    if wanted.as_folder or wanted.codes or id_problem(wanted.id):
+        return None
     inner = corpus_path(wanted.id).removeprefix(f"{suite.group}/")
-    name = suite.name_for(inner, source.name) if source else inner * suite.would_take(inner)
-    settings, about = project.settings(suite.group), wanted.provenance
-    comment = next(
-        (
-            r.comment
-            for r in settings.rules
-            if r.comment and (not r.paths or any(fits_file(name or "", g) for g in r.paths))
-        ),
-        None,
-    )
-    inherited = settings.provenance or Provenance()
-    said = provenance_keys(about) | {
-        "guards": about.guards
-        or "TODO: the bug" * (not (about.feature or inherited.guards or inherited.feature)),
-        "method": about.method or "TODO: how the intended answer is known" * (not inherited.method),
-    }
-    said = {key: text for key, text in said.items() if text}
-    if not name or wanted.codes or (wanted.sources and not source):
+    if not wanted.sources:
+        return (suite, inner) if suite.would_take(inner) else None
+    if len(wanted.sources) > 1 or not wanted.sources[0].is_file():
         return None
-    path = Path(suite.top, name)
-    if os.path.lexists(path):
-        raise fault("already-exists", f"{suite.shown(name)} exists already")
-    text = Lines(source.read_bytes() if source else b"")
+    name = suite.name_for(inner, wanted.sources[0].name)
+    return (suite, name) if name else None
+
+
+def _new_case(
+    writer: Writer,
+    project: Project,
+    wanted: NewEntry,
+    suite: Suite,
+    name: str,
+) -> Made:
+    """Its provenance and arguments are annotations if it can have any, and else keys."""
+    settings, path = project.settings(suite.group), f"{suite.top}/{name}"
+    real = writer.vacant(path)
+    data, mode = b"", None
+    if wanted.sources:
+        source = reproducer.checked_file(wanted.sources[0])
+        data, mode = Path(source).read_bytes(), stat.S_IMODE(os.stat(source).st_mode)
+    said = _provenance_to_state(wanted.provenance, settings.provenance or Provenance())
     args, keys = shlex.join(wanted.args or ()), dict[str, Any]()
     if _names_file(wanted.args, posixpath.basename(name)):
         args, keys["step"] = "", [keys_of(_step_with(wanted.args or (), settings.steps))]
-    if comment:
-        lines = (f"{key}: {value}" for key, value in {**said, "args": args}.items() if value)
+    if comment := _comment_for(name, settings):
+        lines = Lines(data)
+        texts = (f"{key}: {value}" for key, value in {**said, "args": args}.items() if value)
         # At the end they move no line, and follow a shebang.
-        text.add_after(len(text.texts), *(built_in.spelt(comment, line) for line in lines))
+        lines.add_after(len(lines.texts), *(built_in.spelt(comment, text) for text in texts))
+        data = lines.edited()
     else:
         keys |= {key: value for key, value in (("provenance", said), ("extra_args", args)) if value}
-    group_file = Path(project.root, suite.settings_path)
+    # The case comes first, since a table that selects no case would fail the whole group.
+    changes = [FileChange(real, None, data, mode)]
     if keys:
-        add_entries_table(group_file, name, keys)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text.edited())
-    if source:
-        shutil.copymode(source, path)
-    return Made(id_at(f"{suite.group}/{name}"), path, None, None, None if comment else group_file)
+        changes.append(
+            writer.edit(suite.settings_path, lambda old: with_entries_table(old, name, keys))
+        )
+    writer.write(changes)
+    group_file = None if comment else Path(project.root, suite.settings_path)
+    return Made(id_at(f"{suite.group}/{name}"), Path(path), None, None, group_file)
+
+
+def _comment_for(name: str, settings: Settings) -> str | None:
+    """What starts a comment with an annotation in this file."""
+    for rule in settings.rules:
+        if rule.comment and (not rule.paths or any(fits_file(name, glob) for glob in rule.paths)):
+            return rule.comment
+    return None
+
+
+def _provenance_to_state(given: Provenance, inherited: Provenance) -> dict[str, str]:
+    """What was given, and a TODO for each thing that is needed and not inherited."""
+    said = provenance_keys(given)
+    if not (given.guards or given.feature or inherited.guards or inherited.feature):
+        said["guards"] = "TODO: the bug"
+    if not (given.method or inherited.method):
+        said["method"] = "TODO: how the intended answer is known"
+    return {key: text for key, text in said.items() if text}
 
 
 def _inherited_steps(settings: Settings, wanted: NewEntry) -> Sequence[Step]:

@@ -1,55 +1,96 @@
-"""Copying a reproducer into a new entry."""
+"""The files of a reproducer, for a new entry."""
 
 import os
 import re
-import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
 from conform.common.files import is_inside, is_litter
+from conform.common.text import some
 from conform.corpus import package
 from conform.model.findings import fault
 from conform.model.layout import ENTRY_FILES, GROUP_FILE, is_readme
-from conform.system.paths import realpath
+from conform.model.tree import FOLDER_MODE, Blob, Tree
+from conform.subject.git.commands import top_of
+from conform.system.paths import realpath, relpath, scandir, slashed
+from conform.writer.ignored import git_ignored
+
+_ANY_NAME = "reproducer"
+"""A name that git ignores only where it ignores every name."""
 
 
-def copy_in(sources: Sequence[Path], folder: Path, root: str) -> None:
-    """Copy files, and folders' contents. A named link is followed; one in a folder stays a link."""
-    folder.mkdir()
+def gather(sources: Sequence[Path], root: str, note: Callable[[str], None]) -> Tree:
+    """These files, and these folders' contents.
+
+    A link that is named is followed, and one in a folder stays a link.
+    """
+    files, folders, links = dict[str, str | Blob](), dict[str, int](), dict[str, str]()
     for source in sources:
         if is_inside(root, realpath(source)):
             message = f"{source} holds the corpus itself; name the reproducer's files"
             raise fault("bad-usage", message)
-        if source.is_dir():
-            _copy_contents(source, folder)
-        else:
-            _copy(source, folder / source.name, keep_link=False)
+        tree = (
+            _contents(source, note)
+            if source.is_dir()
+            else Tree({source.name: checked_file(source)})
+        )
+        if twice := sorted({*files, *folders, *links}.intersection(tree.names())):
+            raise fault("bad-usage", f"two of the files to copy in are both called {twice[0]}")
+        files |= tree.files
+        folders |= tree.folders
+        links |= tree.links
+    return Tree(dict(sorted(files.items())), dict(sorted(folders.items())), links)
 
 
-def _copy_contents(source: Path, folder: Path) -> None:
-    for path in source.iterdir():
-        if path.name != ".git" and not is_litter(path.name):
-            _copy(path, folder / path.name, keep_link=True)
-
-
-def _copy(source: Path, target: Path, *, keep_link: bool) -> None:
-    if os.path.lexists(target):
-        raise fault("bad-usage", f"two of the files to copy in are both called {target.name}")
-    if keep_link and source.is_symlink():
-        target.symlink_to(source.readlink())
-    elif source.is_dir():
-        target.mkdir()
-        _copy_contents(source, target)
-    elif source.is_file():
-        shutil.copy(source, target)
-    else:
+def checked_file(source: Path) -> str:
+    """The real path of a file that may be copied in."""
+    if not source.is_file():
         raise fault("bad-usage", f"{source} is no file or folder")
+    if _kept_from_git([realpath(source)], os.path.dirname(realpath(source))):
+        advice = "if it holds no secret, copy it to a name that git takes"
+        raise fault("ignored-file", f"git ignores {source}, so it is not copied", help=advice)
+    return realpath(source)
 
 
-def needs_own_folder(folder: Path) -> bool:
+def _contents(source: Path, note: Callable[[str], None]) -> Tree:
+    top, left_out = realpath(source), list[str]()
+    files, folders, links = dict[str, str | Blob](), dict[str, int](), dict[str, str]()
+    # Git is asked once for each depth, and a folder that it ignores is not entered.
+    level = [top]
+    while items := [item for folder in level for item in scandir(folder) if _is_wanted(item.name)]:
+        ignored, level = set(_kept_from_git([item.path for item in items], top)), []
+        for item in items:
+            name = relpath(item.path, top)
+            if item.path in ignored:
+                left_out.append(name)
+            elif item.is_symlink():
+                links[name] = slashed(os.readlink(item))
+            elif item.is_dir():
+                folders[name] = FOLDER_MODE
+                level.append(item.path)
+            elif item.is_file():
+                files[name] = item.path
+            else:
+                raise fault("bad-usage", f"{source / name} is no file or folder")
+    if left_out:
+        note(f"git ignores these in {source}, so they are left out: {some(sorted(left_out))}")
+    return Tree(files, folders, links)
+
+
+def _is_wanted(name: str) -> bool:
+    return name != ".git" and not is_litter(name)
+
+
+def _kept_from_git(paths: Sequence[str], folder: str) -> list[str]:
+    """Those that git ignores. In a scratch folder that it ignores as a whole, none is special."""
+    ignored = git_ignored(paths)
+    is_scratch = ignored and top_of(folder) != folder and git_ignored([f"{folder}/{_ANY_NAME}"])
+    return [] if is_scratch else ignored
+
+
+def needs_own_folder(tree: Tree) -> bool:
     """Whether conform would take some of these files for its own."""
-    tree = package.scan(str(folder.parent), folder.name)
     return (
         any(name in (*ENTRY_FILES, GROUP_FILE) or is_readme(name) for name in tree.names())
         or any(package.lookalikes(tree, str))
@@ -64,8 +105,8 @@ def main_file(args: Iterable[str]) -> str | None:
     return next((word for word in inputs if re.fullmatch(r"main\.\w+", word)), None)
 
 
-def rename_to_main(sources: Sequence[Path], folder: Path, main: str) -> str | None:
-    """Give the reproducer the name that its steps read, and return its old name.
+def name_of_main(sources: Sequence[Path], tree: Tree, main: str) -> str | None:
+    """The file that should take the name which the steps read.
 
     A folder's files keep their names, since they may refer to one another.
     """
@@ -74,15 +115,16 @@ def rename_to_main(sources: Sequence[Path], folder: Path, main: str) -> str | No
     if len(sources) == 1:
         # A script often has no suffix.
         fitting = fitting or [name for name in names if "." not in name]
-    if len(fitting) != 1 or os.path.lexists(folder / main):
-        return None
-    (folder / fitting[0]).rename(folder / main)
-    return fitting[0]
+    return fitting[0] if len(fitting) == 1 and main not in tree.names() else None
 
 
-def first_file(folder: Path) -> list[str]:
+def first_file(tree: Tree) -> list[str]:
     """A guess at the subject's arguments: main.EXT if there is one."""
-    names = sorted(path.name for path in folder.iterdir() if path.is_file())
+    names = sorted(
+        n for n in tree.names() if "/" not in n and package.resolve(tree, n) in tree.files
+    )
     names = [name for name in names if name[0] != "." and not is_readme(name)]
     name = main_file(names) or next(iter(names), None)
-    return [f"./{name}" if name[0] == "-" else name] if name else []
+    if name is None:
+        return []
+    return [f"./{name}" if name[0] == "-" else name]

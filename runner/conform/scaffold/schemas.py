@@ -1,13 +1,16 @@
 """JSON Schemas for the TOML files, generated from their types."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from conform.model.edits import FileChange
 from conform.model.schema.files import FILES
 from conform.model.schema.values import value_schema
+from conform.writer.writer import Writer
 
 FOLDER = ".schemas"
 
@@ -27,9 +30,10 @@ def _without_nulls(schema: Any) -> Any:
     return schema
 
 
-def write_schemas(root: Path) -> Path:
-    folder = root / FOLDER
-    folder.mkdir(exist_ok=True)
+def schema_changes(writer: Writer) -> list[FileChange]:
+    changes = []
     for kind in FILES:
-        (folder / f"{kind}.json").write_text(schema_text(kind), encoding="utf-8", newline="\n")
-    return folder
+        path = writer.real(f"{FOLDER}/{kind}.json")
+        old = Path(path).read_bytes() if os.path.exists(path) else None
+        changes.append(FileChange(path, old, schema_text(kind).encode()))
+    return changes

@@ -11,6 +11,7 @@ if sys.platform == "win32":
         SEES_EVERY_EDIT,
         changed_at,
         copy_file,
+        give_owner_of,
         is_plain_folder,
         make_link,
         open_for_reading,
@@ -24,6 +25,7 @@ else:
         SEES_EVERY_EDIT,
         changed_at,
         copy_file,
+        give_owner_of,
         is_plain_folder,
         make_link,
         open_for_reading,
@@ -38,6 +40,7 @@ __all__ = [
     "changed_at",
     "copy_file",
     "discard_tree",
+    "give_owner_of",
     "is_own_output",
     "is_plain_folder",
     "is_spelt_so",
@@ -45,6 +48,7 @@ __all__ = [
     "open_for_reading",
     "remove_file",
     "remove_tree",
+    "replace_file",
     "write_atomically",
     "write_new_file",
 ]
@@ -67,7 +71,9 @@ def is_spelt_so(path: str, name: str) -> bool:
 
     Windows and macOS open a file by a name in any case.
     """
-    for part in reversed(name.split("/")) if sys.platform != "linux" else ():
+    if sys.platform == "linux":
+        return True
+    for part in reversed(name.split("/")):
         path = os.path.dirname(path)
         with suppress(OSError):
             if part not in ("", ".", "..", *os.listdir(path)):
@@ -76,7 +82,7 @@ def is_spelt_so(path: str, name: str) -> bool:
 
 
 def write_atomically(path: str, data: bytes, temporary: str, *, durable: bool = True) -> None:
-    """Leave `path` wholly old or wholly new, whenever the process dies or the disk fills."""
+    """Leave one of conform's own files wholly old or wholly new. The writer has a user's files."""
     try:
         with open(temporary, "wb") as file:
             file.write(data)

@@ -1,14 +1,18 @@
 """Files that hold several files, or several cases."""
 
+import io
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 from msgspec import Struct
 
+from conform.common.changes import changes
 from conform.common.files import is_inside
-from conform.common.lines import Lines
-from conform.common.text import clip, encode
+from conform.common.lines import Lines, joined
+from conform.common.text import clip
+from conform.model.edits import Part
 from conform.model.layout import REFUSES
 from conform.model.schema.cases import Cases
 from conform.system.paths import stays_inside
@@ -22,15 +26,23 @@ class Member(Struct):
 
     @property
     def data(self) -> bytes:
-        return encode("".join(f"{text}\n" for text in self.texts))
+        return joined(self.texts)
 
 
 class Section(Struct):
     """One case."""
 
     line: int
+    """The line that starts it, or 0 for the text before the first."""
     members: dict[str, Member] = {}
     problems: list[tuple[int, str]] = []
+    offset: int = 0
+    data: bytes = b""
+    """All its lines as they are in the file, from `offset` on."""
+
+    @property
+    def part(self) -> Part:
+        return Part(self.offset, self.line or 1)
 
 
 class Cutter:
@@ -42,31 +54,28 @@ class Cutter:
 
     def sections(self, data: bytes) -> dict[str, Section]:
         """By name. Text before the first `split` has the empty name, or is 0 among numbers."""
-        section = Section(0, {self._main: (member := Member(0))})
-        found = {"": section}
+        member = Member(0)
+        section = preamble = Section(0, {self._main: member})
+        found, in_order = {"": preamble}, [preamble]
         for number, line in enumerate(Lines(data).texts, 1):
             kind, text = self._read(line)
             if kind == "text":
                 member.numbers.append(number)
                 member.texts.append(text)
             elif kind == "case":
-                section = Section(number, {self._main: (member := Member(number))})
-                text = text or str(len(found))
+                member = Member(number)
+                section = Section(number, {self._main: member})
                 if codes := self._codes(line):
                     section.members[REFUSES] = Member(number, [number], [codes])
-                if not _is_path(text) or "/" in text:
-                    found[""].problems.append((number, f"`{text}` cannot be the name of a case"))
-                elif found.setdefault(text, section) is not section:
-                    found[text].problems.append((number, f"a second case is named `{text}`"))
+                _add_section(found, text or str(len(found)), section)
+                in_order.append(section)
             elif kind == "member":
                 member = _start_member(section, text, number)
             elif kind == "marker":
                 section.problems.append((number, f"no pattern reads `{clip(line, 80)}`"))
-        for member in (each for section in found.values() for each in section.members.values()):
-            while member.texts and not member.texts[-1].strip():
-                del member.texts[-1], member.numbers[-1]
+        _finish_sections(in_order, data)
         is_numbered = self._spec.split and "name" not in self._spec.split.groupindex
-        if is_numbered and any(each.texts or each.header for each in found[""].members.values()):
+        if is_numbered and any(each.texts or each.header for each in preamble.members.values()):
             return {"": Section(0, {self._main: Member(0)}), "0": found.pop(""), **found}
         return found
 
@@ -89,31 +98,41 @@ class Cutter:
             return "comment", ""
         return ("marker", "") if spec.marker and spec.marker.search(line) else ("text", line)
 
-    def edited(self, data: bytes, case: str, changes: Mapping[str, bytes | None]) -> bytes:
-        """The file with some members of a case changed. It may raise ValueError."""
-        lines, section = Lines(data), self.sections(data)[case]
+    def edited(self, section: Section, members: Mapping[str, bytes | None]) -> bytes:
+        """The lines of a case with some members changed. It may raise ValueError."""
+        lines, above = Lines(section.data), section.part.line - 1
         last = max(max([each.header, *each.numbers]) for each in section.members.values())
         # New members come last, after any lines that the others gain.
-        for name, new in sorted(changes.items(), key=lambda each: each[0] not in section.members):
-            texts = [self._escaped(text) for text in self._texts(name, new or b"")]
-            if (member := section.members.get(name)) and member.numbers == [section.line]:
+        for name in sorted(members, key=lambda name: name not in section.members):
+            new, member = members[name], section.members.get(name)
+            texts = _texts(name, new or b"")
+            if member and member.numbers == [section.line]:
                 raise ValueError("its codes are in the line that starts it; edit them by hand")
             if member:
-                lines.rewrite(member.numbers, texts, member.header)
+                numbers = [number - above for number in member.numbers]
+                spelt = self._respelt(member, [lines[number] for number in numbers], texts)
+                lines.rewrite(numbers, spelt, member.header - above)
                 if new is None:
-                    lines.replace(member.header, None)
+                    lines.replace(member.header - above, None)
             elif new is not None:
-                lines.add_after(last, self.header_of(name), *texts)
+                lines.add_after(last - above, self.header_of(name), *map(self._escaped, texts))
         return lines.edited()
 
-    def _texts(self, name: str, data: bytes) -> list[str]:
-        texts = Lines(data).texts
-        if Member(0, texts=texts).data != data or (texts and not texts[-1].strip()):
-            raise ValueError(f"{name} has a CR, a blank last line or no final newline")
-        return texts
+    def _respelt(self, member: Member, spelt: Sequence[str], texts: Sequence[str]) -> list[str]:
+        """The lines that say `texts`, for a member that is `spelt` so. Old escapes stay."""
+        new, done = list[str](), 0
+        for change in changes(member.data, joined(texts)):
+            start = change.line - 1
+            new += spelt[done:start]
+            done = start + len(change.removed)
+            pairs = zip(spelt[start:done], member.texts[start:done], strict=True)
+            escapes = (line.removesuffix(text) for line, text in pairs)
+            added = texts[len(new) : len(new) + len(change.added)]
+            new += (self._escaped(text, next(escapes, "")) for text in added)
+        return [*new, *spelt[done:]]
 
-    def _escaped(self, text: str) -> str:
-        for spelt in (text, f"\\{text}", text[:1] + text, text[:2] + text):
+    def _escaped(self, text: str, old_escape: str = "") -> str:
+        for spelt in (old_escape + text, text, f"\\{text}", text[:1] + text, text[:2] + text):
             if self._read(spelt) == ("text", text):
                 return spelt
         raise ValueError(f"`{clip(text, 60)}` would not read as text; [cases] needs an `escape`")
@@ -125,6 +144,32 @@ class Cutter:
             if self._read(line) == ("member", name):
                 return line
         raise ValueError(f"no plain pattern in `members` starts {name}; add its line by hand")
+
+
+def _texts(name: str, data: bytes) -> list[str]:
+    texts = Lines(data).texts
+    if joined(texts) != data or (texts and not texts[-1].strip()):
+        raise ValueError(f"{name} has a CR, a blank last line or no final newline")
+    return texts
+
+
+def _add_section(found: dict[str, Section], name: str, section: Section) -> None:
+    if not _is_path(name) or "/" in name:
+        found[""].problems.append((section.line, f"`{name}` cannot be the name of a case"))
+    elif found.setdefault(name, section) is not section:
+        found[name].problems.append((section.line, f"a second case is named `{name}`"))
+
+
+def _finish_sections(sections: Sequence[Section], data: bytes) -> None:
+    """Give each section its bytes, and drop the blank lines that end its members."""
+    offsets = [0, *accumulate(map(len, io.BytesIO(data)))]
+    end = len(data)
+    for section in reversed(sections):
+        section.offset = offsets[section.part.line - 1]
+        section.data, end = data[section.offset : end], section.offset
+        for member in section.members.values():
+            while member.texts and not member.texts[-1].strip():
+                del member.texts[-1], member.numbers[-1]
 
 
 def _is_path(name: str) -> bool:

@@ -9,16 +9,14 @@ from functools import lru_cache
 from conform.common import txtar
 from conform.common.content import Content
 from conform.common.text import decode, encode
-from conform.corpus import records
 from conform.corpus.package import MOST_DEPTH
 from conform.corpus.stores.store import Store
-from conform.model.edits import Edit
+from conform.model.edits import Edit, FileChange
 from conform.model.findings import Fault, Finding, fault
-from conform.model.layout import ARCHIVE, README, RECORD, corpus_path
+from conform.model.layout import ARCHIVE, README, corpus_path
 from conform.model.places import Place
 from conform.model.tree import Blob, Tree
-from conform.system.files import write_atomically
-from conform.system.paths import stays_inside
+from conform.system.paths import realpath, stays_inside
 
 MOST_BYTES = 16 << 20
 # Go would take these for text, and the member would vanish into the one above it.
@@ -61,14 +59,14 @@ class ArchiveStore(Store, frozen=True):
                 return f"an archive cannot hold {edit.file}: {problem}; `conform unpack` it first"
         return ""
 
-    def apply(self, edits: Sequence[Edit], reason: str) -> None:
-        """The record is a member, so one write changes all or nothing."""
-        record = records.after_edits(records.read_record(self.files(), self.path), edits, reason)
-        changes = {edit.file: edit.new for edit in edits} | {RECORD: records.as_bytes(record)}
-        path, archive = f"{self.root}/{self.path}", self._bytes()
-        spelt = {name: each.name for name, each in _members(archive, self.path).items()}
-        new = txtar.edited(archive, {spelt.get(name, name): data for name, data in changes.items()})
-        write_atomically(path, new, f"{posixpath.dirname(path)}/.blessing")
+    def real_path(self, file: str) -> str:
+        return realpath(f"{self.root}/{self.path}")
+
+    def _change(self, path: str, edits: tuple[Edit, ...]) -> FileChange:
+        archive = self._bytes()
+        spelt = {name: member.name for name, member in _members(archive, self.path).items()}
+        new = txtar.edited(archive, {spelt.get(edit.file, edit.file): edit.new for edit in edits})
+        return FileChange(path, archive, new, edits=edits)
 
 
 def why_no_member(name: str, blob: Blob) -> str:
@@ -95,9 +93,8 @@ def _members(archive: bytes, path: str) -> Mapping[str, txtar.Member]:
             continue
         name = posixpath.normpath(member.name or README)
         above = {name[: match.start()] for match in re.finditer("/", name)}
-        if problem := _name_problem(
-            member.name or README, name in folders or not found.keys().isdisjoint({name, *above})
-        ):
+        is_taken = name in folders or not found.keys().isdisjoint({name, *above})
+        if problem := _name_problem(member.name or README, is_taken):
             raise Fault(Finding("bad-entry", f"{path}: `{name}` {problem}", path, member.line))
         found[name] = member
         folders |= above

@@ -2,27 +2,25 @@
 
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
 
-from conform.common.content import Content
 from conform.common.environment import expand
 from conform.common.files import is_inside
 from conform.common.globs import is_glob
-from conform.corpus.cases.cutting import Member
+from conform.corpus.cases.cutting import Member, Section
 from conform.corpus.cases.suite import Suite
 from conform.corpus.stores.store import Store
-from conform.corpus.stores.writing import write_file, write_with_record
-from conform.model.edits import Edit
+from conform.model.edits import Edit, FileChange
 from conform.model.entry import Case
 from conform.model.findings import Fault, Finding, fault
 from conform.model.goldens import in_folder
 from conform.model.layout import ENTRY_FILE, ENTRY_FILES, GOLDEN, PACKAGE, RECORD
 from conform.model.places import Place
 from conform.model.tree import Blob, Tree
-from conform.system.paths import normpath
+from conform.system.paths import normpath, realpath
 
 _PREFIX = f"{PACKAGE}/"
 
@@ -62,10 +60,7 @@ class CaseStore(Store, frozen=True, kw_only=True):
             case, own_files=tuple(n[len(_PREFIX) :] for n in own if n.startswith(_PREFIX))
         )
 
-    def _members(self) -> dict[str, Member]:
-        """By their names in the entry."""
-        if not self.suite.spec.is_cut:
-            return {}
+    def _section(self) -> Section:
         if (section := self.suite.sections(self.name).get(self.section)) is None:
             raise fault("bad-entry", f"the case `{self.section}` has gone", self.path)
         if section.problems:
@@ -73,7 +68,13 @@ class CaseStore(Store, frozen=True, kw_only=True):
             raise Fault(
                 *(Finding("bad-entry", text, shown, line) for line, text in section.problems)
             )
-        return {self._file_of(name): member for name, member in section.members.items()}
+        return section
+
+    def _members(self) -> dict[str, Member]:
+        """By their names in the entry."""
+        if not self.suite.spec.is_cut:
+            return {}
+        return {self._file_of(name): member for name, member in self._section().members.items()}
 
     def _file_of(self, member: str) -> str:
         if member.partition("/")[0] in ENTRY_FILES:
@@ -170,68 +171,91 @@ class CaseStore(Store, frozen=True, kw_only=True):
         return False
 
     def why_not(self, edits: Sequence[Edit]) -> str:
-        for edit in (each for each in edits if each.new is not None):
-            if not self.can_hold(edit.file):
+        for edit in edits:
+            if edit.new is not None and not self.can_hold(edit.file):
                 key = self._member_of(edit.file).removeprefix(f"{GOLDEN}/")
                 return f"`{key}` has no place; give it one in the `golden` of [cases]"
-        for edit in edits:
-            if edit.file.startswith(_PREFIX) and self._is_shared(edit.file):
-                return f"other cases have {edit.path} too; edit its annotations by hand"
-            is_outside = not self.suite.is_in_corpus and not self._is_member(edit.file)
+            is_outside = not self.suite.is_in_corpus and not self.is_member(edit.file)
             if edit.new is None and edit.old is not None and "pinned" in edit.labels and is_outside:
                 return (
                     f"{edit.path} would be removed, and bless did not write it; remove it by hand"
                 )
         try:
-            self._with_members(edits)
-            for path in filter(None, (self._path_of(edit.file) for edit in edits)):
-                self.suite.real(path)
+            self.changes(edits)
         except ValueError as error:
             return str(error)
         except Fault as error:
             return error.findings[0].message
         return ""
 
-    def _is_shared(self, file: str) -> bool:
-        """Whether `with` gives a file of the package to another case too."""
-        suite, path = self.suite, file.removeprefix(_PREFIX)
-        if path == self.name or self._is_member(file):
-            return False
-        others = (each for each in suite.cases if each != self.name or self.section)
-        return any(
-            path == each or path in suite.further_files(suite.case_of(each)) for each in others
-        )
-
-    def _is_member(self, file: str) -> bool:
+    def is_member(self, file: str) -> bool:
+        """Whether one of its files is, or would be, only some lines of a real one."""
         is_cut = self.suite.spec.is_cut and file != RECORD
         return is_cut and (file in self._members() or self._path_of(file) is None)
 
-    def _with_members(self, edits: Sequence[Edit]) -> bytes | None:
-        """The case's file after those edits that are of its members, if any are."""
-        changes = {self._member_of(e.file): e.new for e in edits if self._is_member(e.file)}
-        if not changes:
-            return None
-        data = Content.of_file(self.suite.real(self.name)).read()
-        return self.suite.cutter(self.name).edited(data, self.section, changes)
+    @property
+    def folder(self) -> str:
+        return normpath(f"{self.suite.top}/{self._case.folder}")
 
-    def apply(self, edits: Sequence[Edit], reason: str) -> None:
-        write_with_record(self.files(), edits, reason, self._write)
+    def real_path(self, file: str) -> str:
+        if file == RECORD:
+            return realpath(f"{self.root}/{self.place(RECORD)}")
+        return self.suite.real(self.name if self.is_member(file) else self._path_of(file) or "")
 
-    def _write(self, edits: Sequence[Edit]) -> None:
-        suite, group = self.suite, f"{self.root}/{self.group}"
-        writes = [
-            (
-                f"{self.root}/{self.place(RECORD)}"
-                if edit.file == RECORD
-                else suite.real(self._path_of(edit.file) or ""),
-                edit,
-            )
-            for edit in edits
-            if not self._is_member(edit.file)
-        ]
-        if (data := self._with_members(edits)) is not None:
-            writes.insert(0, (suite.real(self.name), Edit(self.name, self.path, None, data)))
-        for path, edit in writes:
-            keep = group if edit.file == RECORD else normpath(f"{suite.top}/{self._case.folder}")
-            # Should this be left behind, it has the name of an editor's litter, which is no case.
-            write_file(path, edit, f"{os.path.dirname(path)}/.#blessing", keep)
+    def _change(self, path: str, edits: tuple[Edit, ...]) -> FileChange:
+        file = edits[0].file
+        if self.is_member(file):
+            section, members = self._section(), {self._member_of(e.file): e.new for e in edits}
+            new = self.suite.cutter(self.name).edited(section, members)
+            return FileChange(path, section.data, new, part=section.part, edits=edits)
+        if any(edit.new != edits[0].new for edit in edits):
+            raise ValueError(f"{edits[0].path} and {edits[1].path} are one file, through a link")
+        change = super()._change(path, edits)
+        if file == RECORD:
+            return replace(change, keep=realpath(f"{self.root}/{self.group}"))
+        if change.new is None:
+            # If the golden is a link, that goes, and its target stays.
+            folder, name = posixpath.split(self._path_of(file) or "")
+            return replace(change, path=f"{self.suite.real(folder)}/{name}")
+        return change
+
+    def seen_in(self, contents: "NewContents") -> dict[str, Blob | None]:
+        """Those of its files that would change, if some files on disk had these contents."""
+        suite, old = self.suite, self.stored()
+        paths = {file: path for file, path in old.files.items() if isinstance(path, str)}
+        for file, path in suite.golden_paths(self._case).items():
+            paths.setdefault(file, suite.real(path))
+        if not suite.rules:
+            # With no annotation in them, further files are mere input, as a fixture is.
+            own = self.case(old).own_files
+            paths = {
+                file: path
+                for file, path in paths.items()
+                if not file.startswith(_PREFIX) or file.removeprefix(_PREFIX) in own
+            }
+        new = {file: contents.files[path] for file, path in paths.items() if path in contents.files}
+        if suite.spec.is_cut and suite.real(self.name) in contents.files:
+            section = contents.sections(suite, self.name).get(self.section, Section(0))
+            new |= dict.fromkeys(self._members())
+            new |= {self._file_of(name): member.data for name, member in section.members.items()}
+        seen = {}
+        for file, data in new.items():
+            was = old.blob(file)
+            if data != (was and was.data):
+                seen[file] = None if data is None else Blob(data, was.mode if was else 0o644)
+        return seen
+
+
+class NewContents:
+    """What some files on disk would hold. Each is cut only once for a suite."""
+
+    def __init__(self, files: Mapping[str, bytes | None]) -> None:
+        self.files = files
+        """By real path. None removes the file."""
+        self._sections: dict[tuple[Suite, str], dict[str, Section]] = {}
+
+    def sections(self, suite: Suite, name: str) -> dict[str, Section]:
+        if (suite, name) not in self._sections:
+            data = self.files[suite.real(name)] or b""
+            self._sections[suite, name] = suite.cutter(name).sections(data)
+        return self._sections[suite, name]

@@ -1,5 +1,6 @@
 """What every store can do."""
 
+import os
 import posixpath
 from collections.abc import Mapping, Sequence
 from typing import Self
@@ -7,11 +8,12 @@ from typing import Self
 from msgspec.structs import replace
 
 from conform.corpus import records
-from conform.model.edits import Edit
+from conform.model.edits import Edit, FileChange
 from conform.model.entry import Case, Rejection
 from conform.model.layout import RECORD, corpus_path
 from conform.model.named import Named
 from conform.model.tree import Blob, Tree
+from conform.system.paths import realpath
 
 
 class Store(Named, frozen=True):
@@ -40,9 +42,30 @@ class Store(Named, frozen=True):
         """All its files as they are kept now. May raise a Fault."""
         raise NotImplementedError
 
-    def apply(self, edits: Sequence[Edit], reason: str) -> None:
-        """Write a reviewed bless and its record, so that no kill leaves a file half written."""
-        raise NotImplementedError
+    @property
+    def folder(self) -> str:
+        """The real folder that stays when its files are removed."""
+        return realpath(f"{self.root}/{self.path}")
+
+    def real_path(self, file: str) -> str:
+        """The file on disk that holds one of its files, or would."""
+        return f"{self.folder}/{file}"
+
+    def changes(self, edits: Sequence[Edit]) -> list[FileChange]:
+        """What these edits come to on disk, with one change for each real file."""
+        by_path: dict[str, list[Edit]] = {}
+        for edit in edits:
+            by_path.setdefault(self.real_path(edit.file), []).append(edit)
+        return [self._change(path, tuple(own)) for path, own in by_path.items()]
+
+    def _change(self, path: str, edits: tuple[Edit, ...]) -> FileChange:
+        edit, mode = edits[0], None
+        if edit.new is not None and edit.executable != edit.was_executable:
+            mode = os.stat(path).st_mode & 0o666 if os.path.isfile(path) else 0o644
+            if edit.executable:
+                # Whoever may read it may run it.
+                mode |= (mode & 0o444) >> 2
+        return FileChange(path, edit.old, edit.new, mode, self.folder, edits=edits)
 
     def watched(self, files: Tree) -> tuple[list[str], bool]:
         """The paths on disk that its `files` came from, absolute or from `root`.
@@ -60,7 +83,7 @@ class Store(Named, frozen=True):
         return True
 
     def why_not(self, edits: Sequence[Edit]) -> str:
-        """Why `apply` could not write these edits. Empty if it can."""
+        """Why it could not hold these edits. Empty if it can."""
         return ""
 
     def files(self) -> Tree:
@@ -80,7 +103,7 @@ class Store(Named, frozen=True):
         return replace(self, pending={**(self.pending or {}), **changes})
 
     def as_blessed(self, edits: Sequence[Edit]) -> Self:
-        """The entry as it would be after `apply`."""
+        """The entry as it would be after a bless with these edits."""
         record = records.read_record(self.files(), self.place(RECORD))
         text = records.as_bytes(records.after_edits(record, edits, "proposed"))
         changes = {edit.file: edit.blob for edit in edits}

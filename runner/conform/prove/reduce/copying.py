@@ -1,13 +1,11 @@
 """The new entry: at first a copy of the one that is to be reduced."""
 
 import os
-import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack
+import stat
 from glob import escape
 from pathlib import Path
+from typing import Any
 
-import tomlkit
 from msgspec.structs import replace
 
 from conform.common.environment import expand
@@ -16,41 +14,53 @@ from conform.corpus.naming import id_problem, place_for
 from conform.corpus.project import Project
 from conform.corpus.provenance import provenance_keys
 from conform.corpus.settings import Settings, keys_for
-from conform.corpus.spelling import add_entries_table, keys_of, plain
+from conform.corpus.spelling import keys_of, plain, toml_text, with_entries_table
 from conform.corpus.stores.case import CaseStore
 from conform.corpus.stores.store import Store
-from conform.execute.scratch import lay_out
+from conform.model.edits import DiskChange, FileChange, FolderChange
 from conform.model.entry import Entry
 from conform.model.findings import fault
 from conform.model.goldens import EXIT, golden_name_of, holds_an_answer, overlay_of
 from conform.model.layout import ENTRY_FILE, README, RECORD, corpus_path, id_at, is_readme
 from conform.model.schema.values import InnerPaths, Words
 from conform.model.tree import Blob, Tree
-from conform.system.files import remove_tree
-from conform.system.paths import relpath, slashed
+from conform.system.paths import realpath, slashed
+from conform.writer.writer import Writer
 
 
-def copy_entry(project: Project, store: Store, entry: Entry, name: str, undo: ExitStack) -> str:
-    """Returns the id of the copy. Closing `undo` removes it again."""
+def copy_entry(
+    writer: Writer, project: Project, store: Store, entry: Entry, name: str
+) -> tuple[str, list[DiskChange]]:
+    """Returns the id of the copy, and the changes that made it."""
+    changes: list[DiskChange]
     if isinstance(store, CaseStore) and (sibling := _sibling(store, name)):
-        for path in _copy_case(store, sibling):
-            undo.callback(os.unlink, path)
-        _copy_settings(project, store, sibling, undo)
-        return id_at(f"{store.group}/{sibling}")
+        sources = _files_of_case(store, sibling)
+        changes = [_copied(writer, source, target) for target, source in sources.items()]
+        if keys := _lost_keys(project, store, sibling):
+            path = store.suite.settings_path
+            changes.append(writer.edit(path, lambda old: with_entries_table(old, sibling, keys)))
+        writer.write(changes, carried=list(map(realpath, sources.values())))
+        return id_at(f"{store.group}/{sibling}"), changes
     if entry.transcript:
         advice = f"give --to a name such as {id_at(store.group)}/small.t"
         raise fault("bad-usage", "a transcript's copy must be a case of its suite", help=advice)
-    folder, files = place_for(project, name), store.files()
+    folder, files = writer.vacant(slashed(place_for(project, name))), store.files()
+    carried = {store.real_path(file) for file in files.files}
     settings = project.settings(os.path.dirname(corpus_path(name)))
     if entry.case or settings != project.settings(store.group):
         files = _standing_alone(files, entry, settings)
-    made = next(
-        each for each in reversed(list(upward(slashed(folder)))) if not os.path.exists(each)
-    )
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    lay_out(files, slashed(folder))
-    undo.callback(remove_tree, made)
-    return name
+    changes = [FolderChange(folder, None, files, _existing_above(folder))]
+    writer.write(changes, carried=carried)
+    return name, changes
+
+
+def _existing_above(path: str) -> str:
+    return next(filter(os.path.isdir, upward(path)))
+
+
+def _copied(writer: Writer, source: str, target: str) -> FileChange:
+    path, mode = writer.vacant(target), stat.S_IMODE(os.stat(source).st_mode)
+    return FileChange(path, None, Path(source).read_bytes(), mode, _existing_above(path))
 
 
 def _sibling(store: CaseStore, name: str) -> str | None:
@@ -66,17 +76,15 @@ def _sibling(store: CaseStore, name: str) -> str | None:
     return suite.name_for(path.removeprefix(f"{suite.group}/"), store.name)
 
 
-def _copy_settings(project: Project, store: CaseStore, name: str, undo: ExitStack) -> None:
-    """Give the copy what [entries] tables give only the original."""
+def _lost_keys(project: Project, store: CaseStore, name: str) -> dict[str, Any]:
+    """What [entries] tables give the original, and would not give the copy."""
     copy, rules = id_at(f"{store.group}/{name}"), project.settings(store.group).entries
     old, new = (keys_for(r for r in rules if r.selects(each)) for each in (store.entry, copy))
-    if keys := {key: plain(value) for key, value in old.items() if new.get(key) != value}:
-        path = Path(project.root, store.suite.settings_path)
-        undo.callback(path.write_bytes, path.read_bytes())
-        add_entries_table(path, name, keys)
+    return {key: plain(value) for key, value in old.items() if new.get(key) != value}
 
 
-def _copy_case(store: CaseStore, name: str) -> Iterator[str]:
+def _files_of_case(store: CaseStore, name: str) -> dict[str, str]:
+    """Each path that the copy needs, with that of the original's file."""
     suite = store.suite
     old, new = map(suite.case_of, (store.name, name))
     pairs = [
@@ -88,16 +96,11 @@ def _copy_case(store: CaseStore, name: str) -> Iterator[str]:
         for g in suite.spec.further or ()
         if "{" in g
     ]
-    copies = {
+    return {
         f"{suite.top}/{to}": f"{suite.top}/{of}"
         for of, to in pairs
         if os.path.isfile(f"{suite.top}/{of}")
     }
-    for path in filter(os.path.lexists, copies):
-        raise fault("already-exists", f"{relpath(path)} exists already")
-    for target, source in copies.items():
-        os.makedirs(os.path.dirname(target), exist_ok=True)
-        yield shutil.copy(source, target)
 
 
 def _standing_alone(files: Tree, entry: Entry, there: Settings) -> Tree:
@@ -130,7 +133,7 @@ def _standing_alone(files: Tree, entry: Entry, there: Settings) -> Tree:
     }
     said = provenance_keys(entry.provenance)
     texts = {
-        ENTRY_FILE: tomlkit.dumps({key: value for key, value in tables.items() if value}),
+        ENTRY_FILE: toml_text({key: value for key, value in tables.items() if value}),
         README: "".join(f"{key}: {text}\n" for key, text in said.items() if text),
     }
     # The steps have their statuses now, and the copy has no variant or configuration of its own.

@@ -1,6 +1,5 @@
 """From a failing entry to a new, small one. Each improvement is written at once."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext
@@ -19,11 +18,10 @@ from conform.corpus.goldens import orphans
 from conform.corpus.loading import MAY_LACK, as_far_as_read, load
 from conform.corpus.project import Project
 from conform.corpus.stores.store import Store
-from conform.corpus.stores.writing import write_file
 from conform.engine.engine import Engine
 from conform.engine.pool import answers
 from conform.engine.skips import skipped_entry
-from conform.model.edits import Edit
+from conform.model.edits import DiskChange, Edit
 from conform.model.entry import Entry
 from conform.model.findings import Fault, fault, notes
 from conform.model.results import Result
@@ -35,8 +33,8 @@ from conform.prove.reduce.fault import SameFault, Sign, Tester, wanted_from
 from conform.prove.reduce.search import Files, Search
 from conform.subject.git.revisions import commit_of, repository_of
 from conform.system.environment import processor_count
-from conform.system.paths import normpath
 from conform.system.signals import uninterrupted
+from conform.writer.writer import writing
 
 MOST_BYTES = 16 << 20
 Changes = Mapping[str, Blob | None]
@@ -157,8 +155,8 @@ def as_changes(entry: Entry, executables: Container[str], old: Files, new: Files
         entry.package_folder + name: Blob.of(new[name], executable=name in executables)
         if name in new
         else None
-        for name in old
-        if new.get(name) != old[name]
+        for name in old.keys() | new.keys()
+        if new.get(name) != old.get(name)
     }
 
 
@@ -189,7 +187,8 @@ def reduce(
         def improved(smaller: Files) -> None:
             nonlocal files
             with uninterrupted():
-                _write(tester.store, as_changes(entry, executables, files, smaller))
+                old = as_changes(entry, executables, smaller, files)
+                _write(engine, tester.store, old, as_changes(entry, executables, files, smaller))
                 files, state.after = smaller, Size.of(smaller)
             show(state)
 
@@ -199,7 +198,8 @@ def reduce(
             message = f"{entry.id} does not show the fault each time"
             raise fault("cannot-reduce", message, entry.path, help="make the entry repeatable")
     if last := as_far_as_read(load(tester.project, tester.store)):
-        _write(tester.store, dict.fromkeys(each.file for each in orphans(last)))
+        unread = {orphan.file: tester.store.files().blob(orphan.file) for orphan in orphans(last)}
+        _write(engine, tester.store, unread, dict.fromkeys(unread))
     return state
 
 
@@ -207,8 +207,9 @@ def _copy(engine: Engine, tester: Tester, wanted: SameFault, entry: Entry, name:
     """A tester of the new entry, which is gone again unless it shows the fault."""
     old = tester.project
     with ExitStack() as undo:
-        with uninterrupted():
-            name = copy_entry(old, tester.store, entry, name, undo)
+        with writing(old.root, engine.note) as writer, uninterrupted():
+            name, changes = copy_entry(writer, old, tester.store, entry, name)
+            undo.callback(_take_back, engine, changes)
         project = Project(old.root, timeout_scale=old.timeout_scale)
         stores = [
             each for each in in_configs(project, discover(project, name)) if isinstance(each, Store)
@@ -232,12 +233,19 @@ def _copy(engine: Engine, tester: Tester, wanted: SameFault, entry: Entry, name:
         raise fault("cannot-reduce", message, detail=detail, help=advice)
 
 
-def _write(store: Store, changes: Changes) -> None:
-    stored = store.files()
-    for file, blob in changes.items():
-        path = normpath(f"{store.root}/{store.place(file)}")
-        edit = Edit.between(file, path, stored.blob(file), blob, ())
-        write_file(path, edit, f"{os.path.dirname(path)}/.#reducing", os.path.dirname(path))
+def _take_back(engine: Engine, changes: Sequence[DiskChange]) -> None:
+    with writing(engine.project.root, engine.note) as writer:
+        writer.write([replace(each, old=each.new, new=each.old) for each in reversed(changes)])
+
+
+def _write(engine: Engine, store: Store, old: Changes, new: Changes) -> None:
+    edits = [
+        Edit.between(file, store.place(file), old[file], new[file], ()) for file in sorted(new)
+    ]
+    # The search tries its inputs in folders that are still there, so none is taken along.
+    changes = [replace(change, keep="") for change in store.changes(edits)]
+    with writing(store.root, engine.note) as writer:
+        writer.write(changes)
 
 
 def _annotated_from(entry: Entry, name: str, line: bytes) -> int:

@@ -21,6 +21,7 @@ from conform.corpus.project import Project
 from conform.engine.engine import Engine
 from conform.engine.progress import Silent
 from conform.engine.request import Request, Selection
+from conform.model.edits import FileChange
 from conform.model.findings import Fault, fault, from_exception
 from conform.model.results import Report
 from conform.prove.reduce.fault import SameFault, Tester
@@ -28,9 +29,10 @@ from conform.prove.reduce.reduce import Trials, as_changes, input_of, testers
 from conform.prove.reduce.search import Files
 from conform.subject.build import with_command
 from conform.system.environment import search_path
-from conform.system.paths import abspath
+from conform.system.paths import abspath, temporary_directory
 from conform.system.programs import as_executable
 from conform.system.signals import Interrupted, raise_on_signals
+from conform.writer.writer import writing
 
 
 class _Test(Struct, frozen=True):
@@ -65,9 +67,12 @@ def write_script(
     root, entry = tester.project.root, tester.store.id
     test = _Test(root, entry, base, request, wanted, tester.may_lack, search_path())
     setup = msgspec.json.encode(test, enc_hook=str, order="deterministic").decode()
-    return as_executable(
-        [sys.executable, "-P", "-m", "conform.prove.reduce.script", setup], abspath(path)
-    )
+    command = [sys.executable, "-P", "-m", "conform.prove.reduce.script", setup]
+    with temporary_directory() as folder, writing(root, engine.note) as writer:
+        made = Path(as_executable(command, f"{folder}/{os.path.basename(path)}"))
+        target = writer.vacant(abspath(Path(path).with_name(made.name)))
+        writer.write([FileChange(target, None, made.read_bytes(), 0o755)])
+    return target
 
 
 def _candidate(files: Files, argument: str) -> Files:

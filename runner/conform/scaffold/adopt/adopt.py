@@ -1,26 +1,28 @@
 """From a suite's folder to groups that run it. Nothing in the suite is changed."""
 
+import math
 import os
 import posixpath
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import tomlkit
 from msgspec import Struct
 from msgspec.structs import replace
 
 from conform.common.files import is_inside
 from conform.common.text import count, some
+from conform.corpus.cases.finding import found_in
+from conform.corpus.configs import in_configs
 from conform.corpus.naming import id_problem
 from conform.corpus.project import Project
-from conform.corpus.spelling import toml_text
+from conform.corpus.spelling import edited_toml, toml_text
 from conform.corpus.stores.store import Found
 from conform.engine.engine import Engine
 from conform.engine.null import null_subjects
 from conform.engine.progress import Silent
 from conform.engine.request import Selection
 from conform.engine.run import run
+from conform.model.edits import FileChange
 from conform.model.findings import fault
 from conform.model.layout import CONFIG, CORPUS, GROUP_FILE, corpus_path
 from conform.model.results import Report
@@ -37,6 +39,7 @@ from conform.scaffold.adopt.survey import (
     from_source,
 )
 from conform.scaffold.adopt.turnt import turnt_drafts
+from conform.writer.writer import take_back_killed_write, writing
 
 _SAMPLE = 8
 _NO_STYLE = (
@@ -57,6 +60,7 @@ class Adopted(Struct, frozen=True):
 
 def adopt(engine: Engine, wanted: AdoptOptions, wrote: Callable[[str], None]) -> Adopted:
     project = engine.project
+    take_back_killed_write(project.root, engine.note)
     survey = Survey(project, wanted)
     group = _group_name(survey)
     if wanted.style in (None, "pairs") and not (wanted.match or wanted.golden):
@@ -67,21 +71,27 @@ def adopt(engine: Engine, wanted: AdoptOptions, wrote: Callable[[str], None]) ->
         raise cannot_tell(
             f"{wanted.path} has no case in the {style} style", "name another with --style"
         )
-    if survey.needs_name:
-        _add_name(project, survey.needs_name)
-        survey.guessed.append(
-            f"scripts call the subject `{survey.needs_name}`; {CONFIG} now says so in `names`"
-        )
     paths = [
         posixpath.normpath(f"{corpus_path(group)}/{each.folder}/{GROUP_FILE}") for each in drafts
     ]
-    for path, draft in zip(paths, drafts, strict=True):
-        _write(survey, path, draft)
-        wrote(path)
     if drafts[0].alternatives:
-        drafts[0].tables = _best(engine, survey, group, paths[0], drafts[0])
-        _write(survey, paths[0], drafts[0])
-    for step in (each for each in drafts[0].tables.get("step", ()) if "args" in each):
+        drafts[0].tables = _best(engine, survey, paths[0], drafts[0])
+    _write(engine, survey, dict(zip(paths, drafts, strict=True)))
+    for path in paths:
+        wrote(path)
+    _explain(survey, style, drafts[0])
+    running = _engine_for(engine, group, engine.report)
+    run(running)
+    return Adopted(style, paths, survey.guessed, survey.lost, _null_survivors(running))
+
+
+def _explain(survey: Survey, style: Style, draft: Draft) -> None:
+    """Add the guesses that a reader of the group would not see as such."""
+    if survey.needs_name:
+        survey.guessed.append(
+            f"scripts call the subject `{survey.needs_name}`; {CONFIG} now says so in `names`"
+        )
+    for step in (each for each in draft.tables.get("step", ()) if "args" in each):
         stdin = f" < {step['stdin']}" if "stdin" in step else ""
         survey.guessed.append(
             f"a case runs as `SUBJECT {' '.join(step['args'])}{stdin}`; --args changes that"
@@ -89,11 +99,8 @@ def adopt(engine: Engine, wanted: AdoptOptions, wrote: Callable[[str], None]) ->
         if step.get("exit") == [0, 1]:
             survey.guessed.append("a case may exit with 0 or 1, since the suite states no status")
             survey.lost.append("which status a case has; state it with `exit` under [entries]")
-    if style != "cram" and project.settings(CORPUS).defaults.get("crlf_as_lf"):
+    if style != "cram" and survey.project.settings(CORPUS).defaults.get("crlf_as_lf"):
         survey.guessed.append(f"CRLF in output counts as LF, since {CONFIG} has `crlf_as_lf`")
-    running = _engine_for(engine, group, engine.report)
-    run(running)
-    return Adopted(style, paths, survey.guessed, survey.lost, _null_survivors(running))
 
 
 def _group_name(survey: Survey) -> str:
@@ -157,23 +164,28 @@ def _drafts(survey: Survey, style: Style) -> list[Draft]:
     return [makers[style](survey) if style in makers else annotated_draft(survey, style)]
 
 
-def _add_name(project: Project, name: str) -> None:
-    path = Path(project.root, CONFIG)
-    document: Any = tomlkit.parse(path.read_bytes().decode("utf-8-sig"))
-    document["subject"]["names"] = [*map(str, project.config.subject.names), name]
-    path.write_bytes(tomlkit.dumps(document).encode())
+def _write(engine: Engine, survey: Survey, drafts: Mapping[str, Draft]) -> None:
+    def add_name(document: Any) -> None:
+        subject = document["subject"]
+        subject["names"] = [*map(str, survey.project.config.subject.names), survey.needs_name]
+
+    with writing(engine.project.root, engine.note) as writer:
+        # A name that no group uses yet does no harm, so it comes first.
+        changes = []
+        if survey.needs_name:
+            changes.append(writer.edit(CONFIG, lambda old: edited_toml(old, add_name)))
+        for path, draft in drafts.items():
+            changes.append(FileChange(writer.vacant(path), None, _text(survey, draft).encode()))
+        writer.write(changes)
 
 
-def _write(survey: Survey, path: str, draft: Draft) -> None:
+def _text(survey: Survey, draft: Draft) -> str:
     top = from_source(survey.project, posixpath.normpath(f"{survey.top}/{draft.folder}"))
     about = {
         "feature": f"the suite in {top.partition('/')[2] or 'the source'}",
         "method": "its own expected answers, as they were adopted",
     }
-    file = Path(survey.project.root, path)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    tables = {"provenance": about, "cases": {"from": top, **draft.cases}, **draft.tables}
-    file.write_text(toml_text(tables), encoding="utf-8", newline="\n")
+    return toml_text({"provenance": about, "cases": {"from": top, **draft.cases}, **draft.tables})
 
 
 def _engine_for(engine: Engine, group: str, report: Report) -> Engine:
@@ -185,15 +197,18 @@ def _engine_for(engine: Engine, group: str, report: Report) -> Engine:
     return other
 
 
-def _best(engine: Engine, survey: Survey, group: str, path: str, draft: Draft) -> dict[str, Any]:
+def _best(engine: Engine, survey: Survey, path: str, draft: Draft) -> dict[str, Any]:
     """The way to start the subject that passes most of a sample of cases."""
 
     def passes(tables: dict[str, Any]) -> int:
-        _write(survey, path, replace(draft, tables=tables))
-        trial = _engine_for(engine, group, Report("adopt"))
-        trial.progress = Silent()
-        found = trial.select()
-        sample = found[:: -(-len(found) // _SAMPLE)]
+        project = Project(engine.project.root, timeout_scale=engine.request.timeout_scale)
+        project.drafts[path] = _text(survey, replace(draft, tables=tables))
+        if (suite := project.suite(posixpath.dirname(path))) is None:
+            return 0
+        trial = Engine(project, engine.request, Report("adopt"), Silent())
+        engine.cleanup.enter_context(trial.cleanup)
+        found = trial.applying(in_configs(project, found_in(suite)))
+        sample = found[:: math.ceil(len(found) / _SAMPLE) or 1]
         results = trial.results(sample, trial.prepare(sample), "trying")
         return sum(each.status == "passed" for each in results.values())
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from contextlib import suppress
 from os import scandir
 
 _CHUNK = 1 << 20
@@ -20,6 +21,13 @@ def write_new_file(path: str, data: bytes, mode: int) -> None:
     with open(path, "xb") as file:
         file.write(data)
         os.fchmod(file.fileno(), mode)
+
+
+def give_owner_of(old: os.stat_result, path: str) -> None:
+    """Only root may give a file away. Other users can still keep its group."""
+    with suppress(OSError):
+        os.chown(path, -1, old.st_gid)
+        os.chown(path, old.st_uid, -1)
 
 
 def open_for_reading(path: str) -> int:

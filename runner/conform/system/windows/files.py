@@ -21,6 +21,10 @@ def changed_at(status: os.stat_result) -> int:
     return status.st_mtime_ns
 
 
+def give_owner_of(old: os.stat_result, path: str) -> None:
+    """Here a file takes its permissions from its folder."""
+
+
 def open_for_reading(path: str) -> int:
     return os.open(path, os.O_RDONLY | os.O_BINARY)
 
