@@ -14,6 +14,7 @@ from conform.corpus.stores.store import Store
 from conform.engine.engine import Engine
 from conform.engine.progress import Silent
 from conform.engine.request import Request
+from conform.forms.table import FORMS
 from conform.model.edits import Edit
 from conform.model.results import Report
 from conform.model.tree import Blob, Tree
@@ -24,10 +25,10 @@ class MemoryStore(Store, frozen=True):
 
 files = {name: Blob(text.encode()) for name, text in json.loads(sys.argv[2]).items()}
 store = MemoryStore("made/up", sys.argv[1])
-engine = Engine(Project(sys.argv[1]), Request(), Report("run"), Silent())
+engine = Engine(Project(sys.argv[1], FORMS), Request(), Report("run"), Silent())
 
 def show():
-    result = engine.results([store], engine.prepare([store]), "running")["made/up"]
+    result = engine.runner.results([store], engine.prepare([store]), "running")["made/up"]
     print(result.status, result.golden, *(f"{f.code}@{f.variant}" for f in result.findings))
 
 show()

@@ -2,7 +2,16 @@
 
 from support import MAIN_STEP, SH
 
-LIBRARIES = {"jinja2", "pexpect", "ptyprocess", "rich", "tomli_w", "tomlkit", "watchfiles"}
+LIBRARIES = {
+    "jinja2",
+    "pexpect",
+    "ptyprocess",
+    "pygments",
+    "rich",
+    "tomli_w",
+    "tomlkit",
+    "watchfiles",
+}
 LOG_IMPORTS = """
     import sys
 

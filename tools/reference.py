@@ -49,6 +49,10 @@ def table(*titles: str) -> str:
     return row(*titles) + "\n" + "|---" * len(titles) + "|"
 
 
+def title(table: type) -> str:
+    return table.__name__.removesuffix("Table")
+
+
 def type_name(kind: inspect.Type, tables: dict[type, inspect.StructType]) -> str:
     """Also notes each table that it meets, to be described in its turn."""
     match kind:
@@ -65,7 +69,7 @@ def type_name(kind: inspect.Type, tables: dict[type, inspect.StructType]) -> str
             return f"table of {type_name(kind.value_type, tables)}"
         case inspect.StructType():
             tables.setdefault(kind.cls, kind)
-            return f"[{kind.cls.__name__}](#{kind.cls.__name__.lower()})"
+            return f"[{title(kind.cls)}](#{title(kind.cls).lower()})"
         case inspect.CustomType():
             return VALUE_NAMES[kind.cls]
     return PLAIN_NAMES[type(kind)]
@@ -99,7 +103,7 @@ def keys() -> Iterator[str]:
     described: set[type] = set()
     while waiting := [each for each in tables if each not in described]:
         described.add(waiting[0])
-        yield f"\n## {waiting[0].__name__}\n\n{waiting[0].__doc__}\n"
+        yield f"\n## {title(waiting[0])}\n\n{waiting[0].__doc__}\n"
         yield from field_rows(tables[waiting[0]], tables)
 
 

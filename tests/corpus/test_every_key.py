@@ -16,7 +16,7 @@ PATH = "{source}/marker"
 FREE_TEXT = {
     "Expect": {"equals", "contains", "matches", "lacks_match"},
     "Turn": {"expect", "send"},
-    "Step": {"ready", "asserts", "ran", "input"},
+    "StepTable": {"ready", "asserts", "ran", "input"},
     "Normalizer": {"pattern", "replace"},
     "Refusal": {"pattern"},
     "Gap": {"reference"},
@@ -26,7 +26,7 @@ FREE_TEXT = {
 }
 FILLED = {
     "SubjectSpec": {"command", "env", "build", "origin"},
-    "Step": {"run", "shell", "env"},
+    "StepTable": {"run", "shell", "env"},
     "Variant": {"rewrite", "env"},
     "Config": {"env"},
 }
@@ -38,7 +38,7 @@ PLACES = {
     "Refusal": lambda table: ({"refusal": {"pattern": "^E1"} | table}, {}),
     "Config": lambda table: ({"config": [{"name": "c"} | table]}, {}),
     "EntryFile": lambda table: ({}, table),
-    "Step": lambda table: ({}, {"step": [STEP | table]}),
+    "StepTable": lambda table: ({}, {"step": [STEP | table]}),
     "Expect": lambda table: ({}, {"step": [STEP | {"expect": [{"contains": "hi"} | table]}]}),
     "Turn": lambda table: ({}, {"step": [STEP | {"dialogue": [table]}]}),
     "Variant": lambda table: ({}, {"variant": [VARIANT | table]}),

@@ -15,7 +15,7 @@ from conform.corpus.reading import parse_toml
 from conform.corpus.refuses import parse_refuses
 from conform.model.findings import Fault
 from conform.model.schema.files import FILES, EntryFile
-from conform.model.schema.steps import Expect, Step
+from conform.model.schema.steps import Expect, StepTable
 
 
 def soup(*pieces):
@@ -69,7 +69,7 @@ def keys(*tables):
     return st.sampled_from([*sorted(names), "", "stepp"])
 
 
-KEYS = keys(Step, *FILES.values())
+KEYS = keys(StepTable, *FILES.values())
 SCALARS = st.one_of(
     st.sampled_from(["", "a", "(", "'", "..", "\0", "json", 0, -1, 1 << 70, 10**400, True]),
     st.floats(),
@@ -94,7 +94,7 @@ def test_any_table_is_read_or_refused(kind, data):
 
 
 @given(
-    st.dictionaries(keys(Step), SCALARS, max_size=1),
+    st.dictionaries(keys(StepTable), SCALARS, max_size=1),
     st.dictionaries(keys(Expect), SCALARS, max_size=2),
 )
 def test_any_step_is_checked_or_refused(step, expect):

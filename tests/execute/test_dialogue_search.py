@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import MAIN_STEP, SH2, Project
+from support import MAIN_STEP, SH, Project
 
 PAUSE = "sleep .1"
 CASES = {
@@ -33,7 +33,7 @@ CASES = {
 @pytest.fixture(scope="module")
 def ran(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("searches"))
-    project.config(SH2 + MAIN_STEP)
+    project.config(SH + MAIN_STEP)
     for name, (script, turns, _) in CASES.items():
         project.entry(name, script, toml=f"{MAIN_STEP}dialogue = [{turns}]")
     return project.run()

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blessing import bless
-from conform.corpus.annotations.reading import annotations_in
+from conform.forms.annotations.reading import annotations_in
 from conform.judge.matching import fits, paired
-from conform.model.annotations import Annotation, Printed
+from conform.model.diagnostics import Diagnostic, Expected
 from conform.model.schema.cases import AnnotationRule
 from forms import lint
 from support import Project
@@ -129,7 +129,7 @@ def test_a_later_step_with_an_answer_still_runs_after_a_refusal(project):
         ("fine #~ note\n#~^ note\n// E@4\nbad\n", "fine\n// E@3\nbad\n"),
         ("fine #~ error\n", "fine\n#~ clean\n"),
         ("#~ clean\nbad\n", "bad  #~ error[E1]: a bad line\n"),
-        ("bad \\\n", "bad \\\n#~^ error[E1]: a bad line\n"),
+        ("bad \\\n", "#~v error[E1]: a bad line\nbad \\\n"),
         (
             "say 1 #~ stdout: 1\nsay 2\nbad\n#~^ error\n",
             "say 1 #~ stdout: 1\n#~ stdout: 2\nsay 2\nbad\n#~^ error\n",
@@ -181,10 +181,9 @@ WORDS = st.sampled_from(["", "a", "b", "ab"])
 @given(st.lists(st.tuples(WORDS, st.booleans()), max_size=4), st.lists(WORDS, max_size=4))
 def test_the_pairing_is_found_whenever_there_is_one(wanted, messages):
     annotations = [
-        Annotation("diagnostic", RULE, "f", 1, {}, line=1, message=text, optional=optional)
-        for text, optional in wanted
+        Expected(path="f", line=1, message=text, optional=optional) for text, optional in wanted
     ]
-    printed = [Printed("error", "", message, "f", 1) for message in messages]
+    printed = [Diagnostic("", "f", 1, "error", message) for message in messages]
     exists = any(
         all(fits(annotations[i], each) for i, each in zip(order, printed, strict=True))
         and all(each.optional for i, each in enumerate(annotations) if i not in order)

@@ -5,7 +5,8 @@ import shlex
 
 import pytest
 
-from conform.corpus.project import find_project
+from conform.corpus.project import Project, find_root
+from conform.forms.table import FORMS
 from conform.scaffold.init import init, presets
 from support import conform, git, tree
 
@@ -77,11 +78,11 @@ def test_git_keeps_line_ends(tmp_path, autocrlf):
 def test_a_preset_still_loads_once_its_comments_are_followed(tmp_path, preset):
     init(tmp_path, preset, print)
     path = tmp_path / "conformance/conform.toml"
-    before = find_project(str(tmp_path)).config
+    before = Project(find_root(str(tmp_path)), FORMS).config
     text = re.sub(r"(?m)^installed = true\ncommand = .*\n", "", path.read_text())
     text = text.replace("env = { MYPY", 'env = { PYTHONPATH = "{source}", MYPY')
     path.write_text(re.sub(r"(?m)^# (?=\w+ = |\[)", "", text))
-    after = find_project(str(tmp_path)).config
+    after = Project(find_root(str(tmp_path)), FORMS).config
     assert after != before and not after.subject.installed
 
 

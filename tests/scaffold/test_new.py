@@ -63,7 +63,7 @@ def test_a_step_of_its_own(project, new):
     project.config(SH)
     project.write("-odd.sh", "")
     new("guessed/", "--from", "./-odd.sh")
-    assert args("guessed") == ["./-odd.sh"]
+    assert args("guessed") == "./-odd.sh"
     assert any("corpus/none/entry.toml" in each for each in left(new("none")))
 
 

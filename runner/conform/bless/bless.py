@@ -48,7 +48,7 @@ def bless(
         found = engine.select()
         subjects = engine.prepare(found)
         writer.remember(found)
-        proposals = propose(engine, found, subjects)
+        proposals = propose(engine.runner, found, subjects)
     sharers = settle_shared_files(engine, found, proposals, subjects)
     changes = changes_of(engine.project.root, found, proposals.edits)
     if stuck := _show_unblessable(engine, proposals):

@@ -3,8 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conform.bless.answers import Answers, new_answers
-from conform.bless.sources import Inline, inline_changes
+from conform.bless.answers import new_answers, source_differences
 from conform.corpus.answers import inline_goldens
 from conform.corpus.goldens import orphans
 from conform.corpus.loading import as_far_as_read, load
@@ -15,7 +14,7 @@ from conform.corpus.validation import lacks_golden
 from conform.corpus.variants import lacks_own_golden
 from conform.engine.pool import Workplace
 from conform.engine.request import VariantFilter
-from conform.engine.skips import SKIPPED_SESSION, skipped_entry, skipped_for
+from conform.engine.skips import skipped_entry, skipped_for
 from conform.engine.steps import Execution, Tolerated, run_steps
 from conform.engine.variants.hostile import PLAIN
 from conform.engine.variants.run import run_variant
@@ -24,24 +23,19 @@ from conform.engine.worker import failure
 from conform.execute.sandbox import SandboxSettings
 from conform.judge.compare import is_accounted_for
 from conform.judge.refusal import refusal_at
+from conform.model.checks import Answers, Dialect, Recording, dialects_of
 from conform.model.entry import Entry, Rejection
 from conform.model.findings import Fault, from_exception
 from conform.model.goldens import STDERR, STDOUT, GoldenName, golden_name_of, in_config
 from conform.model.layout import RECORD, REFUSES
-from conform.model.mismatches import (
-    ExchangeDiffers,
-    OutputDiffers,
-    TreeDiffers,
-    WrongCodes,
-    WrongDiagnostics,
-    WrongExit,
-)
+from conform.model.mismatches import Blessable, SourceDiffers, WrongExit
 from conform.model.plan import Plan
 from conform.model.results import Result
-from conform.model.schema.steps import Step
 from conform.model.schema.variants import Variant
+from conform.model.step import Step
 from conform.model.subject import Subjects
 from conform.model.tree import Blob
+from conform.subject.requirements import Lack
 
 _MENDABLE = ("no-golden", "orphan-golden", "stale-record")
 """The only reasons for a rejection that a bless can remove."""
@@ -64,7 +58,8 @@ class Proposal(Struct, frozen=True):
     """None if it did not run, or cannot be blessed."""
     configs: tuple[str, ...] = ()
     """All that the entry runs in."""
-    inline: Inline = Inline()
+    differences: tuple[SourceDiffers, ...] = ()
+    """What it asks of the files in its package."""
     runs_again: bool = False
     """Whether an ordinary run has still to confirm it."""
 
@@ -95,8 +90,21 @@ def _if_mendable(rejection: Rejection) -> Entry | None:
     return entry if entry and entry.steps and not entry.gap and only_mendable else None
 
 
+def _tolerated(entry: Entry, *, is_first: bool) -> Tolerated:
+    """A wrong status ends the run, unless a bless may state another."""
+    may_move = any(step.status_from == "file" or step.reads_diagnostics for step in entry.steps)
+    return (
+        (Blessable, WrongExit) if may_move or (is_first and entry.refusal.pattern) else (Blessable,)
+    )
+
+
+def _in_package(entry: Entry) -> set[str]:
+    """The goldens that stand in the source."""
+    return {name.file() for name, golden in entry.goldens.items() if golden.written_in == "package"}
+
+
 class _Skipped(Exception):
-    """A transcript said that a program is missing."""
+    """A script said that a program is missing."""
 
 
 class _Editor:
@@ -110,7 +118,7 @@ class _Editor:
         self._answers = Answers()
         self._firsts: set[str] = set()
         self._needless: set[str] = set()
-        self._inline = Inline()
+        self._differences: tuple[SourceDiffers, ...] = ()
 
     def propose(self, entry: Entry, *, is_stale: bool) -> Proposal:
         result, unread = Result.of(entry), tuple(orphan.file for orphan in orphans(entry))
@@ -119,22 +127,16 @@ class _Editor:
         try:
             self._bless_entry(entry)
             # The source changes first. Variants wait for the next round.
-            is_inline = any(
-                g.written_in == "annotations" and n.file() in self._answers
-                for n, g in entry.goldens.items()
-            )
-            variants = entry.variants if self._inline == Inline() and not is_inline else ()
-            for variant in filter(self._can_bless, variants):
-                self._bless_variant(self._edited(entry), variant)
-        except _Skipped:
-            return Proposal(skipped_for(entry, SKIPPED_SESSION, skips_fail=False))
+            if not self._differences and _in_package(entry).isdisjoint(self._answers):
+                for variant in filter(self._can_bless, entry.variants):
+                    self._bless_variant(self._edited(entry), variant)
+        except _Skipped as skip:
+            return Proposal(skipped_for(entry, Lack("missing", str(skip)), skips_fail=False))
         except Fault as error:
             return Proposal(result.failing(*error.findings))
-        mended = (
-            to_mend(self._files.edited(inline_goldens(entry)), read_record(self._files, RECORD))
-            if is_stale
-            else ()
-        )
+        files = self._files.edited(inline_goldens(entry))
+        mended = to_mend(files, read_record(files, RECORD)) if is_stale else ()
+        reads_diagnostics = any(step.reads_diagnostics for step in entry.steps)
         return Proposal(
             result,
             self._answers,
@@ -144,18 +146,14 @@ class _Editor:
             tuple(mended),
             entry.steps,
             entry.configs,
-            self._inline,
-            runs_again=bool(entry.variants or entry.annotated or lacks_golden(entry)),
+            self._differences,
+            runs_again=bool(entry.variants or reads_diagnostics or lacks_golden(entry)),
         )
 
     def _edited(self, entry: Entry) -> Entry:
         """The entry as it would be with the changes so far."""
-        inline = {
-            name.file() for name, each in entry.goldens.items() if each.written_in == "annotations"
-        }
-        answers = {
-            in_config(f, entry.config): blob for f, blob in self._answers.items() if f not in inline
-        }
+        stored = self._answers.keys() - _in_package(entry)
+        answers = {in_config(file, entry.config): self._answers[file] for file in sorted(stored)}
         gone = {file: None for file, blob in self._answers.items() if blob is None}
         if not (store := self._store.edited(answers | gone)).pending:
             return entry
@@ -171,39 +169,39 @@ class _Editor:
 
     def _bless_entry(self, entry: Entry) -> None:
         plan, is_first = Plan(entry, self._subjects), lacks_golden(entry)
-        tolerated: Tolerated = (OutputDiffers, TreeDiffers, WrongCodes)
-        tolerated += (WrongDiagnostics, ExchangeDiffers)
-        tolerated += (WrongExit,) if entry.exit_goldens or entry.annotated else ()
-        execution = run_steps(plan, self._settings, tolerated)
-        if execution.is_skipped:
-            raise _Skipped
+        execution = run_steps(plan, self._settings, _tolerated(entry, is_first=is_first))
+        if execution.why_skipped:
+            raise _Skipped(execution.why_skipped)
         if findings := execution.findings():
             raise Fault(*findings)
-        self._inline = inline_changes(execution)
-        is_first = is_first and not self._inline.extra
-        listed = self._files.blob(entry.stored_names.get(REFUSES, REFUSES))
-        answers = new_answers(execution, is_first=is_first, listed=listed.data if listed else None)
-        if self._has_only_silence(entry, answers, is_first):
-            self._inline = replace(self._inline, says_nothing=next(iter(entry.annotated)))
-            answers = {}
+        self._differences = source_differences(execution)
+        is_first = is_first and not self._source_will_answer(entry)
+        listed = self._files.blob(entry.stored_name(REFUSES))
+        answers = new_answers(
+            execution, Recording(is_first, listed=listed.data if listed else None)
+        )
+        if silence := self._silence(entry, answers, is_first):
+            self._differences, answers = (*self._differences, silence), {}
         self._take(answers, entry, is_first)
         if answers and not any(answers.values()) and lacks_golden(self._edited(entry)):
             # Its only golden was a tree, which is empty now.
             self._answers[GoldenName(golden_name_of(min(answers)).step, STDOUT).file()] = Blob(b"")
         self._needless = {file for file in answers if self._is_needless(entry, file, execution)}
 
-    def _has_only_silence(self, entry: Entry, answers: Answers, is_first: bool) -> bool:
-        """Whether all that is left to say of an annotated entry is that it is clean."""
-        if (
-            not entry.annotated
-            or self._inline.extra
-            or any(each and each.data for each in answers.values())
-        ):
-            return False
-        kept = tuple(each for each in entry.annotations if each.key not in self._inline.missing)
-        goldens = {name: each for name, each in entry.goldens.items() if name.file() not in answers}
-        in_files = is_first and all(map(self._store.can_hold, answers)) and not entry.annotations
-        return not in_files and lacks_golden(replace(entry, annotations=kept, goldens=goldens))
+    def _source_will_answer(self, entry: Entry) -> bool:
+        return any(dialect.states_after(entry, self._differences) for dialect in dialects_of(entry))
+
+    def _silence(self, entry: Entry, answers: Answers, is_first: bool) -> SourceDiffers | None:
+        """A request for the source to say that nothing is printed, if no other answer is left."""
+        if any(blob and blob.data for blob in answers.values()) or self._source_will_answer(entry):
+            return None
+        goldens = {name: old for name, old in entry.goldens.items() if name.file() not in answers}
+        checks = tuple(check for check in entry.checks if not isinstance(check, Dialect))
+        if not lacks_golden(replace(entry, checks=checks, goldens=goldens)):
+            return None
+        has_room = is_first and all(map(self._store.can_hold, answers))
+        requests = (dialect.silence(entry, has_room=has_room) for dialect in dialects_of(entry))
+        return next(filter(None, requests), None)
 
     def _is_needless(self, entry: Entry, file: str, execution: Execution) -> bool:
         """Whether a stream must be empty anyway, and the entry has an answer without its golden."""
@@ -213,18 +211,17 @@ class _Editor:
         if entry.goldens[name].written_in != "file":
             return False
         result = next(each for each in execution.steps if each.step.name == name.step)
-        if refusal_at(entry, result.step, result.seen) or is_accounted_for(
-            name.target, result.step
-        ):
+        is_refusal = refusal_at(entry, result.step, result.seen)
+        if is_refusal or is_accounted_for(name.target, result.step):
             return False
         edited = self._edited(entry)
         # If all of an entry's goldens are empty, the one for stdout stays.
-        others = {each: golden for each, golden in edited.goldens.items() if each != name}
-        left = {
-            each: golden
-            for each, golden in others.items()
-            if golden.content.size or (name.target, each.target) == (STDERR, STDOUT)
-        }
+        left = {}
+        for other, golden in edited.goldens.items():
+            if other != name and (
+                golden.content.size or (name.target, other.target) == (STDERR, STDOUT)
+            ):
+                left[other] = golden
         return not lacks_golden(replace(edited, goldens=left))
 
     def _bless_variant(self, entry: Entry, variant: Variant) -> None:
@@ -236,7 +233,7 @@ class _Editor:
             raise Fault(*ran.findings)
         is_first = lacks_own_golden(entry, variant)
         try:
-            answers = new_answers(ran.execution, is_first=is_first, overlay=variant.name)
+            answers = new_answers(ran.execution, Recording(is_first, variant.name, run.value))
         except Fault as error:
             raise Fault(*map(run.label, error.findings)) from None
         self._take(answers, entry, is_first)
@@ -244,11 +241,8 @@ class _Editor:
     def _take(self, answers: Answers, entry: Entry, is_first: bool) -> None:
         self._answers |= answers
         steps = {str(step.name): step for step in entry.steps}
-        trees = {
-            (n.step, steps[n.step].tree_of(n.target.path))
-            for n in entry.goldens
-            if n.target.is_file
-        }
+        files = [name for name in entry.goldens if name.target.is_file]
+        trees = {(name.step, steps[name.step].tree_of(name.target.path)) for name in files}
         for file, name in ((file, golden_name_of(file)) for file in answers):
             tree = name.target.is_file and steps[name.step].tree_of(name.target.path)
             if is_first or (tree and (name.step, tree) not in trees):

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from conform.bless.answers import Answers
 from conform.bless.editor import Proposal
-from conform.bless.sources import Inline, SourceChanges, source_changes
+from conform.bless.sources import SourceChanges, holder_of, source_changes
 from conform.corpus.answers import inline_goldens
 from conform.corpus.goldens import why_unread
 from conform.corpus.records import Record, blessing_of, read_record
 from conform.corpus.stores.store import Store
 from conform.corpus.validation import lacks_golden
+from conform.model.checks import Answers
 from conform.model.edits import LABELS, Edit
 from conform.model.entry import Entry
 from conform.model.goldens import EXIT, golden_name_of, in_config, out_of_config
@@ -33,65 +33,58 @@ class Changes(NamedTuple):
 def changes_for(entry: Entry, store: Store, proposals: Sequence[Proposal]) -> Changes:
     """`proposals` are those of the entry's results that can be blessed.
 
-    Raises ValueError if the entry's source cannot say what they ask for.
+    Raises Declined if the entry's source cannot say what they ask for.
     """
-    inline = inline_goldens(entry)
-    files = store.files().edited(inline)
+    files = store.files().edited(inline_goldens(entry))
     record = read_record(files, store.place(RECORD))
     new: Answers = {file: files.blob(file) for each in proposals for file in each.mended}
     new |= {file: None for each in proposals for file in each.orphans}
     remaining = files.edited({file: None for file, blob in new.items() if blob is None})
     streams = Answers()
     for file in sorted({file for each in proposals for file in each.answers}):
-        name = golden_name_of(file)
-        golden = entry.goldens.get(name) if name.file() == file else None
-        has_place = store.can_hold(file)
-        has_overlays = any(store.can_hold(in_config(file, each)) for each in entry.configs)
-        goes_inline = (
-            golden.written_in == "annotations"
-            if golden and has_place
-            else not (has_place or has_overlays) and _can_annotate(entry, file)
-        )
-        # The entry's own `exit` leaves no room for a shared status.
-        has_place = has_place and (
-            name.target != EXIT
-            or file in files.files
-            or not any(in_config(file, c) in files.files for c in entry.configs)
-        )
-        layers = _Layers(file, remaining, proposals)
-        changes = layers.changes(
+        goes_inline = _goes_inline(entry, store, file)
+        changes = _Layers(file, remaining, proposals).changes(
             is_recorded=bool(blessing_of(files, file, record)),
-            can_share=has_place or goes_inline or not entry.configs,
+            can_share=goes_inline or _can_share(entry, store, files, file),
         )
         if changes[file] == files.blob(file) and file not in new:
             del changes[file]
         elif goes_inline:
             streams[file] = changes.pop(file)
         new |= changes
-    asked = {each.result.config: each.inline for each in proposals}
-    if not streams and all(each == Inline() for each in asked.values()):
+    asked = {each.result.config: each.differences for each in proposals}
+    if not (streams or any(asked.values())):
         return Changes(new, SourceChanges())
     source = source_changes(entry, asked, streams)
-    for file, goldens in source.streams.items():
-        for golden_file in goldens:
-            source.labels[file].update(
-                _labels(golden_file, streams[golden_file] or Blob(b""), files, record, proposals)
-            )
     for file, labels in source.labels.items():
-        labels.update(["new"] * lacks_golden(entry))
-        labels.difference_update(
-            ["pinned"] * bool(entry.transcript and blessing_of(files, file, record))
-        )
+        if blessing_of(files, file, record):
+            labels.discard("pinned")
+        if lacks_golden(entry):
+            labels.add("new")
+        for golden in source.streams[file]:
+            labels.update(_labels(golden, streams[golden] or Blob(b""), files, record, proposals))
     return Changes(new, source)
 
 
-def _can_annotate(entry: Entry, file: str) -> bool:
+def _goes_inline(entry: Entry, store: Store, file: str) -> bool:
+    """Whether a golden stands in the source, or has no other place."""
     name = golden_name_of(file)
-    return (
-        name.file() == file
-        and name.target.is_stream
-        and any(r.comment or r.means == name.target.kind for r in entry.rules)
-    )
+    if store.can_hold(file):
+        golden = entry.goldens.get(name) if name.file() == file else None
+        return golden is not None and golden.written_in == "package"
+    has_overlays = any(store.can_hold(in_config(file, config)) for config in entry.configs)
+    return not has_overlays and holder_of(entry, file) is not None
+
+
+def _can_share(entry: Entry, store: Store, files: Tree, file: str) -> bool:
+    """Whether one file can serve all configurations."""
+    if not entry.configs:
+        return True
+    # The entry's own `exit` leaves no room for a shared status.
+    has_overlay = any(in_config(file, config) in files.files for config in entry.configs)
+    if golden_name_of(file).target == EXIT and file not in files.files and has_overlay:
+        return False
+    return store.can_hold(file)
 
 
 def edits_for(
@@ -107,11 +100,11 @@ def edits_for(
             edits.append(Edit.between(file, store.place(file), stored.blob(file), blob, labels))
     for file, blob in changes.source.files.items():
         own = changes.source.labels[file]
-        edit = Edit.between(
-            file, store.place(file), stored.blob(file), blob, tuple(e for e in LABELS if e in own)
-        )
+        labels = tuple(label for label in LABELS if label in own)
+        edit = Edit.between(file, store.place(file), stored.blob(file), blob, labels)
         recorded = dict(changes.source.streams.get(file, {}))
-        recorded |= {file: edit.new} if entry.transcript or "codes" in own else {}
+        if file in changes.source.restated:
+            recorded[file] = edit.new
         edits.append(replace(edit, recorded=tuple(recorded.items())))
     return tuple(sorted(edits, key=lambda each: each.file))
 
@@ -123,21 +116,15 @@ class _Layers:
         self._file, self._files, self._proposals = file, files, proposals
         ran = {each.result.config: each for each in proposals}
         name = golden_name_of(file)
-        self._readers = [
-            config
-            for config in proposals[0].configs or [None]
-            if config not in ran
-            or file in ran[config].answers
-            or file == REFUSES
-            or why_unread(ran[config].steps or (), name) is None
-        ]
         self._ran = ran.keys() >= set(proposals[0].configs)
-        self._wanted = {
-            config: ran[config].answers[file]
-            if config in ran and file in ran[config].answers
-            else files.blob(in_config(file, config)) or files.blob(file)
-            for config in self._readers
-        }
+        self._wanted: dict[str | None, Blob | None] = {}
+        """What each configuration that reads the golden needs it to be."""
+        for config in proposals[0].configs or [None]:
+            own = ran.get(config)
+            if own and file in own.answers:
+                self._wanted[config] = own.answers[file]
+            elif own is None or file == REFUSES or why_unread(own.steps or (), name) is None:
+                self._wanted[config] = files.blob(in_config(file, config)) or files.blob(file)
 
     def changes(self, *, is_recorded: bool, can_share: bool) -> Answers:
         wanted, shared = list(self._wanted.values()), self._files.blob(self._file)
@@ -149,7 +136,7 @@ class _Layers:
             shared = None
         needless = {each.result.config for each in self._proposals if self._file in each.needless}
         was_pinned = self._file in self._files.files and not is_recorded
-        if needless == set(self._readers) and not was_pinned:
+        if needless == self._wanted.keys() and not was_pinned:
             shared = None
         moved = shared != self._files.blob(self._file)
         changes: Answers = {}
@@ -169,15 +156,17 @@ def _labels(
     replaced = file if file in files.files or new is None else twin
     is_known = replaced in files.files or new is None
     is_status = golden_name_of(twin).target == EXIT
+    if new:
+        is_empty = not new.data.strip()
+    else:
+        is_empty = not all(blob and blob.data for blob in answers) and _is_emptied(
+            twin, proposals, files
+        )
+    is_pinned = is_known and not blessing_of(files, replaced, record)
     applies = {
         "new": any(twin in each.firsts for each in proposals) and not is_status,
-        "pinned": twin != REFUSES
-        and not is_status
-        and is_known
-        and not blessing_of(files, replaced, record),
-        "empty": not new.data.strip()
-        if new
-        else any(not (a and a.data) for a in answers) and _is_emptied(twin, proposals, files),
+        "pinned": is_pinned and twin != REFUSES and not is_status,
+        "empty": is_empty,
         "codes": twin == REFUSES,
         "exit": is_status and bool(answers),
     }

@@ -5,9 +5,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conform.common.lines import Lines
 from conform.common.text import clip
-from conform.corpus.annotations.reading import rules_for
 from conform.corpus.answers import inline_goldens
 from conform.corpus.configs import in_configs
 from conform.corpus.loading import as_far_as_read, load
@@ -15,7 +13,7 @@ from conform.corpus.project import Project
 from conform.corpus.records import Record, blessing_of, read_record
 from conform.corpus.stores.store import Store
 from conform.corpus.validation import lacks_golden
-from conform.model.annotations import describe
+from conform.model.checks import dialects_of, input_in, statements_of
 from conform.model.edits import LABELS, Edit
 from conform.model.entry import Entry
 from conform.model.findings import fault
@@ -59,36 +57,26 @@ def local_edits(
 
 
 def _edits(project: Project, store: Store, offer: Mapping[str, OfferedFile]) -> Iterator[Edit]:
-    stored = store.files()
-    for file in offer:
-        is_plain = (
-            file.isprintable()
-            and "\\" not in file
-            and stays_inside(file)
-            and {"", ".", "..", ".git"}.isdisjoint(file.lower().split("/"))
-        )
-        if not (is_plain and (holds_an_answer(file) or file in stored.files)):
+    stored, blobs = store.files(), {}
+    for file, offered in offer.items():
+        if not (_is_plain(file) and (holds_an_answer(file) or file in stored.files)):
             raise ValueError(f"`{clip(file)}` is no golden")
-    blobs = {
-        file: each.blob(was_executable=file in stored.files and stored.is_executable(file))
-        for file, each in offer.items()
-    }
+        blobs[file] = offered.blob(
+            was_executable=file in stored.files and stored.is_executable(file)
+        )
     old, new = (as_far_as_read(load(project, each)) for each in (store, store.edited(blobs)))
     if old is None or new is None:
         raise ValueError("the entry is malformed")
     files = stored.edited(inline_goldens(old))
     record = read_record(files, store.place(RECORD))
     for file, blob in sorted(blobs.items()):
-        if holds_an_answer(file):
-            answers = {file: blob}
-        else:
-            name = file.removeprefix(old.package_folder)
-            is_source = file.startswith(old.package_folder) and name in new.package.files
-            if not is_source or _input(old, name) != _input(new, name):
-                raise ValueError(f"it changes more of {file} than its answers")
+        answers = {file: blob}
+        if not holds_an_answer(file):
             answers = _inline_changes(old, new, file, blob)
             blob = blob and Blob.of(blob.data, executable=stored.is_executable(file))
-        labels = {*offer[file].labels, *["new"] * lacks_golden(old)}
+        labels = set(offer[file].labels)
+        if lacks_golden(old):
+            labels.add("new")
         for answer, text in answers.items():
             labels.update(_labels(answer, text, old, files, record))
         kinds = tuple(label for label in LABELS if label in labels)
@@ -97,50 +85,52 @@ def _edits(project: Project, store: Store, offer: Mapping[str, OfferedFile]) -> 
         yield edit if holds_an_answer(file) else replace(edit, recorded=recorded)
 
 
+def _is_plain(file: str) -> bool:
+    has_plain_parts = {"", ".", "..", ".git"}.isdisjoint(file.lower().split("/"))
+    return file.isprintable() and "\\" not in file and stays_inside(file) and has_plain_parts
+
+
 def _input(entry: Entry, name: str) -> object:
     """All of a source file that no bless may change."""
-    lines = Lines(entry.package.read(name).read()).texts
-    if entry.transcript and entry.transcript.file == name:
-        for each in reversed(entry.transcript.exchanges):
-            del lines[each.last_command_line : each.last_command_line + len(each.expected)]
-        return lines
-    if not rules_for(entry, name):
+    if (lines := input_in(entry, name)) is None:
         return entry.package.read(name).sha256()
-    answers = [
-        a
-        for a in entry.annotations
-        if a.file == name and a.kind in ("diagnostic", "clean", "stdout", "stderr")
-    ]
-    for a in reversed(answers):
-        start, end = a.spans[""]
-        lines[a.at - 1] = lines[a.at - 1][:start] + lines[a.at - 1][end:]
-    return [line.rstrip() for line in lines if line.strip()]
+    fixed = [one.text for one in statements_of(entry) if one.file == name and one.role != "answer"]
+    return lines, fixed
 
 
 def _inline_changes(old: Entry, new: Entry, file: str, blob: Blob | None) -> dict[str, Blob | None]:
-    """The answers in a source file that change. Its diagnostics go by the file's own name."""
+    """The answers in a source file that change. Those that are no goldens go by its own name."""
+    name = file.removeprefix(old.package_folder)
+    is_source = file.startswith(old.package_folder) and name in new.package.files
+    if not is_source or _input(old, name) != _input(new, name):
+        raise ValueError(f"it changes more of {file} than its answers")
     was, now = inline_goldens(old), inline_goldens(new)
-    streams = {
-        name: now.get(name) for name in sorted({*was, *now}) if was.get(name) != now.get(name)
-    }
-    before, after = (
-        [
-            (a.file, a.kind, describe(a), a.optional, a.configs)
-            for a in each.annotations
-            if a.kind in ("diagnostic", "clean")
-        ]
-        for each in (old, new)
-    )
-    return streams | ({file: blob} if before != after or not streams else {})
+    changed = sorted(golden for golden in {*was, *now} if was.get(golden) != now.get(golden))
+    answers = {golden: now.get(golden) for golden in changed}
+    if not answers or _own_answers(old) != _own_answers(new):
+        answers[file] = blob
+    return answers
 
 
-def _labels(file: str, new: Blob | None, entry: Entry, files: Tree, record: Record) -> list[str]:
+def _own_answers(entry: Entry) -> list[tuple[str, str]]:
+    return [(one.file, one.text) for one in statements_of(entry) if not one.stream]
+
+
+def _labels(file: str, new: Blob | None, entry: Entry, files: Tree, record: Record) -> set[str]:
     """Those that show without a run, in case the offer left them out."""
     twin = out_of_config(file, entry.configs)[1]
-    if twin == REFUSES or not (holds_an_answer(file) or entry.transcript):
-        return ["codes"]
+    if twin == REFUSES:
+        return {"codes"}
     if golden_name_of(twin).target == EXIT:
-        return ["exit"]
+        return {"exit"}
+    labels = {"pinned"}
+    if not holds_an_answer(file):
+        name = file.removeprefix(entry.package_folder)
+        readers = [one for one in dialects_of(entry) if one.input_in(entry, name) is not None]
+        labels = {reader.label for reader in readers[:1]} or {"codes"}
     replaced = file if file in files.files else twin
-    is_pinned = replaced in files.files and not blessing_of(files, replaced, record)
-    return ["pinned"] * is_pinned + ["empty"] * bool(new and not new.data.strip())
+    if replaced not in files.files or blessing_of(files, replaced, record):
+        labels.discard("pinned")
+    if new and not new.data.strip():
+        labels.add("empty")
+    return labels

@@ -99,10 +99,8 @@ def run_and_offer(engine: Engine, folder: str) -> None:
         if any(f.code in (*BREAKDOWNS, "flaky") for f in e.findings)
     }
     stores = [each for each in stores if each.id not in broken]
-    engine.request = replace(
-        engine.request, repeat=1, keep=False, fail_fast=False, variants=VariantFilter()
-    )
-    edits = propose(engine, stores, subjects).edits if stores else {}
+    runner = engine.runner.asking(repeat=1, keep=False, fail_fast=False, variants=VariantFilter())
+    edits = propose(runner, stores, subjects).edits if stores else {}
     for store in {each.entry: each for each in stores if each.entry in edits}.values():
         files = {
             e.file: OfferedFile(e.new, e.executable if EXECUTE_BIT else None, e.labels)

@@ -9,15 +9,15 @@ from msgspec.structs import replace
 
 from conform.bless.editor import Proposal, propose_answers
 from conform.bless.edits import Changes, changes_for, edits_for
-from conform.bless.sources import Inline, SourceChanges
+from conform.bless.sources import SourceChanges
 from conform.common.content import Content
 from conform.common.files import digest
 from conform.corpus.loading import as_far_as_read, load
 from conform.corpus.project import Project
 from conform.corpus.stores.store import Found, Store
 from conform.engine.dispatch import WORKER_DIED
-from conform.engine.engine import Engine
-from conform.engine.pool import Workplace, answers
+from conform.engine.pool import Workplace
+from conform.engine.runner import Runner
 from conform.engine.worker import failure
 from conform.model.edits import Edit, EditsByEntry
 from conform.model.entry import Rejection
@@ -35,45 +35,50 @@ class Proposals(Struct):
     edits: EditsByEntry
 
 
-def propose(engine: Engine, found: Sequence[Found], subjects: Subjects) -> Proposals:
-    first, edits = _settle(engine, found, subjects)
+def propose(runner: Runner, found: Sequence[Found], subjects: Subjects) -> Proposals:
+    first, edits = _settle(runner, found, subjects)
     results = {name: proposal.result for name, proposal in first.items()}
     stores = [each for each in found if not isinstance(each, Rejection)]
     changing = [e for e in stores if e.entry in edits and first[e.id].steps is not None]
     again = [each.as_blessed(edits[each.entry]) for each in changing]
     taken = {each.id for each in again}
     again += [each for each in stores if first[each.id].runs_again and each.id not in taken]
-    unstable = set()
-    for name, result in engine.results(
-        again, subjects, "running again", layout="elsewhere"
-    ).items():
-        if result.findings and result.entry in edits:
-            unstable.add(result.entry)
-            result = replace(result, findings=tuple(map(_as_unstable, result.findings)))
-        # Who wrote its goldens is a fact about the files on disk, not about the edited copy.
-        results[name] = replace(result, golden=result.golden and results[name].golden)
+    unstable = _confirm(runner, again, subjects, Proposals(results, edits))
     for store in (each for each in changing if each.entry in unstable):
         if not results[store.id].findings:
             message = "it would change, but another of the entry's configurations cannot be blessed"
-            results[store.id] = results[store.id].failing(
-                Finding("needs-review", message, store.path)
-            )
-    for each in found:
-        if isinstance(each, Rejection) and each.leftovers:
-            old = {
-                path: Content.of_file(f"{engine.project.root}/{path}").read()
-                for path in each.leftovers
-            }
-            edits[each.id] = tuple(Edit(path, path, data, None) for path, data in old.items())
-            results[each.id] = Result(each.id, each.path)
+            finding = Finding("needs-review", message, store.path)
+            results[store.id] = results[store.id].failing(finding)
+    for gone in (each for each in found if isinstance(each, Rejection) and each.leftovers):
+        edits[gone.id] = tuple(_removal(runner.project.root, path) for path in gone.leftovers)
+        results[gone.id] = Result(gone.id, gone.path)
     return Proposals(results, {name: edits[name] for name in sorted(edits) if name not in unstable})
 
 
+def _confirm(
+    runner: Runner, again: Sequence[Store], subjects: Subjects, first: Proposals
+) -> set[str]:
+    """Replace results by those of a second run. Returns the entries whose edits did not hold."""
+    unstable = set()
+    second = runner.results(again, subjects, "running again", layout="elsewhere")
+    for name, result in second.items():
+        if result.findings and result.entry in first.edits:
+            unstable.add(result.entry)
+            result = replace(result, findings=tuple(map(_as_unstable, result.findings)))
+        # Who wrote its goldens is a fact about the files on disk, not about the edited copy.
+        first.results[name] = replace(result, golden=result.golden and first.results[name].golden)
+    return unstable
+
+
+def _removal(root: str, path: str) -> Edit:
+    return Edit(path, path, Content.of_file(f"{root}/{path}").read(), None)
+
+
 def _settle(
-    engine: Engine, found: Sequence[Found], subjects: Subjects
+    runner: Runner, found: Sequence[Found], subjects: Subjects
 ) -> tuple[dict[str, Proposal], EditsByEntry]:
     """New annotations may move lines, so an entry whose source changes is run again."""
-    proposals = _first_runs(engine, found, subjects)
+    proposals = _first_runs(runner, found, subjects)
     waiting: dict[str, list[Store]] = {}
     for store in (each for each in found if not isinstance(each, Rejection)):
         waiting.setdefault(store.entry, []).append(store)
@@ -83,20 +88,19 @@ def _settle(
     for _ in range(_MOST_ROUNDS):
         for name, stores in list(waiting.items()):
             try:
-                own = _edits_of(engine.project, stores, proposals, sources[name])
+                own = _edits_of(runner.project, stores, proposals, sources[name])
             except ValueError as error:
                 own, stuck[name] = (), str(error)
             if own is not None:
                 edits |= {name: own} if own else {}
                 del waiting[name]
         edited = [each.edited(sources[name].files) for name in waiting for each in waiting[name]]
-        proposals |= _first_runs(engine, edited, subjects) if edited else {}
-    stuck |= dict.fromkeys(
-        waiting, "with the new annotations, the subject says something else again"
-    )
+        proposals |= _first_runs(runner, edited, subjects) if edited else {}
+    for name in waiting:
+        stuck[name] = "with the new annotations, the subject says something else again"
     # What is shown for these is how they fail as they stand.
     failing = [each for name in stuck for each in by_entry[name]]
-    for name, result in engine.results(failing, subjects, "running again").items():
+    for name, result in runner.results(failing, subjects, "running again").items():
         why = f"cannot be blessed: {stuck[result.entry]}"
         findings = tuple(replace(each, help=why) for each in result.findings)
         proposals[name] = Proposal(replace(result, findings=findings))
@@ -111,9 +115,7 @@ def _edits_of(
     if source.files and not own:
         said = (f.message for each in stores for f in proposals[each.id].result.findings)
         raise ValueError(f"with its source changed to fit: {next(said, 'it cannot run')}")
-    if not (
-        source.files or any(p.answers or p.orphans or p.mended or p.inline != Inline() for p in own)
-    ):
+    if not (source.files or any(p.answers or p.orphans or p.mended or p.differences for p in own)):
         return ()
     store = next(each for each in stores if each.id == own[0].result.id)
     entry = as_far_as_read(load(project, store.edited(source.files)))
@@ -129,28 +131,26 @@ def _edits_of(
     return edits
 
 
-def _first_runs(engine: Engine, found: Sequence[Found], subjects: Subjects) -> dict[str, Proposal]:
-    project = engine.project
+def _first_runs(runner: Runner, found: Sequence[Found], subjects: Subjects) -> dict[str, Proposal]:
+    project = runner.project
 
     def work(index: int, place: Workplace) -> Proposal:
         return propose_answers(project, subjects, found[index], place)
 
     proposals = {}
-    arriving = answers(engine.project, engine.request, work, deque(range(len(found))))
-    with engine.progress.counting(len(found), "running"), closing(arriving):
+    arriving = runner.answers(work, deque(range(len(found))))
+    with runner.progress.counting(len(found), "running"), closing(arriving):
         for index, proposal in arriving:
             proposals[found[index].id] = proposal or Proposal(failure(found[index], [WORKER_DIED]))
-            engine.progress.advance()
+            runner.progress.advance()
     return proposals
 
 
 def _as_unstable(finding: Finding) -> Finding:
     """Reword a finding of the second run, in which the entry had its new goldens."""
     if finding.variant:
-        advice = (
-            "this is against the goldens that a bless would write; fix the subject, or edit them"
-        )
-        return replace(finding, help=advice)
+        against = "this is against the goldens that a bless would write"
+        return replace(finding, help=f"{against}; fix the subject, or edit them")
     if finding.code not in _VARYING:
         return finding
     message = "the output differs between two runs in different folders"

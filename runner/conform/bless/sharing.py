@@ -112,7 +112,7 @@ class _Sharing:
         if left_out := [name for name in needed if name not in self._selected]:
             return f"{some(left_out)} did not run; bless them together"
         again = [self._as_changed(self._selected[name]) for name in needed]
-        results = self._engine.results(again, subjects, "running again").values()
+        results = self._engine.runner.results(again, subjects, "running again").values()
         if failing := [each.id for each in results if each.status not in ("passed", "gap")]:
             return f"{some(failing)} would not pass with this change"
         return ""

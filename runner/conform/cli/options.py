@@ -47,11 +47,12 @@ def _parse_shard(_: click.Context, __: click.Parameter, text: str | None) -> tup
 
 def _complete_entries(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
     from conform.corpus.discovery import discover
-    from conform.corpus.project import find_project
+    from conform.corpus.project import Project, find_root
+    from conform.forms.table import FORMS
     from conform.model.findings import Fault
 
     try:
-        project = find_project(context.find_root().params.get("start") or ".")
+        project = Project(find_root(context.find_root().params.get("start") or "."), FORMS)
         return [each.id for each in discover(project) if each.id.startswith(typed)]
     except (Fault, OSError):
         return []

@@ -66,10 +66,11 @@ class Outputs:
 def _emptied(path: str, kind: str, start: str) -> str:
     """Empty a file. Returns why no report can go there, if none can."""
     from conform.corpus.claims import why_claimed
+    from conform.forms.table import FORMS
     from conform.writer.outputs import clear_report
 
     is_named_as_report = path.endswith(_SUFFIXES[kind]) or is_own_output(path)
-    if problem := why_claimed(realpath(path), start, is_named_as_report=is_named_as_report):
+    if problem := why_claimed(realpath(path), start, FORMS, is_named_as_report=is_named_as_report):
         return problem
     if os.path.isdir(path):
         return "it is a folder"

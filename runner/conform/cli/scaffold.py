@@ -8,7 +8,8 @@ import click
 from conform.cli import options
 from conform.cli.session import Session, in_session
 from conform.common.text import count
-from conform.corpus.project import find_project
+from conform.corpus.project import Project, find_root
+from conform.forms.table import FORMS
 from conform.model.entry import Provenance
 from conform.model.layout import ARCHIVE, CONFIG, CORPUS, GROUP_FILE
 from conform.model.schema.files import FILES
@@ -145,7 +146,7 @@ def _convert(session: Session, *, packing: bool) -> None:
 def schema_command(context: click.Context, kind: str, write: bool) -> None:
     """Print the JSON Schema of one of the TOML files."""
     if write:
-        root = find_project(context.find_root().params["start"] or ".").root
+        root = Project(find_root(context.find_root().params["start"] or "."), FORMS).root
         with writing(root, lambda note: click.echo(f"note: {note}")) as writer:
             writer.write(schemas.schema_changes(writer))
         click.echo(f"wrote {relpath(f'{root}/{schemas.FOLDER}')}")

@@ -19,6 +19,7 @@ from conform.cli.request import request_from
 from conform.common.text import count
 from conform.corpus.project import Project, find_root
 from conform.engine.engine import Engine
+from conform.forms.table import FORMS
 from conform.model.findings import Finding, from_exception
 from conform.model.results import Report
 from conform.report import text, triage
@@ -60,7 +61,7 @@ class Session:
             repeated += ["--timeout-scale", f"{request.timeout_scale:g}"]
         before = ("-C", self.start) if self.start else ()
         self.console.context = text.Context(relpath(root), before, tuple(repeated))
-        project = Project(root, timeout_scale=request.timeout_scale)
+        project = Project(root, FORMS, timeout_scale=request.timeout_scale)
         engine = Engine(project, request, self.report, self.console)
         self._cleanup.enter_context(engine.cleanup)
         return engine

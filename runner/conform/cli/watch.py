@@ -15,6 +15,7 @@ from conform.cli.open_console import open_console
 from conform.common.text import some
 from conform.corpus.project import find_root
 from conform.engine.watching import Phase, Watched
+from conform.forms.table import FORMS
 from conform.model.layout import CONFIG, GROUP_FILE
 from conform.system.files import changed_at
 from conform.system.own_processes import OwnChild
@@ -36,7 +37,7 @@ def watch_command(context: click.Context, /, **_: object) -> None:
     import watchfiles
 
     start, console = context.find_root().params["start"], open_console(sys.stdout)
-    watched = Watched(find_root(start or "."))
+    watched = Watched(find_root(start or "."), FORMS)
     words = [*(("-C", start) if start else ()), "run", "--quiet", *context.meta["arguments"]]
     with (
         temporary_directory() as folder,

@@ -6,7 +6,6 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from conform.corpus import goldens, steps
-from conform.corpus.annotations.applying import added_args, with_annotations
 from conform.corpus.cases.placing import Placer
 from conform.corpus.configs import through_config
 from conform.corpus.entry_file import OwnSettings
@@ -15,14 +14,15 @@ from conform.corpus.project import Project
 from conform.corpus.reading import text_of
 from conform.corpus.refuses import parse_refuses
 from conform.corpus.stores.store import Store
-from conform.corpus.transcripts import read_transcript, session_step
 from conform.corpus.validation import when_files
-from conform.model.entry import Diagnostic, Entry, Refuses
+from conform.model.checks import dialects_of
+from conform.model.diagnostics import Expected, Refuses
+from conform.model.entry import Entry
 from conform.model.findings import Fault, Finding, fault
 from conform.model.goldens import GAP_OVERLAY, golden_file, golden_name_of, in_config, in_folder
 from conform.model.layout import GOLDEN, REFUSES
 from conform.model.places import Place
-from conform.model.schema.steps import Step, last_step
+from conform.model.step import Step, last_step
 from conform.model.tree import Blob, Tree
 
 
@@ -33,6 +33,13 @@ def inline_goldens(entry: Entry) -> dict[str, Blob]:
         for name, golden in entry.goldens.items()
         if golden.written_in != "file"
     }
+
+
+def _by_step(refuses: Refuses, entry: Entry, last: Step) -> Refuses:
+    """The last step must refuse, with the status that the entry states for it, if any."""
+    last = next((step for step in entry.steps if step.name == last.name), last)
+    is_stated = last.status_from != "step" or (last.own and last.own.exit)
+    return replace(refuses, step=last.name, exit=last.statuses if is_stated else entry.refusal.exit)
 
 
 class AnswerReader:
@@ -52,8 +59,6 @@ class AnswerReader:
         implied = self._implied(entry, files)
         files = files.edited(implied) if implied else files
         refuses = self._refuses(files, implied) if REFUSES in files.files else None
-        if entry.case and entry.case.dialect:
-            entry = replace(entry, transcript=read_transcript(entry, entry.case.own_files[0]))
         declared = self._steps(entry, config, refuses)
         running = tuple(s for s in declared if s.when is None or when_files(s, entry.package))
         layers = self._layers(files, implied)
@@ -68,38 +73,29 @@ class AnswerReader:
             left_out=tuple(str(step.name) for step in declared if step not in running),
             goldens=layers.own,
             overlays=layers.overlays,
-            stored_names=self._stored_names,
+            places=replace(entry.places, overlaid=self._stored_names),
             refuses=refuses if declared else None,
         )
-        entry, stated = steps.with_statuses(entry, self._own)
-        if entry.rules:
-            entry = with_annotations(entry, config, stated)
+        entry = steps.with_statuses(entry, self._own)
+        for dialect in dialects_of(entry):
+            entry = dialect.apply(entry, config)
         if refuses and declared:
-            last, own = last_step(declared), self._own.table.step
-            statuses = stated.get(last.name) or (own and last_step(own).exit) or entry.refusal.exit
-            entry = replace(entry, refuses=replace(refuses, step=last.name, exit=statuses))
+            entry = replace(entry, refuses=_by_step(refuses, entry, last_step(declared)))
         return entry
 
     def _steps(self, entry: Entry, config: str | None, refuses: Refuses | None) -> tuple[Step, ...]:
         own, settings = self._own, self._settings
         table = settings.configs[config].table if config else None
-        if entry.transcript and (own.steps or refuses or own.table.exit or own.table.golden):
-            message = (
-                f"{own.path}: a transcript is its own step and answer, so it can have no other"
-            )
-            raise fault("bad-entry", message, own.path)
-        for each in (a for a in entry.annotations if entry.transcript and not a.is_provenance):
-            message = "a transcript is its own answer, so nothing checks this annotation"
-            advice = "remove it, or narrow the `paths` of its [[annotation]]"
-            raise Fault(
-                Finding("bad-entry", message, entry.source_place(each.file), each.at, help=advice)
-            )
-        if entry.transcript:
-            declared: tuple[Step, ...] = (session_step(settings.defaults),)
-        else:
+        dialect = next((one for one in dialects_of(entry) if one.gives_steps), None)
+        if dialect is None:
             declared = steps.declared_steps(own, settings, config, refuses)
+        elif own.steps or refuses or own.table.exit or own.table.golden:
+            problem = f"a {dialect.noun} is its own step and answer, so it can have no other"
+            raise fault("bad-entry", f"{own.path}: {problem}", own.path)
+        else:
+            declared = dialect.steps(entry, settings.defaults)
         self._faults += steps.adaptation_faults(declared, own, table, self._project.config.subjects)
-        declared = added_args(entry, config, steps.adapted(declared, own.table, table))
+        declared = steps.adapted(declared, own.table, table)
         return tuple(map(Placer(entry.case).step, declared)) if entry.case else declared
 
     def _implied(self, entry: Entry, files: Tree) -> dict[str, Blob]:
@@ -123,7 +119,7 @@ class AnswerReader:
         layers = goldens.read_goldens(
             files.below(GOLDEN), lambda name: self._place(f"{GOLDEN}/{name}")
         )
-        for name, golden in layers.own.items() if implied else ():
+        for name, golden in layers.own.items():
             if name.file() in implied:
                 place = Place.at(self._own.path, None)
                 layers.own[name] = replace(golden, path=place, written_in="settings")
@@ -136,7 +132,7 @@ class AnswerReader:
         except Fault as error:
             self._faults += error.findings
         # A stand-in, so that the entry's other faults show in the same pass.
-        return Refuses((Diagnostic("unreadable"),), path=path)
+        return Refuses((Expected("unreadable"),), path=path)
 
     def _leave_to_other_configs(
         self,

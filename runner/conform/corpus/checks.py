@@ -11,8 +11,9 @@ from conform.common.globs import is_glob
 from conform.model.findings import Finding
 from conform.model.goldens import GAP_OVERLAY, STDOUT
 from conform.model.schema.files import Config, Probe, Requirement, requirements
-from conform.model.schema.steps import ARGS, ASSERTIONS, Expect, Normalizer, Refusal, Step, Turn
+from conform.model.schema.steps import ARGS, ASSERTIONS, Expect, Normalizer, Refusal, Turn
 from conform.model.schema.values import Regex
+from conform.model.step import Step
 from conform.system.terminal import LONGEST_LINE
 
 BAD, VACUOUS = "bad-entry", "vacuous-check"

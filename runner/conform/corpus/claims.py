@@ -9,6 +9,7 @@ from conform.corpus.cases.finding import claimed_by
 from conform.corpus.cases.suite import Suite
 from conform.corpus.project import Project, find_root
 from conform.model.findings import Fault, Finding
+from conform.model.forms import Forms
 from conform.model.layout import CONFIG, CORPUS, DATA_FOLDERS, GOLDEN, GROUP_FILE, SETTINGS_FILES
 from conform.system.paths import realpath, relpath, scandir
 
@@ -20,7 +21,7 @@ def is_in_a_corpus(path: str) -> bool:
     return any(name in _OWN and os.path.exists(f"{folder}/{CONFIG}") for folder, name in parts)
 
 
-def why_claimed(path: str, start: str, *, is_named_as_report: bool) -> str:
+def why_claimed(path: str, start: str, forms: Forms, *, is_named_as_report: bool) -> str:
     """Why no report may go to a real path. Empty if one may.
 
     The corpora are those that a command would find from `start`, and from the path's own folder.
@@ -36,7 +37,7 @@ def why_claimed(path: str, start: str, *, is_named_as_report: bool) -> str:
         if any(is_inside(path, realpath(f"{root}/{name}")) for name in _OWN):
             return "it would become part of the corpus"
         try:
-            for suite in _suites(Project(root)):
+            for suite in _suites(Project(root, forms)):
                 if _has(suite, path, counts_input=is_precious):
                     return f"it would be a case, a golden or an input of {suite.settings_path}"
         except (Fault, OSError):

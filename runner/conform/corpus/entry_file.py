@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from conform.corpus.annotations.reading import rule_faults
+from conform.corpus.annotation_rules import rule_faults
 from conform.corpus.cases.checks import golden_key_problem
 from conform.corpus.checks import normalizer_faults, requirement_faults
 from conform.corpus.reading import parse_mended, text_of

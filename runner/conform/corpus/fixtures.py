@@ -14,7 +14,7 @@ from conform.model.findings import Finding
 from conform.model.layout import CONFIG, FIXTURES
 from conform.model.plan import RESERVED_PREFIX, TEMP, WORK
 from conform.model.schema.files import ConformFile
-from conform.model.schema.steps import Step
+from conform.model.step import Step
 from conform.model.tree import Tree
 from conform.system.paths import realpath
 

@@ -22,7 +22,7 @@ from conform.model.goldens import (
     split_overlay,
 )
 from conform.model.layout import GOLDEN, RECORD
-from conform.model.schema.steps import Step
+from conform.model.step import Step
 from conform.model.tree import Tree
 
 
@@ -73,12 +73,13 @@ def orphans(entry: Entry) -> Iterator[Orphan]:
             lack = f": there is no [gap]{suggestion(overlay, readers)}"
         else:
             lack = f": there is no `different` variant `{overlay}` with its own goldens"
-            lack += ", and no such configuration" * bool(entry.configs)
+            if entry.configs:
+                lack += ", and no such configuration"
             lack += suggestion(overlay, [*readers, *entry.configs])
         for name, golden in goldens.items():
             if (why := lack or _why_unread(entry, name)) is not None:
                 file = name.file(overlay)
-                yield Orphan(entry.stored_names.get(file, file), golden, why)
+                yield Orphan(entry.places.overlaid.get(file, file), golden, why)
 
 
 def golden_faults(entry: Entry) -> Iterator[Finding]:

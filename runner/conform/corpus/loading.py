@@ -8,8 +8,6 @@ from msgspec.structs import replace
 
 from conform.common.text import suggestion
 from conform.corpus import package, records, steps
-from conform.corpus.annotations.applying import provenance_text
-from conform.corpus.annotations.reading import read_annotations
 from conform.corpus.answers import AnswerReader, inline_goldens
 from conform.corpus.cases.placing import Placer
 from conform.corpus.configs import configs_of, in_configs, narrowing_faults
@@ -31,8 +29,10 @@ from conform.corpus.unread_files import git_faults, misnamed_files
 from conform.corpus.unread_keys import unread_in_entry, unread_in_variant
 from conform.corpus.validation import entry_faults
 from conform.corpus.variants import is_for, variant_faults, with_likes
-from conform.model.entry import Case, Entry, Provenance, Rejection
+from conform.model.checks import statements_of
+from conform.model.entry import Case, Entry, Places, Provenance, Rejection
 from conform.model.findings import Fault, Finding, fault
+from conform.model.forms import with_checks
 from conform.model.layout import (
     ARCHIVE,
     ENTRY_FILES,
@@ -74,10 +74,10 @@ def provenance_of(project: Project, found: Found) -> Provenance | None:
     """An entry's provenance alone, which costs less than loading it. None if it is unreadable."""
     with suppress(Fault, OSError):
         if not isinstance(found, Rejection):
-            if project.settings(found.group).rules or project.settings(found.group).entries:
+            settings = project.settings(found.group)
+            if settings.rules or settings.entries or (settings.cases and settings.cases[1].dialect):
                 return load(project, found).provenance
-            inherited = project.settings(found.group).provenance
-            return parse_provenance(_readme(found, found.top_files()), inherited)
+            return parse_provenance(_readme(found, found.top_files()), settings.provenance)
     return None
 
 
@@ -144,13 +144,13 @@ class _Loader:
                 self._read_provenance(files)
             raise
         with self._collecting():
-            self._read_provenance(files, _stated(own) + provenance_text(entry.annotations))
+            self._read_provenance(files, _stated(own, entry))
         variants = self._variants(own, entry.case)
         resolved = with_likes([variant for _, variant in variants]) if variants else ()
         entry = replace(entry, provenance=self.provenance, variants=resolved)
         self.faults += (*own.faults, *narrowing_faults(own.table, self.settings, own.path))
         entry = AnswerReader(self.project, self.store, own, self.faults).read(entry, files)
-        entry = self._with_record(entry, files)
+        entry = self._with_record(with_checks(entry, self.project.forms), files)
         self.faults += entry_faults(entry)
         self.faults += unread_in_entry(entry, own.table, own.path)
         self.faults += misnamed_files(entry, files.without(names), entry.package_folder.rstrip("/"))
@@ -189,13 +189,10 @@ class _Loader:
             path=self.path,
             package=self._package(own, inner, files, names, [name for _, name in wanted]),
             provenance=self.provenance,
-            locate=store.place,
-            own_steps=file.step,
+            places=Places(store.place, own.path, f"{inner}/" if inner else ""),
             fixtures=fixtures,
             refusal=settings.refusal,
             normalizers=(*(each for _, each in settings.normalizers), *file.normalize),
-            settings_path=own.path,
-            package_folder=f"{inner}/" if inner else "",
             case=case,
             rules=settings.rules + file.annotation,
             gap=file.gap,
@@ -205,11 +202,7 @@ class _Loader:
             configs=configs_of(file, settings),
             configuration=config,
         )
-        if not entry.rules:
-            return entry
-        annotations, faults = read_annotations(entry)
-        self.faults += faults
-        return replace(entry, annotations=tuple(annotations))
+        return with_checks(entry, self.project.forms)
 
     def _with_record(self, entry: Entry, files: Tree) -> Entry:
         if RECORD not in files.files:
@@ -290,9 +283,9 @@ class _Loader:
         return tree
 
 
-def _stated(own: OwnSettings) -> str:
-    """The provenance that an [entries] table gives, as the lines of a README."""
-    if (about := own.table.provenance) is None:
-        return ""
-    said = provenance_keys(about)
-    return "".join(f"\n\n{key}: {text}" for key, text in said.items() if text)
+def _stated(own: OwnSettings, entry: Entry) -> str:
+    """The provenance that an [entries] table and the source give, as the lines of a README."""
+    said = provenance_keys(own.table.provenance) if own.table.provenance else {}
+    lines = [f"{key}: {text}" for key, text in said.items() if text]
+    lines += [one.text for one in statements_of(entry) if one.role == "provenance"]
+    return "".join(f"\n\n{line}" for line in lines)

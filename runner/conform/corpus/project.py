@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from conform.common.files import upward
-from conform.common.text import suggestion
+from conform.common.text import some, suggestion
 from conform.corpus.cases.suite import Suite
 from conform.corpus.fixtures import prepared_steps
 from conform.corpus.reading import parse_mended, read_optional, read_text
@@ -18,6 +18,7 @@ from conform.corpus.unread_files import misplaced_files
 from conform.corpus.unread_keys import unread_in_config
 from conform.model.codes import FORMAT
 from conform.model.findings import Fault, Finding, fault
+from conform.model.forms import Forms
 from conform.model.layout import CLASSES, CONFIG, EXEMPTIONS, GROUP_FILE
 from conform.model.schema.files import (
     BugClass,
@@ -42,8 +43,8 @@ class GitFiles(NamedTuple):
 class Project:
     """A corpus and its configuration. Entries are read only when asked for."""
 
-    def __init__(self, root: str, *, timeout_scale: float = 1) -> None:
-        self.root, self.timeout_scale = root, timeout_scale
+    def __init__(self, root: str, forms: Forms, *, timeout_scale: float = 1) -> None:
+        self.root, self.forms, self.timeout_scale = root, forms, timeout_scale
         self.git_files = GitFiles()
         """The engine fills this in."""
         self.drafts: dict[str, str] = {}
@@ -91,7 +92,7 @@ class Project:
             is_own = settings.cases and settings.cases[0] == f"{group}/{GROUP_FILE}"
             spec = settings.cases[1] if settings.cases and is_own else None
             self._suites[group] = (
-                Suite(self.root, group, spec, self.source, settings) if spec else None
+                Suite(self.root, group, spec, self.source, settings, self.forms) if spec else None
             )
         return self._suites[group]
 
@@ -99,6 +100,10 @@ class Project:
     def suites_met(self) -> list[Suite]:
         """Those of the groups that have been read so far."""
         return list(filter(None, self._suites.values()))
+
+    def reread(self) -> "Project":
+        """The same corpus, as it is on disk now."""
+        return Project(self.root, self.forms, timeout_scale=self.timeout_scale)
 
     def moved_to(self, root: str, source: str) -> "Project":
         """The same configuration over another checkout's corpus."""
@@ -117,11 +122,14 @@ class Project:
             file, raw, misspelt = parse_mended(text, path, GroupFile, "bad-entry")
         except Fault as error:
             return Settings(faults=above.faults + error.findings, unreadable=True)
-        return inherit(replace(above, faults=above.faults + misspelt), file, raw, path)
+        faults = (*above.faults, *misspelt, *self._dialect_faults(file, path))
+        return inherit(replace(above, faults=faults), file, raw, path)
 
-
-def find_project(start: str) -> Project:
-    return Project(find_root(start))
+    def _dialect_faults(self, file: GroupFile, path: str) -> Iterator[Finding]:
+        known = [form.dialect for form in self.forms if form.dialect]
+        if file.cases and (name := file.cases.dialect) not in (None, *known):
+            message = f"[cases] has the `dialect` `{name}`, where it can have {some(known)}"
+            yield Finding("bad-entry", f"{path}: {message}", path)
 
 
 def find_root(start: str) -> str:

@@ -13,7 +13,7 @@ import msgspec
 from conform.common.content import Content
 from conform.common.text import clip, nearest, text_of_file
 from conform.model.findings import Fault, Finding, fault, notes
-from conform.model.schema.steps import Step
+from conform.model.schema.steps import StepTable
 from conform.model.schema.values import Table, parse_value
 
 MOST_BYTES = 1 << 20
@@ -129,7 +129,7 @@ def _problems(raw: Raw, kind: type[Table], where: str) -> Iterator[_Problem]:
         meant = nearest(key, fields)
         guessed.add(meant)
         hint = f"did you mean `{meant}`?" if meant else f"the keys are {', '.join(fields)}"
-        if "step" in fields and key in Step.__struct_fields__:
+        if "step" in fields and key in StepTable.__struct_fields__:
             meant, hint = None, "it belongs in a [[step]]"
         yield _Problem(key, f"unknown key `{key}`{inside}; {hint}")
         value = raw.pop(key)

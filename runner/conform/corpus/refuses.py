@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from conform.common.text import clip
-from conform.model.entry import Diagnostic, Refuses
+from conform.model.diagnostics import Expected, Refuses
 from conform.model.findings import Fault, Finding
 from conform.model.layout import REFUSES
 from conform.model.places import Place
@@ -20,7 +20,7 @@ def tokens(text: str) -> Iterator[re.Match[str]]:
     return (token for token in _TOKEN.finditer(text) if token[0][0] != "#")
 
 
-def parse_token(token: str) -> Diagnostic | None:
+def parse_token(token: str) -> Expected | None:
     """One listed diagnostic, or None for `...`. A code may start with `@`, as ESLint's do."""
     if token in _FURTHER:
         return None
@@ -34,9 +34,9 @@ def parse_token(token: str) -> Diagnostic | None:
     if re.search(r"[\s,#;\"'`]|\.\.\.", code) or code.upper() == "TODO":
         raise ValueError(f"`{clip(token, 60)}` is no code: separate bare codes by lines or commas")
     if not pinned:
-        return Diagnostic(code)
+        return Expected(code)
     line = int(pinned["line"]) if pinned["line"] else None
-    return Diagnostic(code, normpath(pinned["path"]), line)
+    return Expected(code, normpath(pinned["path"]), line)
 
 
 def parse_refuses(text: str, path: str) -> Refuses:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conform.common.globs import matches
-from conform.corpus.annotations.reading import rule_faults
+from conform.corpus.annotation_rules import rule_faults
 from conform.corpus.cases.checks import cases_faults
 from conform.corpus.checks import (
     config_faults,
@@ -32,9 +32,10 @@ from conform.model.schema.files import (
     Requirement,
     requirements,
 )
-from conform.model.schema.steps import Normalizer, Refusal, Step
+from conform.model.schema.steps import Normalizer, Refusal, StepTable
 from conform.model.schema.values import Name, Table, Texts, Variables
 from conform.model.schema.variants import Variant
+from conform.model.step import Step
 
 Given = dict[str, Any]
 """The keys that a table really gives, with their typed values."""
@@ -114,15 +115,16 @@ def given(table: Table | None, raw: Raw) -> Given:
     return {key: getattr(table, key) for key in raw}
 
 
-def given_steps(steps: tuple[Step, ...], raw: Raw) -> tuple[Given, ...]:
+def given_steps(steps: tuple[StepTable, ...], raw: Raw) -> tuple[Given, ...]:
     return tuple(map(given, steps, raw.get("step", ())))
 
 
 def with_defaults(step: Given, defaults: Given) -> Step:
     merged = {**defaults, **step}
     for keys in _ALTERNATIVES:
-        for key in keys - step.keys() if keys & step.keys() else ():
-            merged.pop(key, None)
+        if keys & step.keys():
+            for key in keys - step.keys():
+                merged.pop(key, None)
     if "subject" not in step and ("run" in step or "shell" in step):
         merged.pop("subject", None)
     if "env" in defaults:
@@ -153,68 +155,66 @@ def inherit(above: Settings, file: Inheritable, raw: Raw, path: str) -> Settings
     but a configuration replaces an inherited one of its name.
     """
     defaults = {**above.defaults, **given(file.defaults, raw.get("defaults", {}))}
-    own_steps = given_steps(file.step, raw)
-    steps = tuple(with_defaults(step, defaults) for step in own_steps or above.given_steps)
-    refusal = replace(above.refusal, **given(file.refusal, raw.get("refusal", {})))
-    faults = [*above.faults, *normalizer_faults(file.normalize, path)]
-    if own_steps or file.defaults:
-        faults += step_faults(steps, path)
-        faults += unread_in_steps(steps, own_steps or [{}] * len(steps), path)
-    if (file.refusal or file.defaults) and not malformed(faults):
-        # The refusal step takes every default, even one that the other steps override.
-        faults += step_faults(refusal_steps(refusal, defaults), path)
-    if file.refusal:
-        faults += refusal_faults(refusal, path)
-        faults += unread_words(path, "[refusal]", "args", file.refusal.args)
-    configs = _configs(file, raw, path)
-    faults += requirement_faults(requirements(file.requires), path)
-    faults += config_faults(file.config, path)
-    for config in (above.configs | configs if file.defaults else configs).values():
-        own = [with_defaults(step, defaults) for step in config.given_steps]
-        faults += step_faults(own, config.path)
-        faults += unread_in_config_table(config.table, own, config.given_steps, config.path)
-    if "name" in defaults:
-        faults.append(Finding("bad-entry", f"{path}: [defaults] cannot give a `name`", path))
-    faults += rule_faults(file.annotation, path)
-    provenance, entries, cases, is_unreadable = (
-        above.provenance,
-        above.entries,
-        None,
-        above.unreadable,
-    )
-    if isinstance(file, GroupFile):
-        for (glob, each), keys in zip(
-            file.entries.items(), raw.get("entries", {}).values(), strict=True
-        ):
-            entries += (EntriesRule(path, glob, given(each, keys), given_steps(each.step, keys)),)
-        if file.cases:
-            wrong = list(cases_faults(file.cases, bool(above.configs or configs), path))
-            faults += wrong
-            cases, is_unreadable = (
-                None if wrong else (path, file.cases),
-                is_unreadable or bool(wrong),
-            )
-    if isinstance(file, GroupFile) and (table := file.provenance):
-        provenance = Provenance(
-            table.method, table.guards, table.feature, tuple(map(str, table.classes))
-        )
-    return Settings(
+    steps = given_steps(file.step, raw) or above.given_steps
+    settings = replace(
+        above,
         defaults=defaults,
-        given_steps=own_steps or above.given_steps,
-        steps=steps,
-        steps_path=path if own_steps else above.steps_path,
+        given_steps=steps,
+        steps=tuple(with_defaults(step, defaults) for step in steps),
+        steps_path=path if file.step else above.steps_path,
         defaults_path=path if file.defaults and file.defaults.tolerance else above.defaults_path,
-        refusal=refusal,
+        refusal=replace(above.refusal, **given(file.refusal, raw.get("refusal", {}))),
         normalizers=above.normalizers + tuple((path, each) for each in file.normalize),
-        configs=above.configs | configs,
+        configs=above.configs | _configs(file, raw, path),
         fixtures=above.fixtures + tuple((path, name) for name in file.fixtures),
         requires=above.requires + requirements(file.requires),
         locks=above.locks + file.locks,
         variants=above.variants + tuple((path, variant) for variant in file.variant),
         rules=above.rules + file.annotation,
-        entries=entries,
-        cases=cases,
-        provenance=provenance,
-        faults=tuple(faults),
-        unreadable=is_unreadable,
+        cases=None,
     )
+    settings = replace(settings, faults=tuple(_faults(settings, file, path)))
+    return _with_group_keys(settings, file, raw, path) if isinstance(file, GroupFile) else settings
+
+
+def _faults(settings: Settings, file: Inheritable, path: str) -> list[Finding]:
+    """Those from above, and those that this file brings."""
+    steps, defaults = settings.steps, settings.defaults
+    faults = [*settings.faults, *normalizer_faults(file.normalize, path)]
+    if file.step or file.defaults:
+        faults += step_faults(steps, path)
+        own = settings.given_steps if file.step else [{} for _ in steps]
+        faults += unread_in_steps(steps, own, path)
+    if (file.refusal or file.defaults) and not malformed(faults):
+        # The refusal step takes every default, even one that the other steps override.
+        faults += step_faults(refusal_steps(settings.refusal, defaults), path)
+    if file.refusal:
+        faults += refusal_faults(settings.refusal, path)
+        faults += unread_words(path, "[refusal]", "args", file.refusal.args)
+    faults += requirement_faults(requirements(file.requires), path)
+    faults += config_faults(file.config, path)
+    for config in settings.configs.values():
+        if file.defaults or config.path == path:
+            filled = [with_defaults(step, defaults) for step in config.given_steps]
+            faults += step_faults(filled, config.path)
+            faults += unread_in_config_table(config.table, filled, config.given_steps, config.path)
+    if "name" in defaults:
+        faults.append(Finding("bad-entry", f"{path}: [defaults] cannot give a `name`", path))
+    return [*faults, *rule_faults(file.annotation, path)]
+
+
+def _with_group_keys(settings: Settings, file: GroupFile, raw: Raw, path: str) -> Settings:
+    rules = []
+    for glob, table in file.entries.items():
+        keys = raw["entries"][glob]
+        rules.append(EntriesRule(path, glob, given(table, keys), given_steps(table.step, keys)))
+    settings = replace(settings, entries=(*settings.entries, *rules))
+    if about := file.provenance:
+        classes = tuple(map(str, about.classes))
+        provenance = Provenance(about.method, about.guards, about.feature, classes)
+        settings = replace(settings, provenance=provenance)
+    if file.cases is None:
+        return settings
+    if wrong := tuple(cases_faults(file.cases, bool(settings.configs), path)):
+        return replace(settings, faults=settings.faults + wrong, unreadable=True)
+    return replace(settings, cases=(path, file.cases))

@@ -18,8 +18,12 @@ from conform.common.text import clip, text_of_file, with_text
 from conform.model.entry import Case
 from conform.model.findings import fault
 from conform.model.layout import GROUP_FILE
-from conform.model.schema.steps import ARGS, Step
-from conform.model.schema.values import Command, Table, Text, Variables
+from conform.model.schema.steps import ARGS, StepTable
+from conform.model.schema.values import Command, Table, Text, Variables, Words
+from conform.model.step import Step
+
+_BARE_WORD = re.compile(r"[\w@%+=:,./{}-]+")
+"""A word that needs no quotes in a command."""
 
 
 def toml_text(document: Mapping[str, Any]) -> str:
@@ -73,7 +77,7 @@ def keys_of(table: Table, case: Case | None = None) -> dict[str, Any]:
     if isinstance(table, Step):
         table = _filled_in(table, case.placeholders if case else {})
     found = {}
-    for field in msgspec.structs.fields(table):
+    for field in msgspec.structs.fields(StepTable if isinstance(table, Step) else table):
         has_factory = field.default_factory is not msgspec.NODEFAULT
         default = field.default_factory() if has_factory else field.default
         if (value := getattr(table, field.name)) != default:
@@ -104,6 +108,8 @@ def plain(value: Any) -> Any:
         return {key: plain(each) for key, each in value.items()}
     if isinstance(value, Table):
         return keys_of(value)
+    if isinstance(value, Words) and value and all(map(_BARE_WORD.fullmatch, value)):
+        return " ".join(value)
     if isinstance(value, tuple | list):
         return list(map(plain, value))
     return value.pattern if isinstance(value, re.Pattern) else value

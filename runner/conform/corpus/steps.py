@@ -10,21 +10,28 @@ from conform.corpus.entry_file import OwnSettings
 from conform.corpus.reading import text_of
 from conform.corpus.settings import Settings, refusal_steps, with_defaults
 from conform.corpus.unread_keys import unread_in_steps, unread_words
-from conform.model.entry import Entry, Refuses
+from conform.model.diagnostics import Refuses
+from conform.model.entry import Entry
 from conform.model.findings import Finding, fault
 from conform.model.goldens import EXIT, Golden, GoldenName
 from conform.model.layout import ENTRY_FILE
 from conform.model.schema.files import Config, EntryFile
-from conform.model.schema.steps import ARGS, MOST_SECONDS, Step, last_step, last_subject_step
+from conform.model.schema.steps import ARGS, MOST_SECONDS
 from conform.model.schema.values import Statuses
+from conform.model.step import Step, last_step, last_subject_step
 
 
 def declared_steps(
     own: OwnSettings, settings: Settings, config: str | None, refuses: Refuses | None
 ) -> tuple[Step, ...]:
     """Its own steps or else those that it inherits, before `when` leaves any out."""
-    given = own.steps or (settings.configs[config].given_steps if config else ())
-    if own.steps or (given and not (refuses and settings.refusal.args is not None)):
+    if own.steps:
+        pairs = zip(own.steps, own.table.step, strict=True)
+        return tuple(
+            replace(with_defaults(keys, settings.defaults), own=table) for keys, table in pairs
+        )
+    given = settings.configs[config].given_steps if config else ()
+    if given and not (refuses and settings.refusal.args is not None):
         return tuple(with_defaults(step, settings.defaults) for step in given)
     if refuses is None:
         return settings.steps
@@ -46,27 +53,17 @@ def adaptation_faults(
     steps: Sequence[Step], own: OwnSettings, config: Config | None, subjects: Collection[str]
 ) -> Iterator[Finding]:
     """What the entry or its configuration asks of these steps in vain."""
-    file, path, problems = own.table, own.path, []
+    file, path, problems = own.table, own.path, list[str]()
     if own.steps:
         yield from step_faults(steps, path)
         yield from unread_in_steps(steps, own.steps, path)
     if file.extra_args:
         yield from unread_words(path, "the entry", "extra_args", file.extra_args)
-        if not any(s.takes_args and not (s.always or (own.steps and s.is_subject)) for s in steps):
-            problems.append(f"`extra_args` is for inherited subject steps or `{ARGS}`; it has none")
-    if (
-        config
-        and config.extra_args
-        and steps
-        and not any(s.takes_args and not s.always for s in steps)
-    ):
-        lack = f"configuration `{config.name}` adds arguments, and no step takes them"
-        problems.append(f"{lack}; place them with `{ARGS}`, or narrow `configs`")
+    problems += _untaken_args(steps, file, config)
     for name in (config.subject if config else None, *(step.subject for step in steps)):
         if name is not None and name not in subjects:
-            problems.append(
-                f"the subject `{name}` is not in [subjects]{suggestion(name, subjects)}"
-            )
+            hint = suggestion(name, subjects)
+            problems.append(f"the subject `{name}` is not in [subjects]{hint}")
     if file.exit and own.steps:
         given = own.steps[list(steps).index(last_subject_step(steps))]
         if "exit" in given or "signal" in given:
@@ -74,8 +71,13 @@ def adaptation_faults(
     yield from (Finding("bad-entry", f"{path}: {problem}", path) for problem in problems)
 
 
-def with_status(steps: Sequence[Step], name: str, statuses: Statuses) -> tuple[Step, ...]:
-    return tuple(step.with_exit(statuses) if step.name == name else step for step in steps)
+def _untaken_args(steps: Sequence[Step], file: EntryFile, config: Config | None) -> Iterator[str]:
+    takers = [step for step in steps if step.takes_args and not step.always]
+    if file.extra_args and all(step.own and step.is_subject for step in takers):
+        yield f"`extra_args` is for inherited subject steps or `{ARGS}`; it has none"
+    if config and config.extra_args and steps and not takers:
+        lack = f"configuration `{config.name}` adds arguments, and no step takes them"
+        yield f"{lack}; place them with `{ARGS}`, or narrow `configs`"
 
 
 def scaled(step: Step, factor: float) -> Step:
@@ -92,29 +94,25 @@ def status_in(golden: Golden) -> Statuses:
     return Statuses([int(text)])
 
 
-def with_statuses(entry: Entry, own: OwnSettings) -> tuple[Entry, dict[str, Statuses]]:
-    """Apply the entry's `exit` and its STEP.exit files, which then leave its goldens.
-
-    Also returns the statuses that these state, by step.
-    """
-    stated: dict[str, Statuses] = {}
+def with_statuses(entry: Entry, own: OwnSettings) -> Entry:
+    """Apply the entry's `exit` and its STEP.exit files, which then leave its goldens."""
     if own.table.exit and entry.steps:
-        stated[last_subject_step(entry.steps).name] = own.table.exit
-    if not (stated or entry.overlays or any(name.target == EXIT for name in entry.goldens)):
-        return entry, stated
-    by_hand = {*stated, *(step.name for step in entry.own_steps if step.exit or step.signal)}
-    goldens, steps, blessable = dict(entry.goldens), entry.steps, []
-    for name in (GoldenName(step.name, EXIT) for step in steps):
-        if golden := goldens.pop(name, None):
-            if name.step in by_hand and name.file() not in entry.stored_names:
-                message = f"both {golden.path} and {own.path} say how step `{name.step}` ends"
-                raise fault("bad-entry", message, golden.path, help="keep one of them")
-            stated[name.step] = status_in(golden)
-            blessable.append(name.step)
-    for step, statuses in stated.items():
-        steps = with_status(steps, step, statuses)
-    entry = replace(entry, steps=steps, goldens=goldens, exit_goldens=tuple(blessable))
-    return _with_variant_statuses(entry) if steps else entry, stated
+        last = last_subject_step(entry.steps)
+        entry = entry.with_step(last.with_stated_exit(own.table.exit, "entry"))
+    if not (entry.overlays or any(name.target == EXIT for name in entry.goldens)):
+        return entry
+    goldens = dict(entry.goldens)
+    for step in entry.steps:
+        name = GoldenName(step.name, EXIT)
+        if (golden := goldens.pop(name, None)) is None:
+            continue
+        by_hand = step.status_from == "entry" or (step.own and (step.own.exit or step.own.signal))
+        if by_hand and name.file() not in entry.places.overlaid:
+            message = f"both {golden.path} and {own.path} say how step `{step.name}` ends"
+            raise fault("bad-entry", message, golden.path, help="keep one of them")
+        entry = entry.with_step(step.with_stated_exit(status_in(golden), "file"))
+    entry = replace(entry, goldens=goldens)
+    return _with_variant_statuses(entry) if entry.steps else entry
 
 
 def _with_variant_statuses(entry: Entry) -> Entry:

@@ -14,9 +14,10 @@ from conform.model.findings import Finding
 from conform.model.goldens import STDOUT, STREAMS, Target, file_target
 from conform.model.layout import CONFIG
 from conform.model.schema.files import Config, ConformFile, EntryFile, requirements
-from conform.model.schema.steps import Expect, Normalizer, Step
+from conform.model.schema.steps import Expect, Normalizer, StepTable
 from conform.model.schema.values import Texts
 from conform.model.schema.variants import Variant
+from conform.model.step import Step
 from conform.system.paths import normpath
 
 UNREAD = "unread-setting"
@@ -141,7 +142,9 @@ def checked_targets(entry: Entry) -> Iterator[Target]:
 def idle_targets(normalizer: Normalizer, entries: Iterable[Entry]) -> list[str]:
     """What a normaliser's `in` names and none of these entries compares."""
     idle = list(normalizer.within)
-    for entry in entries if idle else ():
+    if not idle:
+        return idle
+    for entry in entries:
         targets = list(checked_targets(entry))
         parts = ((each, replace(normalizer, within=Texts([each]))) for each in idle)
         idle = [each for each, part in parts if not any(map(part.applies_to, targets))]
@@ -158,20 +161,24 @@ def _awaits_goldens(entry: Entry) -> bool:
     )
 
 
+def _idle_keys(entry: Entry, step: StepTable) -> Iterator[str]:
+    modes = step.compare_files
+    if modes != "exact" and not _awaits_goldens(entry):
+        files = [target.path for target in checked_targets(entry) if target.is_file]
+        by_glob = modes if isinstance(modes, dict) else {"**": modes}
+        for glob, mode in by_glob.items():
+            if mode != "ignore" and not any(fits_file(file, glob) for file in files):
+                yield f"has `compare_files` for `{glob}`, but no such golden"
+    if step.name in entry.left_out:
+        yield "never runs: `when` fits no file"
+
+
 def unread_in_entry(entry: Entry, file: EntryFile, path: str) -> Iterator[Finding]:
     """What shows only with the whole entry at hand. `path` is that of its entry.toml."""
     for idle in (name for each in file.normalize for name in idle_targets(each, [entry])):
         yield from _unread(path, "a normaliser", [f"is `in` `{idle}`, which is never compared"])
-    files = [each.path for each in checked_targets(entry) if each.is_file] if file.step else []
-    for step in entry.own_steps:
-        modes = step.compare_files
-        fitted = modes if isinstance(modes, dict) else {} if modes == "exact" else {"**": modes}
-        for glob, mode in fitted.items() if not _awaits_goldens(entry) else ():
-            if mode != "ignore" and not any(fits_file(each, glob) for each in files):
-                problem = f"has `compare_files` for `{glob}`, but no such golden"
-                yield from _unread(path, f"step `{step.name}`", [problem])
-        if step.name in entry.left_out:
-            yield from _unread(path, f"step `{step.name}`", ["never runs: `when` fits no file"])
+    for own in file.step:
+        yield from _unread(path, f"step `{own.name}`", _idle_keys(entry, own))
     for step in entry.steps:
         if step.ready and step.writes is not None and entry.writes_during(step) is None:
             problem = "runs in the background, so its `writes` needs one on each step beside it"

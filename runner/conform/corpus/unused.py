@@ -8,19 +8,22 @@ from msgspec.structs import replace
 from conform.common import globs
 from conform.common.text import is_near
 from conform.corpus.cases.finding import idle_further_globs
+from conform.corpus.cases.suite import Suite
 from conform.corpus.discovery import suites
 from conform.corpus.loading import as_far_as_read, load, provenance_of
 from conform.corpus.project import Project
+from conform.corpus.settings import Settings
 from conform.corpus.stores.store import Found
 from conform.corpus.unread_keys import UNREAD, idle_targets, reads_tolerance
 from conform.corpus.validation import when_files
 from conform.corpus.variants import is_for
+from conform.model.checks import dialects_of
 from conform.model.entry import Entry, Rejection
 from conform.model.findings import Finding
 from conform.model.layout import CONFIG, id_at
-from conform.model.schema.steps import Step
 from conform.model.schema.values import Texts
 from conform.model.schema.variants import Variant
+from conform.model.step import Step
 
 
 def unused_settings(project: Project, everything: Sequence[Found]) -> list[Found]:
@@ -40,6 +43,13 @@ class _Search:
         stores = (each for each in self._everything if not isinstance(each, Rejection))
         groups = sorted({each.group for each in stores})
         settings = list(map(self._project.settings, groups))
+        yield from self._idle_tables(settings)
+        for suite in suites(self._everything):
+            yield from self._suite_faults(suite)
+        yield from self._idle_runs(settings)
+        yield from self._idle_comparisons(settings)
+
+    def _idle_tables(self, settings: Sequence[Settings]) -> Iterator[Finding]:
         for rule in {(r.path, r.glob): r for each in settings for r in each.entries}.values():
             if not any(rule.selects(each.entry) for each in self._within(rule.path)):
                 message = f"{rule.path}: [entries] has `{rule.glob}`, which selects no entry"
@@ -47,16 +57,16 @@ class _Search:
         for name in self._project.fixture_steps:
             if not any(name in each.fixtures for each in self._entries(CONFIG)):
                 yield Finding(UNREAD, f"{CONFIG}: no entry has `{name}` in its `fixtures`", CONFIG)
-        for suite in suites(self._everything):
-            path = suite.settings_path
-            has_steps = (
-                suite.spec.dialect and self._project.settings(suite.group).steps_path == path
-            )
-            if has_steps and all(each.transcript for each in self._entries(path)):
-                yield Finding(UNREAD, f"{path}: transcripts take no [[step]]", path)
-            for glob in idle_further_globs(suite):
-                message = f"{suite.settings_path}: `with` has `{glob}`, which fits no file"
-                yield Finding(UNREAD, message, suite.settings_path)
+
+    def _suite_faults(self, suite: Suite) -> Iterator[Finding]:
+        path = suite.settings_path
+        has_steps = suite.spec.dialect and self._project.settings(suite.group).steps_path == path
+        if has_steps and all(map(_has_steps_from_source, self._entries(path))):
+            yield Finding(UNREAD, f"{path}: transcripts take no [[step]]", path)
+        for glob in idle_further_globs(suite):
+            yield Finding(UNREAD, f"{path}: `with` has `{glob}`, which fits no file", path)
+
+    def _idle_runs(self, settings: Sequence[Settings]) -> Iterator[Finding]:
         variants = {(path, v.name): v for each in settings for path, v in each.variants}
         for (path, _), variant in variants.items():
             yield from self._variant_faults(path, variant)
@@ -64,6 +74,8 @@ class _Search:
         for (path, name), step in steps.items():
             if self._never_fits(path, step):
                 yield Finding(UNREAD, f"{path}: the `when` of step `{name}` fits no entry", path)
+
+    def _idle_comparisons(self, settings: Sequence[Settings]) -> Iterator[Finding]:
         for path, normalizer in dict.fromkeys(n for each in settings for n in each.normalizers):
             for idle in idle_targets(normalizer, self._entries(path)):
                 message = f"{path}: a normaliser is `in` `{idle}`, which no entry compares"
@@ -109,3 +121,7 @@ class _Search:
     def _reaches(self, variant: Variant, path: str, found: Found) -> bool:
         about = provenance_of(self._project, found) if variant.classes else None
         return is_for(variant, path, found.entry, about.classes if about else ())
+
+
+def _has_steps_from_source(entry: Entry) -> bool:
+    return any(dialect.gives_steps for dialect in dialects_of(entry))

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from conform.common import globs
 from conform.common.text import decode, is_placeholder, suggestion
-from conform.corpus.checks import VACUOUS, expect_problems, states_an_answer
-from conform.corpus.goldens import golden_faults, has_golden_file
+from conform.corpus.checks import states_an_answer
+from conform.corpus.goldens import golden_faults
 from conform.corpus.package import resolve
 from conform.model.codes import OBSERVED
-from conform.model.entry import Entry, Refuses
+from conform.model.diagnostics import Refuses
+from conform.model.entry import Entry
 from conform.model.findings import Finding
-from conform.model.goldens import STDOUT, GoldenName
 from conform.model.schema.files import Gap
-from conform.model.schema.steps import Step, last_step
+from conform.model.step import Step, last_step
 from conform.model.tree import Tree
 
 
@@ -26,7 +26,7 @@ def entry_faults(entry: Entry) -> list[Finding]:
     if entry.refuses:
         faults += _refuses_faults(entry, entry.refuses)
     if entry.gap:
-        faults += _gap_faults(entry.gap, entry.settings_path)
+        faults += _gap_faults(entry.gap, entry.places.settings)
     return faults
 
 
@@ -42,22 +42,15 @@ def when_files(step: Step, package: Tree) -> list[str]:
 
 
 def _states_an_answer(entry: Entry) -> bool:
-    has_codes = bool(entry.refuses and entry.refuses.codes)
-    is_annotated = any(
-        each.kind == "clean" or (each.kind == "diagnostic" and not each.optional)
-        for each in entry.annotations
-    )
-    is_inline = is_annotated or bool(entry.transcript and entry.transcript.exchanges)
-    has_check = has_own_check(entry) and not _only_vacuous(entry)
-    return is_inline or has_golden_file(entry) or has_codes or has_check
+    return any(check.states_an_answer(entry) for check in entry.checks)
 
 
 def has_own_check(entry: Entry) -> bool:
     """Whether an assertion of its own, a dialogue or the package's tests state the answer."""
-    for step in entry.own_steps:
+    for step in filter(None, (step.own for step in entry.steps)):
         states = any(map(states_an_answer, step.expect))
         awaits = any(turn.expect for turn in step.dialogue or ())
-        if (states or awaits) and step.name not in entry.left_out:
+        if states or awaits:
             return True
     package = entry.package
     return any(
@@ -70,41 +63,16 @@ def has_own_check(entry: Entry) -> bool:
     )
 
 
-def _only_vacuous(entry: Entry) -> bool:
-    stated = [(each, step) for step in entry.steps for each in step.expect if not each.forbids]
-    return bool(stated) and all(
-        any(code == VACUOUS for code, _ in expect_problems(*pair)) for pair in stated
-    )
-
-
 def _no_golden(entry: Entry) -> Finding:
-    message = f"{entry.path} has nothing to hold its result against"
-    compared = [step.name for step in entry.steps if step.stdout != "ignore" and not step.always]
     if entry.gap:
         advice = "write the intended answer by hand, since a known failure is never blessed"
-    elif entry.transcript:
-        advice = "write a command after two spaces and `$ `, and its output below it"
-    elif entry.annotated:
-        advice = "annotate each diagnostic, say `clean`, or use `conform run --bless`"
     elif not entry.steps:
         advice = "it has no step either: add a [[step]] to entry.toml or conform.toml"
-    elif compared and not entry.refuses:
-        advice = (
-            f"write {_first_golden(entry, compared[-1])}, list the expected codes in "
-            "refuses.txt, or record the output with `conform run --bless`"
-        )
-    elif entry.refuses:
-        advice = "list the expected codes in refuses.txt, or record them with `conform run --bless`"
     else:
-        advice = "add tests that assert something, a step with `expect`, or a refuses.txt"
+        general = "add tests that assert something, a step with `expect`, or a refuses.txt"
+        advice = next(filter(None, (check.advice(entry) for check in entry.checks)), general)
+    message = f"{entry.path} has nothing to hold its result against"
     return Finding("no-golden", message, entry.path, help=advice)
-
-
-def _first_golden(entry: Entry, step: str) -> str:
-    file = GoldenName(step, STDOUT).file()
-    if not entry.case:
-        return file
-    return "a golden that [cases] names" if entry.place(file) == entry.path else entry.place(file)
 
 
 def _refuses_faults(entry: Entry, refuses: Refuses) -> Iterator[Finding]:

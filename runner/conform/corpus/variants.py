@@ -13,9 +13,9 @@ from conform.model.entry import Entry
 from conform.model.findings import Fault, Finding
 from conform.model.goldens import GAP_OVERLAY, overlay_folder
 from conform.model.layout import corpus_path
-from conform.model.schema.steps import last_step
 from conform.model.schema.values import InnerPath
 from conform.model.schema.variants import FILE_TRANSFORMS, Variant
+from conform.model.step import last_step
 from conform.system.paths import normpath
 
 INERT = "inert-variant"

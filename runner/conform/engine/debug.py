@@ -17,7 +17,7 @@ from conform.model.entry import Entry
 from conform.model.findings import Fault, Finding, fault
 from conform.model.plan import Plan
 from conform.model.results import Result
-from conform.model.schema.steps import last_subject_step
+from conform.model.step import last_subject_step
 from conform.model.subject import Subjects
 from conform.system.attached import as_a_worker
 from conform.system.environment import search_path
@@ -28,7 +28,6 @@ def debug(
     engine: Engine, wrapper: Sequence[str], starting: Callable[[Sequence[str], str], None]
 ) -> tuple[str, int]:
     """Returns the step's name and its status. Nothing is judged."""
-    engine.request = replace(engine.request, ignores_gaps=True)
     found = engine.select_one()
     entries = [_runnable(load(engine.project, each)) for each in found]
     if wrapper:
@@ -73,10 +72,11 @@ def _failing_step(
     """The first that fails or, if none does, the last that runs the subject."""
     wanted, first = engine.request.variants, entries[0]
     has_choice = len(entries) > 1 or len(first.steps) > 1 or first.variants
-    results = engine.results(found, subjects, "finding the failing step") if has_choice else {}
-    for entry in entries:
+    runner = engine.runner.asking(ignores_gaps=True)
+    results = runner.results(found, subjects, "finding the failing step") if has_choice else {}
+    for entry in (entry for entry in entries if entry.id in results):
         runs = planned_runs(entry, wanted)
-        for each in results[entry.id].findings if results else ():
+        for each in results[entry.id].findings:
             if each.step:
                 own = (run for run in runs if (run.variant, run.seed) == (each.variant, each.seed))
                 return entry, next(own, None), each.step

@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Collection, Iterable
+from contextlib import ExitStack
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -13,18 +13,17 @@ from conform.corpus.discovery import discover, suites
 from conform.corpus.loading import as_far_as_read, load
 from conform.corpus.project import Project
 from conform.corpus.stores.store import Found
-from conform.engine import dispatch, selection
+from conform.engine import selection
 from conform.engine.configs import Applicability
 from conform.engine.git_files import focus_on, git_files
 from conform.engine.history import History, Thoroughness
 from conform.engine.inputs import Inputs
 from conform.engine.progress import Progress
-from conform.engine.request import Request, VariantFilter
-from conform.engine.worker import Worker
+from conform.engine.request import Request
+from conform.engine.runner import Runner
 from conform.execute.scratch import temp_problem
 from conform.model.codes import CODES
 from conform.model.findings import Finding, fault
-from conform.model.plan import Layout
 from conform.model.results import Report, Result
 from conform.model.subject import Subjects
 from conform.subject.build import source_of
@@ -48,6 +47,10 @@ class Engine:
         """The front door closes this when the command ends."""
         self._focus: Focus | None = None
         report.corpus_format = project.config.format
+
+    @property
+    def runner(self) -> Runner:
+        return Runner(self.project, self.request, self.progress)
 
     @cached_property
     def history(self) -> History:
@@ -186,33 +189,13 @@ class Engine:
         for each in found:
             if len(needed) == len(known):
                 break
-            entry = as_far_as_read(load(self.project, each))
-            needed |= known & (entry.step_subjects if entry else set())
-            for variant in entry.variants if entry and self.request.variants.enabled else ():
-                needed |= known & {variant.subject, variant.oracle}
+            if (entry := as_far_as_read(load(self.project, each))) is None:
+                continue
+            needed |= known & entry.step_subjects
+            if self.request.variants.enabled:
+                for variant in entry.variants:
+                    needed |= known & {variant.subject, variant.oracle}
         return needed
-
-    def results(
-        self,
-        found: Sequence[Found],
-        subjects: Subjects,
-        doing: str,
-        *,
-        variants: VariantFilter | None = None,
-        layout: Layout = "plain",
-    ) -> dict[str, Result]:
-        """Run entries for a use case's own ends. The results are neither shown nor reported."""
-        if not found:
-            return {}
-        request = replace(self.request, warm=False, for_proof=True, artifacts=None)
-        request = replace(request, variants=variants or request.variants)
-        running = dispatch.run_entries(Worker(self.project, subjects, request, layout), found)
-        results = {}
-        with self.progress.counting(len(found), doing), closing(running):
-            for result in running:
-                results[result.id] = result
-                self.progress.advance()
-        return {each.id: results[each.id] for each in found}
 
     def record(self, results: Iterable[Result]) -> None:
         """Put results in the report, and show those that are not plain passes."""

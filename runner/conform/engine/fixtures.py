@@ -13,8 +13,9 @@ from conform.corpus.project import Project
 from conform.corpus.steps import scaled
 from conform.engine.steps import run_steps
 from conform.execute.sandbox import SandboxSettings
-from conform.model.entry import Entry, Provenance
+from conform.model.entry import Entry, Places, Provenance
 from conform.model.findings import Fault, Finding, fault
+from conform.model.forms import with_checks
 from conform.model.layout import CONFIG
 from conform.model.plan import Plan
 from conform.model.tree import Tree
@@ -71,10 +72,9 @@ class PreparedFixtures:
     def _make(self, name: str, target: str, plan: Plan, settings: SandboxSettings) -> list[Finding]:
         project = self._project
         steps = tuple(scaled(each, project.timeout_scale) for each in project.fixture_steps[name])
-        entry = Entry(
-            name, CONFIG, plan.entry.fixtures[name], Provenance(), lambda _: CONFIG, steps
-        )
-        own = Plan(entry, plan.subjects, stand_in=plan.subject)
+        places = Places(lambda _: CONFIG)
+        entry = Entry(name, CONFIG, plan.entry.fixtures[name], Provenance(), places, steps)
+        own = Plan(with_checks(entry, project.forms), plan.subjects, stand_in=plan.subject)
         execution = run_steps(own, replace(settings, keep=True, attachment=None))
         (copy,) = execution.kept
         try:

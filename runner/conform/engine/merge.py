@@ -71,9 +71,7 @@ def merge(paths: Sequence[str], into: Report) -> None:
     into.selected = max(
         len(into.entries), sum({_position(r): r.selected for r in reports}.values())
     )
-    into.subject = next((each.subject for each in reports if each.subject), None)
-    if into.subject and not all(each.subject and each.subject.built for each in reports):
-        into.subject = replace(into.subject, built=False)
+    into.subject = _joined_subject(reports)
     into.seconds = max(each.seconds for each in reports)
     into.build_seconds = max(each.build_seconds for each in reports)
     into.corpus_format = max(each.corpus_format for each in reports)
@@ -83,6 +81,16 @@ def merge(paths: Sequence[str], into: Report) -> None:
     if len(reports) > 1 and into.subject and not into.subject.commit:
         into.notes.append("the subject has no commit, so only part of its source was compared")
     into.classes = _joined_classes([summary for each in reports for summary in each.classes])
+    _add_findings(reports, into)
+
+
+def _joined_subject(reports: Sequence[Report]) -> Identity | None:
+    subjects = [report.subject for report in reports if report.subject]
+    is_built = len(subjects) == len(reports) and all(subject.built for subject in subjects)
+    return replace(subjects[0], built=is_built) if subjects else None
+
+
+def _add_findings(reports: Sequence[Report], into: Report) -> None:
     # Only a release before 2.0 put warnings in a run's report, and each could hide a wrong answer.
     own = (finding for each in reports for finding in (*each.findings, *each.warnings))
     # One shard may hold only skipped entries; what counts is the whole.
@@ -95,7 +103,7 @@ def merge(paths: Sequence[str], into: Report) -> None:
         into.findings.append(Finding("bad-shards", message, help=advice))
 
 
-def _shard_problems(reports: Sequence[Report], whole: Report) -> Iterator[str]:
+def _division_problems(reports: Sequence[Report]) -> Iterator[str]:
     positions = Counter(map(_position, reports))
     totals = sorted({total for _, total in positions})
     if len(totals) > 1:
@@ -108,7 +116,11 @@ def _shard_problems(reports: Sequence[Report], whole: Report) -> Iterator[str]:
         yield f"missing shard {some(missing)}"
     if repeated := [f"{k}/{n}" for (k, n), times in positions.items() if times > 1]:
         yield f"repeated shard {some(repeated)}"
-    if missing or repeated:
+
+
+def _shard_problems(reports: Sequence[Report], whole: Report) -> Iterator[str]:
+    if problems := list(_division_problems(reports)):
+        yield from problems
         return
     yield from _mixed_sources(reports)
     times = Counter(result.id for each in reports for result in each.entries)

@@ -120,12 +120,15 @@ def _around_locks(
     parked: dict[str, deque[Any]] = {}
     while queue:
         for item, reply in pool.answers(queue):
-            for name in reply.released if reply else ():
+            if reply is None:
+                yield _unwrapped(item), None
+                continue
+            for name in reply.released:
                 if parked.get(name):
                     queue.appendleft(parked[name].popleft())
-            if reply and reply.awaited is not None:
+            if reply.awaited is not None:
                 parked.setdefault(reply.awaited, deque()).append(item)
             else:
-                yield _unwrapped(item), reply and reply.answer
+                yield _unwrapped(item), reply.answer
         # What is left waits for another run on this machine, or missed its turn.
         queue += (_Blocking(items.popleft()) for items in parked.values() if items)

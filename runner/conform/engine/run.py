@@ -73,13 +73,21 @@ def _run_selected(engine: Engine, found: Sequence[Found], subjects: Subjects) ->
     for reason in sorted({each.why_cold for each in report.entries} - {""}):
         engine.note(f"the subject had no warm start: {reason}")
     report.subject, touched = inputs.at_the_end(identity, subjects.main)
-    if touched := (cache.touched() if cache else []) or touched:
-        engine.note(f"{inputs.shown(touched)} changed during the run{_NO_CACHE * bool(cache)}")
+    _close_cache(engine, cache, touched)
     if request.report_files and project.classes:
         members = {result.id for result in report.entries if result.provenance.classes}
         report.classes = summaries(project, (load(project, e) for e in found if e.id in members))
-    if cache and not (touched or request.variants.partial):
-        cache.record(report.entries)
+
+
+def _close_cache(engine: Engine, cache: ResultCache | None, touched: list[str]) -> None:
+    """Record the passes, unless an input changed during the run."""
+    if cache:
+        touched = cache.touched() or touched
+    if touched:
+        remark = _NO_CACHE if cache else ""
+        engine.note(f"{engine.inputs.shown(touched)} changed during the run{remark}")
+    elif cache and not engine.request.variants.partial:
+        cache.record(engine.report.entries)
 
 
 def _open_cache(engine: Engine, subjects: Subjects) -> ResultCache | None:

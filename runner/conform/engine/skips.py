@@ -10,15 +10,9 @@ from conform.model.findings import Finding
 from conform.model.results import Result, VariantResult
 from conform.model.schema.files import Requirement, requirements
 from conform.model.subject import Subjects
-from conform.model.transcript import SKIP_STATUS
 from conform.subject.requirements import Lack, unmet
 from conform.system import abilities
 from conform.system.programs import shell_program
-
-SKIPPED_SESSION = Lack(
-    "missing", f"it exits with {SKIP_STATUS}, which means that a program is missing"
-)
-
 
 _TRANSFORM_NEEDS: dict[str | None, abilities.Ability] = {
     "symlink-root": "links",
@@ -53,9 +47,9 @@ def _system_lack(entry: Entry) -> Lack | None:
     for ability, is_needed in needs.items():
         if is_needed and not abilities.has(ability):
             return Lack("platform", _needs(ability))
-    shell = "sh" if entry.transcript else "bash" * any(step.shell for step in steps)
-    if shell and not shell_program(shell):
-        return Lack("missing", f"needs {shell}, which is not installed")
+    for shell in ("sh" if step.script else "bash" for step in steps if step.script or step.shell):
+        if not shell_program(shell):
+            return Lack("missing", f"needs {shell}, which is not installed")
     return None
 
 

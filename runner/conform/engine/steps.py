@@ -5,16 +5,15 @@ from collections import deque
 from msgspec import Struct
 
 from conform.execute.sandbox import Sandbox, SandboxSettings
-from conform.judge.annotations import ends_entry
-from conform.judge.step import judge_aftermath, judge_step
+from conform.judge.step import ends_entry, judge_aftermath, judge_step
 from conform.model.entry import Entry
 from conform.model.findings import Finding
-from conform.model.mismatches import CanaryCreated, Leak, Mismatch, SessionSkipped, SlowPattern
+from conform.model.mismatches import CanaryCreated, Leak, Mismatch, Skipped, SlowPattern
 from conform.model.observation import TESTED, Observation
 from conform.model.plan import Plan
 from conform.model.results import ScratchCopy
 from conform.model.schema.files import SubjectSpec
-from conform.model.schema.steps import Step
+from conform.model.step import Step
 from conform.report.mismatches.step import leak_finding, step_findings
 from conform.system.signals import TooSlow, cpu_limit, uninterrupted
 from conform.system.workers import ask_for_time
@@ -58,9 +57,10 @@ class Execution(Struct, frozen=True):
         return any(each.seen.warm for each in self.steps)
 
     @property
-    def is_skipped(self) -> bool:
-        """Whether a transcript said that a program is missing."""
-        return any(isinstance(m, SessionSkipped) for each in self.steps for m in each.mismatches)
+    def why_skipped(self) -> str:
+        """It is empty unless a script said that a program is missing."""
+        mismatches = (mismatch for result in self.steps for mismatch in result.mismatches)
+        return next((f"it {one.reason}" for one in mismatches if isinstance(one, Skipped)), "")
 
     def findings(self) -> list[Finding]:
         """Why it fails, in words. Empty if it passes."""

@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from conform.common.files import digest
-from conform.common.lines import Lines
 from conform.common.paths_in_text import with_aliases
 from conform.common.text import plain
 from conform.engine.steps import Execution, StepResult
 from conform.judge.crash_identity import crash_identity
 from conform.model import mismatches as m
-from conform.model.annotations import describe
 from conform.model.entry import Entry
 from conform.model.observation import Death, Observation
 from conform.model.symptoms import Symptom
@@ -38,11 +36,8 @@ def _described(
             yield "crashed", _crash(line, result.seen, entry)
         case m.TimedOut():
             yield "timed-out", ""
-        case m.WrongDiagnostics(missing, extra, tags):
-            for each in (*missing, *(tag[0] for tag in tags)):
-                yield "missing-code", describe(each) + _on_line(entry, each.file, each.line)
-            for one in extra:
-                yield "extra-code", describe(one) + _on_line(entry, one.file, one.line)
+        case _ if own := list(mismatch.symptoms(entry)):
+            yield from own
         case _:
             # A finding shows only the start of a long difference.
             files = mismatch.files if isinstance(mismatch, m.TreeDiffers) else [mismatch]
@@ -56,11 +51,3 @@ def _crash(headline: str, seen: Observation, entry: Entry) -> str:
         plain(with_aliases(each.tail(1 << 20), seen.aliases)) for each in (seen.stdout, seen.stderr)
     )
     return crash_identity(headline, out, err, entry.package.files)
-
-
-def _on_line(entry: Entry, file: str | None, line: int | None) -> str:
-    """A line is known by its text, since its number changes as others go."""
-    if not (file in entry.package.files and file and line):
-        return ""
-    text = "".join(Lines(entry.package.read(file).read()).texts[line - 1 : line])
-    return f", on `{text.strip()}`"

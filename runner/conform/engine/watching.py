@@ -11,6 +11,7 @@ from conform.common.environment import placeholders
 from conform.common.files import is_inside, upward, walk
 from conform.corpus.project import Project
 from conform.model.findings import Fault
+from conform.model.forms import Forms
 from conform.model.layout import CORPUS, DATA_FOLDERS, GROUP_FILE, SETTINGS_FILES, corpus_path
 from conform.subject.build import source_of
 from conform.subject.files import is_noise, named_paths, source_files
@@ -27,7 +28,8 @@ _ROUNDS_TO_LEARN = {"building": 2, "running": 3}
 class Watched:
     """The folders of a project, and what has been learnt about the files in them."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, forms: Forms) -> None:
+        self._forms = forms
         self._root = root
         self.folders, self.builds = [root], False
         self._ours: list[str] = []
@@ -44,7 +46,7 @@ class Watched:
         root = self._root
         self._ours += (f"{root}/{name}" for name in (*DATA_FOLDERS, *SETTINGS_FILES))
         with suppress(Fault, OSError):
-            project = Project(root)
+            project = Project(root, self._forms)
             specs = [project.config.subject, *project.config.subjects.values()]
             groups = (
                 os.path.dirname(name)

@@ -17,7 +17,7 @@ from conform.engine.gaps import gap_golden_findings, with_gap_goldens, without_g
 from conform.engine.inputs import EntryWatch, Inputs, fixture_folders
 from conform.engine.pool import Workplace
 from conform.engine.request import Request
-from conform.engine.skips import SKIPPED_SESSION, skipped_entry, skipped_for, skipped_variants
+from conform.engine.skips import skipped_entry, skipped_for, skipped_variants
 from conform.engine.steps import Execution, run_steps
 from conform.engine.symptoms import symptoms_of
 from conform.engine.variants.run import run_variant
@@ -29,6 +29,7 @@ from conform.model.findings import Fault, Finding, from_exception
 from conform.model.plan import Layout, Plan
 from conform.model.results import Result
 from conform.model.subject import Subjects
+from conform.subject.requirements import Lack
 
 
 class Outcome(Struct, frozen=True):
@@ -142,8 +143,8 @@ class Worker:
             may_be_warm=may_be_warm,
         )
         execution = run_steps(plan, settings)
-        if execution.is_skipped:
-            return skipped_for(entry, SKIPPED_SESSION, skips_fail=self.request.skips_fail)
+        if reason := execution.why_skipped:
+            return skipped_for(entry, Lack("missing", reason), skips_fail=self.request.skips_fail)
         result = replace(
             Result.of(entry),
             findings=(*execution.findings(), *gap_golden_findings(execution)),

@@ -7,7 +7,7 @@ from conform.common.content import CHUNK, MOST_IN_MEMORY, Content
 from conform.common.files import walk
 from conform.execute.spool import Spool
 from conform.model.goldens import file_target
-from conform.model.schema.steps import Step
+from conform.model.step import Step
 from conform.system.files import EXECUTE_BIT, is_spelt_so
 
 MOST_IN_A_TREE = 20_000

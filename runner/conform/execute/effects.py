@@ -8,7 +8,7 @@ from conform.common.content import Content
 from conform.execute.scratch import HOME, INPUTS, LAUNCHERS, Scratch
 from conform.model.observation import UnexpectedFile
 from conform.model.plan import TEMP, Plan
-from conform.model.schema.steps import Step
+from conform.model.step import Step
 from conform.system.files import is_spelt_so
 from conform.system.paths import relpath
 

@@ -10,8 +10,8 @@ from conform.execute.scratch import INPUTS, Scratch
 from conform.execute.shell import shell_script
 from conform.model.observation import TESTED
 from conform.model.plan import Plan
-from conform.model.schema.steps import ARGS, Step
-from conform.model.transcript import SESSION, Transcript
+from conform.model.schema.steps import ARGS
+from conform.model.step import Script, Step
 from conform.system.environment import private_folders, variable_name
 from conform.system.programs import find_program, script_arguments, shell_program
 
@@ -43,8 +43,8 @@ class Invoker:
         env = private_folders(scratch.home, scratch.temp) | self._fixed
         if step.dialogue is not None:
             env.setdefault("TERM", "dumb")
-        if plan.entry.transcript and step.name == SESSION:
-            env = self._as_cram_has_it(env, plan.entry.transcript)
+        if step.script:
+            env = self._for_script(env, step.script)
         env = {variable_name(name): text for name, text in env.items()}
         for name, text in plan.subject_of(step).env(scratch.work).items():
             env[variable_name(name)] = text
@@ -57,21 +57,12 @@ class Invoker:
             env.pop(variable_name(name), None)
         return env
 
-    def _as_cram_has_it(self, env: dict[str, str], transcript: Transcript) -> dict[str, str]:
-        top = self._scratch.session
-        folder, name = os.path.split(f"{self._scratch.work}/{transcript.file}")
-        return {
-            **{key: text for key, text in env.items() if key != "NO_COLOR"},
-            **dict.fromkeys(("LANG", "LC_ALL", "LANGUAGE"), "C"),
-            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), f"{top}/tmp"),
-            **dict.fromkeys(("CRAMTMP", "PRYSK_TEMP"), top),
-            **dict.fromkeys(("CDPATH", "GREP_OPTIONS"), ""),
-            "TZ": "GMT",
-            "COLUMNS": "80",
-            "TESTDIR": folder,
-            "TESTFILE": name,
-            "TESTSHELL": "/bin/sh",
-        }
+    def _for_script(self, env: dict[str, str], script: Script) -> dict[str, str]:
+        changed = {name: text for name, text in env.items() if name not in script.env}
+        for name, value in script.env.items():
+            if value is not None:
+                changed[name] = value if isinstance(value, str) else self._scratch.path_of(value)
+        return changed
 
     def invocation(self, step: Step, cwd: str, env: dict[str, str]) -> Invocation:
         """Raises OSError if its program is not there."""
@@ -99,8 +90,8 @@ class Invoker:
 
     def _words(self, step: Step) -> list[str]:
         added = step.args or ()
-        if (transcript := self._plan.entry.transcript) and step.name == SESSION:
-            return self._in_shell(step, transcript.script, "sh")
+        if step.script:
+            return self._in_shell(step, step.script.text, "sh")
         if step.shell is not None:
             values = {name: [text] for name, text in self._placeholders.items()}
             script = shell_script(step.shell, {**values, "args": added})

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from conform.common.files import is_inside
 from conform.execute.scratch import Scratch
 from conform.model.observation import ForeignOrigin
-from conform.model.schema.steps import Step
+from conform.model.step import Step
 from conform.model.subject import Subject
 from conform.system.commands import run_command
 from conform.system.paths import joinpath, realpath, relpath

@@ -28,8 +28,7 @@ from conform.model.observation import Ending, ForeignOrigin, Observation
 from conform.model.plan import Plan
 from conform.model.results import ScratchCopy
 from conform.model.schema.files import SandboxSpec
-from conform.model.schema.steps import Step
-from conform.model.transcript import SESSION
+from conform.model.step import Step
 from conform.system.files import remove_file
 from conform.system.paths import realpath
 from conform.system.processes import EMPTY_PIPE, Capture, Child, Supervisor
@@ -130,7 +129,9 @@ class Sandbox:
     def run(self, step: Step) -> Observation | None:
         """Run a step. None for a background step that is ready: `stop_background` observes it."""
         spool = self._settings.spool.new_path() if step.save and step.dialogue is None else ""
-        captures = [Capture(step.max_output, spool), *[Capture(step.max_output)] * step.has_stderr]
+        captures = [Capture(step.max_output, spool)]
+        if step.has_stderr:
+            captures.append(Capture(step.max_output))
         try:
             running = self._start(step, captures)
         except Escaped as error:
@@ -239,13 +240,11 @@ class Sandbox:
         return _Running(step, child, before, started, origin)
 
     def _cwd(self, step: Step) -> str:
-        transcript = self._plan.entry.transcript
-        if not (transcript and step.name == SESSION):
+        if step.script is None:
             return self.path_of(step.cwd) if step.cwd else self.scratch.work
-        empty = f"{self.scratch.session}/{os.path.basename(transcript.file)}"
-        for folder in (f"{self.scratch.session}/tmp", empty):
-            os.makedirs(folder, exist_ok=True)
-        return empty
+        for folder in step.script.made:
+            os.makedirs(self.scratch.path_of(folder), exist_ok=True)
+        return self.scratch.path_of(step.script.folder)
 
     def _write_files(self, step: Step) -> None:
         for name, text in step.files.items():
@@ -262,7 +261,7 @@ class Sandbox:
             self._references.look(by_subject=bool(self._background), written=step.files)
 
     def _stdin(self, step: Step) -> str | None:
-        if self._plan.entry.transcript and step.name == SESSION:
+        if step.script:
             return EMPTY_PIPE
         if step.input is not None:
             overwrite(path := f"{self.scratch.folder}/{INPUTS}/{step.name}", step.input.encode())

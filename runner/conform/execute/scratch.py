@@ -9,6 +9,7 @@ from functools import cache, partial
 from conform.common.files import upward, walk
 from conform.model.findings import fault
 from conform.model.plan import RESERVED_PREFIX, TEMP, WORK, Plan
+from conform.model.step import ScratchPath
 from conform.model.tree import FOLDER_MODE, Blob, Tree
 from conform.system import linux, signals
 from conform.system.environment import allows_programs, cache_folder, temporary_folder
@@ -148,14 +149,16 @@ class Scratch:
         )
         """The package's path as the steps see it."""
         self.home, self.temp = f"{self.folder}/{HOME}", f"{self.folder}/{TEMP}"
-        self.session = f"{self.folder}/cramtests-{RESERVED_PREFIX}session"
-        """What cram calls CRAMTMP. Transcripts match its name."""
         runnable = _for_programs(run_folder)
         self.launchers = (
             f"{self.folder}/{LAUNCHERS}"
             if runnable == run_folder
             else f"{runnable}/{os.path.basename(self.top)}"
         )
+
+    def path_of(self, place: ScratchPath) -> str:
+        base = self.work if place.base == "package" else self.folder
+        return f"{base}/{place.path}" if place.path else base
 
     def _take_spare(self) -> str:
         """It gets a new name, unless a warm server has seen the old one. Empty if it has gone."""

@@ -8,7 +8,7 @@ from conform.common.files import is_inside
 from conform.common.manifest import stamp
 from conform.execute.invocation import Invocation
 from conform.execute.scratch import Scratch
-from conform.model.schema.steps import Step
+from conform.model.step import Step
 from conform.model.subject import Subject
 from conform.system.warm import NoWarmStart, WarmServer, python_command
 

@@ -1,10 +1,12 @@
 """Holding a stream or a file against its golden."""
 
+import json
 from collections.abc import Container, Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
+from conform.common import wildcard
 from conform.common.content import EMPTY, TooLarge
 from conform.common.text import encode
 from conform.judge import json_lines, json_values, numeric, unordered, wildcards
@@ -13,7 +15,11 @@ from conform.model.entry import Entry
 from conform.model.goldens import STDOUT, STREAMS, Golden, GoldenName, Goldens, Target, file_target
 from conform.model.mismatches import OutputDiffers, TreeDiffers
 from conform.model.observation import Observation
-from conform.model.schema.steps import Mode, Step
+from conform.model.schema.steps import Mode
+from conform.model.step import Step
+
+VALUE = "[VALUE]"
+"""In a golden, this stands for the value that a variant tries."""
 
 
 def check_goldens(
@@ -150,3 +156,10 @@ def updated(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bytes
             old = json_values.MISSING
         return encode(json_values.dump(json_values.toward(old, value, tolerance), "") + "\n")
     return actual
+
+
+def spelling(value: str, mode: str) -> bytes:
+    """A value as it stands in a golden that is compared in this mode."""
+    if mode in ("json", "jsonl"):
+        return json.dumps(value)[1:-1].encode()
+    return wildcard.escape(encode(value)) if mode == "wildcard" else encode(value)

@@ -52,7 +52,9 @@ _WORDS = [word.encode() for reports in _RUNTIMES.values() for word in reports]
 def crash_reports(content: Content, seen: Observation) -> Iterator[dict[str, re.Match[str]]]:
     """For each runtime that has a report in some output, the parts that were found, by word."""
     # Most output has none of the words, and so is never decoded.
-    for reports in _RUNTIMES.values() if content.size and content.holds_any(_WORDS) else ():
+    if not (content.size and content.holds_any(_WORDS)):
+        return
+    for reports in _RUNTIMES.values():
         found: dict[str, re.Match[str]] = {}
         for word, pattern in reports.items():
             if content.holds_any([word.encode()]):

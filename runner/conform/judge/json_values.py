@@ -46,8 +46,9 @@ def parse(data: bytes) -> Any:
         raise ValueError("a number is out of range") from None
     level = [value]
     for _ in range(_MOST_DEPTH + 1):
-        nested = (each for each in level if isinstance(each, list | dict))
-        level = [v for each in nested for v in (each.values() if type(each) is dict else each)]
+        lists = [item for item in level if isinstance(item, list)]
+        tables = [item.values() for item in level if isinstance(item, dict)]
+        level = [inner for items in (*lists, *tables) for inner in items]
         if not level:
             return value
     raise ValueError(f"it is nested more than {_MOST_DEPTH} deep")

@@ -1,96 +1,133 @@
-"""Pairing diagnostics with annotations, by maximum matching."""
+"""The one matcher of diagnostics. It pairs the printed ones with the expected ones."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
-from conform.model.annotations import Annotation, Printed
+from conform.model.diagnostics import UNCODED, Diagnostic, Expected
 
 _MOST_CHOICES = 1000
 """How many ways to meet the `one_of` and `some_of` tags are tried."""
 
-
-class Pairing(NamedTuple):
-    missing: list[Annotation]
-    extra: list[Printed]
-    unmet_tags: list[tuple[Annotation, ...]]
+E = TypeVar("E", bound=Expected)
+_Edges = dict[Diagnostic, list[int]]
+"""For each distinct expectation, the printed diagnostics that fit it."""
 
 
-def fits(annotation: Annotation, printed: Printed) -> bool:
+class Pairing(NamedTuple, Generic[E]):
+    missing: list[E]
+    extra: list[Diagnostic]
+    unmet_tags: list[tuple[E, ...]]
+    """The `one_of` and `some_of` sets of which none was printed."""
+
+
+def fits(expected: Diagnostic, printed: Diagnostic) -> bool:
     return (
-        annotation.file == printed.file
-        and annotation.line in (None, printed.line)
-        and annotation.level.lower() in ("", printed.level.lower())
-        and annotation.code.lower() in ("", printed.code.lower() or "uncoded")
-        and annotation.message in printed.message
+        expected.path in (None, printed.path)
+        and expected.line in (None, printed.line)
+        and expected.level.lower() in ("", printed.level.lower())
+        and expected.code.lower() in ("", printed.code.lower() or UNCODED)
+        and expected.message in printed.message
     )
 
 
-def paired(
-    annotations: Sequence[Annotation], printed: Sequence[Printed], *, as_sets: bool
-) -> Pairing:
-    """With `as_sets`, one annotation may serve several diagnostics, and the other way round."""
-    at: dict[tuple[str | None, int | None], list[int]] = {}
-    for index, each in enumerate(printed):
-        for line in {each.line, None}:
-            at.setdefault((each.file, line), []).append(index)
-    edges = [[i for i in at.get((a.file, a.line), ()) if fits(a, printed[i])] for a in annotations]
+def paired(expected: Sequence[E], printed: Sequence[Diagnostic], *, as_sets: bool) -> Pairing[E]:
+    """With `as_sets`, one expectation may serve several diagnostics, and the other way round."""
+    wanted = [Diagnostic(e.code.lower(), e.path, e.line, e.level, e.message) for e in expected]
+    edges = _edges(wanted, printed)
     tags: dict[tuple[str, str], list[int]] = {}
-    for index, a in enumerate(annotations):
-        if a.one_of or a.some_of:
-            tags.setdefault((a.one_of, a.some_of), []).append(index)
-    options = {tag: [i for i in members if edges[i]] for tag, members in tags.items()}
-    unmet = [
-        tuple(annotations[i] for i in tags[tag]) for tag, fitting in options.items() if not fitting
-    ]
-    required = [i for i, a in enumerate(annotations) if not (a.optional or a.one_of or a.some_of)]
-    spare = [i for i, a in enumerate(annotations) if (a.optional or a.some_of) and not a.one_of]
-    best: Pairing | None = None
-    for chosen in islice(product(*filter(None, options.values())), _MOST_CHOICES):
-        needed = [*required, *chosen]
-        order = [*needed, *(i for i in spare if i not in chosen)]
-        served, met = _as_sets(order, edges) if as_sets else _matching(order, edges)
-        missing = [annotations[i] for i in sorted(needed) if i not in met]
-        extra = [each for i, each in enumerate(printed) if i not in served]
-        if best is None or len(missing) + len(extra) < len(best.missing) + len(best.extra):
-            best = Pairing(missing, extra, unmet)
-        if not (missing or extra):
+    required, spare = [], []
+    for index, one in enumerate(expected):
+        if one.tag:
+            tags.setdefault((one.one_of, one.some_of), []).append(index)
+        if not (one.optional or one.tag):
+            required.append(index)
+        elif not one.one_of:
+            spare.append(index)
+    # The most exact claim is served first, so a bare code never takes a pinned one's place.
+    required.sort(key=lambda index: (wanted[index].path is None, wanted[index].line is None))
+    options, unmet = [], []
+    for members in tags.values():
+        if fitting := [index for index in members if edges[wanted[index]]]:
+            options.append(fitting)
+        else:
+            unmet.append(tuple(expected[index] for index in members))
+    tried = []
+    for chosen in islice(product(*options), _MOST_CHOICES):
+        matching = _Sets(edges) if as_sets else _Matching(edges)
+        lacking = [index for index in (*required, *chosen) if not matching.add(wanted[index])]
+        for index in sorted(set(spare) - set(chosen)):
+            matching.add(wanted[index])
+        extra = [one for index, one in enumerate(printed) if index not in matching.partner]
+        tried.append(Pairing([expected[index] for index in sorted(lacking)], extra, unmet))
+        tried = [min(tried, key=lambda pairing: len(pairing.missing) + len(pairing.extra))]
+        if not (lacking or extra):
             break
-    assert best is not None
-    return best
+    return tried[0]
 
 
-def _as_sets(order: Sequence[int], edges: Sequence[list[int]]) -> tuple[set[int], set[int]]:
-    return {each for i in order for each in edges[i]}, {i for i in order if edges[i]}
+def _edges(wanted: Sequence[Diagnostic], printed: Sequence[Diagnostic]) -> _Edges:
+    """An index by code and place spares each expectation a look at every diagnostic."""
+    candidates: dict[tuple[str, str | None, int | None], list[int]] = {
+        (one.code, one.path, one.line): [] for one in wanted
+    }
+    for index, one in enumerate(printed):
+        for key in product(("", one.code.lower() or UNCODED), {one.path, None}, {one.line, None}):
+            if key in candidates:
+                candidates[key].append(index)
+    return {
+        one: [i for i in candidates[one.code, one.path, one.line] if fits(one, printed[i])]
+        for one in set(wanted)
+    }
 
 
-def _matching(order: Sequence[int], edges: Sequence[list[int]]) -> tuple[set[int], set[int]]:
-    """The diagnostics and the annotations that are paired. One that is paired stays so."""
-    partner: dict[int, int] = {}
-    for start in order:
-        for diagnostic, annotation in _augmenting_path(start, edges, partner):
-            partner[diagnostic] = annotation
-    return set(partner), set(partner.values())
+class _Sets:
+    """Each expectation takes every diagnostic that fits it."""
+
+    def __init__(self, edges: _Edges) -> None:
+        self._edges = edges
+        self._added: set[Diagnostic] = set()
+        self.partner: dict[int, Diagnostic] = {}
+
+    def add(self, wanted: Diagnostic) -> bool:
+        if wanted not in self._added:
+            self._added.add(wanted)
+            self.partner.update(dict.fromkeys(self._edges[wanted], wanted))
+        return bool(self._edges[wanted])
 
 
-def _augmenting_path(
-    start: int, edges: Sequence[list[int]], partner: dict[int, int]
-) -> list[tuple[int, int]]:
-    """The new pairs that make room for one more annotation. Empty if there is none."""
-    reached_by: dict[int, tuple[int, int] | None] = {start: None}
-    queue = deque([start])
-    while queue:
-        annotation = queue.popleft()
-        if (
-            free := next((each for each in edges[annotation] if each not in partner), None)
-        ) is not None:
-            path = [(free, annotation)]
-            while step := reached_by[path[-1][1]]:
-                path.append(step)
-            return path
-        for each in edges[annotation]:
-            if partner[each] not in reached_by:
-                reached_by[partner[each]] = each, annotation
-                queue.append(partner[each])
-    return []
+class _Matching:
+    """A maximum matching, grown by augmenting paths. A diagnostic that is paired stays so."""
+
+    def __init__(self, edges: _Edges) -> None:
+        self._edges = edges
+        self._untried: dict[Diagnostic, Iterator[int]] = {}
+        self._exhausted: set[Diagnostic] = set()
+        self.partner: dict[int, Diagnostic] = {}
+
+    def add(self, wanted: Diagnostic) -> bool:
+        """Whether one more such expectation could be paired, if need be by moving others."""
+        # Each one that is reached could hand a diagnostic over to the one that reached it.
+        handing: dict[Diagnostic, tuple[int, Diagnostic] | None] = {wanted: None}
+        queue = deque([wanted])
+        while queue:
+            holder = queue.popleft()
+            if holder in self._exhausted:
+                continue
+            if (free := self._free_for(holder)) is not None:
+                self.partner[free] = holder
+                while handover := handing[holder]:
+                    index, holder = handover
+                    self.partner[index] = holder
+                return True
+            for index in self._edges[holder]:
+                if self.partner[index] not in handing:
+                    handing[self.partner[index]] = index, holder
+                    queue.append(self.partner[index])
+        self._exhausted.update(handing)
+        return False
+
+    def _free_for(self, wanted: Diagnostic) -> int | None:
+        untried = self._untried.setdefault(wanted, iter(self._edges[wanted]))
+        return next((index for index in untried if index not in self.partner), None)

@@ -22,7 +22,9 @@ def _close(golden: bytes, actual: bytes, tolerance: float) -> bool:
 def _toward(golden: bytes, actual: bytes, tolerance: float) -> bytes:
     """A line of output, with those of the golden's numbers that are close enough."""
     old, new = _NUMBER.split(golden), _NUMBER.split(actual)
-    for index in range(1, len(new), 2) if len(old) == len(new) else ():
+    if len(old) != len(new):
+        return actual
+    for index in range(1, len(new), 2):
         if _close(old[index], new[index], tolerance):
             new[index] = old[index]
     return b"".join(new)

@@ -37,7 +37,8 @@ def normalized(content: Content, seen: Observation, normalizers: tuple[Normalize
 
 
 def has_replaced_text(content: Content, seen: Observation) -> bool:
-    return content.holds_any([*spellings(seen.aliases), *[b"\r\n"] * seen.crlf_as_lf])
+    replaced = list(spellings(seen.aliases))
+    return content.holds_any([*replaced, b"\r\n"] if seen.crlf_as_lf else replaced)
 
 
 def is_small(*contents: Content) -> bool:
@@ -51,7 +52,7 @@ def find_all(pattern: Regex, content: Content, seen: Observation) -> Iterator[re
     Each block is searched with the next one behind it, since a match may run on into that.
     """
     text, start = "", 0
-    for block in content.blocks() if content.size else ():
+    for block in content.blocks():
         settled, text = len(text), text + plain(with_aliases(block, seen.aliases))
         if not settled:
             continue

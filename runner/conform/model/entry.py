@@ -2,20 +2,25 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from conform.model.annotations import AnnotatedStep, Annotation
+from conform.model.diagnostics import Refuses
 from conform.model.findings import Finding
 from conform.model.goldens import Goldens, Origin
 from conform.model.named import Named
 from conform.model.schema.cases import AnnotationRule
 from conform.model.schema.files import Config, Gap, Requirement
-from conform.model.schema.steps import Expect, Normalizer, Refusal, Step
+from conform.model.schema.steps import Normalizer, Refusal
 from conform.model.schema.variants import Variant
-from conform.model.transcript import Transcript
+from conform.model.step import Step
 from conform.model.tree import Tree
 from conform.system.programs import COULD_NOT_START
+
+if TYPE_CHECKING:
+    from conform.model.checks import Check
 
 
 class Provenance(Struct, frozen=True):
@@ -25,41 +30,6 @@ class Provenance(Struct, frozen=True):
     guards: str = ""
     feature: str = ""
     classes: tuple[str, ...] = ()
-
-
-class Diagnostic(Struct, frozen=True):
-    """An error code, and its place where that is known."""
-
-    code: str
-    path: str | None = None
-    line: int | None = None
-
-    def __str__(self) -> str:
-        place = f"@{self.path}" if self.path else ""
-        return self.code + place + (f":{self.line}" if place and self.line is not None else "")
-
-
-class Refuses(Struct, frozen=True):
-    """The diagnostics that a package must be refused with, and by which step."""
-
-    codes: tuple[Diagnostic, ...]
-    further: bool = False
-    """Whether other diagnostics are allowed beside those."""
-    path: str = ""
-    """The file that lists the codes."""
-    step: str = ""
-    """The step that must refuse."""
-    exit: tuple[int, ...] = ()
-    other_steps: tuple[str, ...] = ()
-    """Steps that may refuse in its place, which ends the entry."""
-    instead: "RefusalChecks | None" = None
-    """If given, what a step that refuses is held to in place of its usual checks."""
-
-
-class RefusalChecks(Struct, frozen=True):
-    goldens: Goldens = {}
-    expect: Mapping[str, tuple[Expect, ...]] = {}
-    """By the name of the step."""
 
 
 class Case(Struct, frozen=True):
@@ -74,6 +44,8 @@ class Case(Struct, frozen=True):
     subject_at: str | None = None
     endings: tuple[str, ...] = ()
     """What its suite's globs end in, such as `.in.md`. The longest comes first."""
+    has_golden_files: bool = False
+    """Whether its suite keeps goldens apart from the input, in files or in members."""
 
     @property
     def placeholders(self) -> dict[str, str]:
@@ -87,6 +59,19 @@ class Case(Struct, frozen=True):
         return posixpath.normpath(posixpath.join(self.folder, name))
 
 
+class Places(Struct, frozen=True):
+    """Where an entry's parts are stored, and where reports say that they are."""
+
+    locate: Callable[[str], str]
+    """It gives the reported path of a stored file."""
+    settings: str = ""
+    """The reported path of the entry's own settings."""
+    package_folder: str = ""
+    """What comes before a path of the package, in the names of the stored files."""
+    overlaid: Mapping[str, str] = {}
+    """For each golden that the configuration's overlay gives, the file that it is in."""
+
+
 class Entry(Named, frozen=True):
     """Everything that is needed to run an entry and judge it, whatever form it is stored in."""
 
@@ -94,11 +79,10 @@ class Entry(Named, frozen=True):
     """Where reports say that it is."""
     package: Tree
     provenance: Provenance
-    locate: Callable[[str], str]
-    """Where reports say that one of its stored files is."""
+    places: Places
     steps: tuple[Step, ...] = ()
-    own_steps: tuple[Step, ...] = ()
-    """The steps as its entry.toml gives them, with nothing inherited."""
+    checks: tuple["Check", ...] = ()
+    """There is one for each form in which it may state an answer, in the order of judging."""
     left_out: tuple[str, ...] = ()
     """The names of the steps that `when` leaves out."""
     fixtures: Mapping[str, Tree] = {}
@@ -109,30 +93,25 @@ class Entry(Named, frozen=True):
     refuses: Refuses | None = None
     refusal: Refusal = Refusal()
     normalizers: tuple[Normalizer, ...] = ()
+    rules: tuple[AnnotationRule, ...] = ()
     variants: tuple[Variant, ...] = ()
     gap: Gap | None = None
     requires: tuple[Requirement, ...] = ()
     locks: tuple[str, ...] = ()
     configs: tuple[str, ...] = ()
-    """All that it runs in."""
+    """The names of all the configurations that it runs in."""
     configuration: Config | None = None
-    stored_names: Mapping[str, str] = {}
-    """For each golden that its configuration's overlay gives, the file that it is in."""
-    exit_goldens: tuple[str, ...] = ()
-    """The steps whose status a bless may change."""
-    settings_path: str = ""
-    """Where reports say that its own settings are."""
-    package_folder: str = ""
-    """What comes before a path of the package, in the names of its stored files."""
     case: Case | None = None
-    rules: tuple[AnnotationRule, ...] = ()
-    annotations: tuple[Annotation, ...] = ()
-    """All that are written in it, for any configuration."""
-    annotated: Mapping[str, AnnotatedStep] = {}
-    """By the name of the step."""
-    stated_exits: tuple[str, ...] = ()
-    """In an annotated entry, the steps whose status it states itself."""
-    transcript: Transcript | None = None
+
+    def with_step(self, new: Step) -> "Entry":
+        """The entry with this step in place of the one that has its name."""
+        steps = tuple(new if step.name == new.name else step for step in self.steps)
+        return replace(self, steps=steps)
+
+    def with_check(self, new: "Check") -> "Entry":
+        """The entry with this check in place of the one of its form."""
+        checks = tuple(new if type(check) is type(new) else check for check in self.checks)
+        return replace(self, checks=checks)
 
     def writes_during(self, background: Step) -> list[str] | None:
         """What may be written while a background step runs. None if any path may be."""
@@ -147,18 +126,26 @@ class Entry(Named, frozen=True):
             if path
         ]
 
+    @property
+    def package_folder(self) -> str:
+        return self.places.package_folder
+
+    def stored_name(self, file: str) -> str:
+        """The file that really holds a golden, which may be in the configuration's overlay."""
+        return self.places.overlaid.get(file, file)
+
     def place(self, file: str) -> str:
         """Where reports say that one of its files is."""
-        return self.locate(self.stored_names.get(file, file))
+        return self.places.locate(self.stored_name(file))
 
     def source_place(self, name: str) -> str:
         """Where reports say that a file of its package is."""
-        return self.locate(self.package_folder + name)
+        return self.places.locate(self.package_folder + name)
 
-    def may_bless_exit(self, step: str, statuses: Iterable[int]) -> bool:
+    def may_bless_exit(self, statuses: Iterable[int]) -> bool:
         """Whether a bless may move a step between these statuses. A shell's own are never right."""
         allowed = (0, *(each for each in self.refusal.exit if each < min(COULD_NOT_START)))
-        return step in self.exit_goldens and all(each in allowed for each in statuses)
+        return all(each in allowed for each in statuses)
 
     @property
     def subject(self) -> str | None:

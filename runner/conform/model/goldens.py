@@ -132,7 +132,8 @@ class Golden(Struct, frozen=True):
     source: Literal["entry", "overlay", "rewrite", "oracle"] = "entry"
     """Where it came from. The last two are made as a variant runs, and are in no entry."""
     executable: bool = False
-    written_in: Literal["file", "settings", "annotations"] = "file"
+    written_in: Literal["file", "settings", "package"] = "file"
+    """It has a file of its own, stands in an [entries] table, or stands in the input itself."""
 
 
 Goldens = Mapping[GoldenName, Golden]

@@ -1,24 +1,45 @@
 """The ways in which a step can differ from what its entry says.
 
 The judge returns these, with the expected and the actual values whole. Bless, gaps and variants
-act on them, and report/mismatches.py words each one as a finding.
+act on them. report/mismatches/ words those that are here, and a form words its own.
 """
 
-from typing import Any, Literal
+from collections.abc import Iterable
+from typing import Literal
 
 from msgspec import Struct
 
-from conform.common.content import Content
-from conform.model.annotations import Annotation, Printed
-from conform.model.entry import Diagnostic, Refuses
+from conform.model.diagnostics import Diagnostic, Expected, Refuses
+from conform.model.entry import Entry
+from conform.model.findings import Detail, Finding
 from conform.model.goldens import Golden, GoldenName
 from conform.model.observation import Death, ForeignOrigin, UnexpectedFile
 from conform.model.schema.steps import Expect, Mode
-from conform.model.transcript import Exchange
 
 
 class Mismatch(Struct, frozen=True):
-    pass
+    def findings(self, entry: Entry, output: Detail) -> Iterable[Finding]:
+        """A form's own mismatch in words. `output` quotes the step, unless another finding has."""
+        raise NotImplementedError(f"no wording for {type(self).__name__}")
+
+    def symptoms(self, entry: Entry) -> Iterable[tuple[str, str]]:
+        """Each finding's code, with what tells it from others wherever in the input it stands.
+
+        With none, the findings themselves are compared.
+        """
+        return ()
+
+
+class WrongAnswer(Mismatch, frozen=True):
+    """The step ran to its end, but it did not give the entry's answer."""
+
+
+class Blessable(WrongAnswer, frozen=True):
+    """A wrong answer that a bless can make the right one."""
+
+
+class SourceDiffers(Blessable, frozen=True):
+    """The answer stands in a file of the package, which its dialect would have to rewrite."""
 
 
 class NotStarted(Mismatch, frozen=True):
@@ -86,47 +107,28 @@ class NoSignal(Mismatch, frozen=True):
     actual: int
 
 
-class WrongCodes(Mismatch, frozen=True):
+class WrongCodes(Blessable, frozen=True):
     """The printed diagnostics are not the listed ones."""
 
     expected: Refuses
     actual: tuple[Diagnostic, ...]
-    missing: tuple[Diagnostic, ...]
+    missing: tuple[Expected, ...]
     extra: tuple[Diagnostic, ...]
     """Printed but not listed, whether or not further codes are allowed."""
     extra_allowed: bool
 
 
-class WrongDiagnostics(Mismatch, frozen=True):
-    """The printed diagnostics are not the annotated ones."""
+class Skipped(Mismatch, frozen=True):
+    """A script said, by its status, that a program is missing."""
 
-    missing: tuple[Annotation, ...]
-    extra: tuple[Printed, ...]
-    unmet_tags: tuple[tuple[Annotation, ...], ...]
-    """The `one_of` and `some_of` sets of which none was printed."""
-
-
-class ExchangeDiffers(Mismatch, frozen=True):
-    """A command of a transcript printed other lines, or ended with another status."""
-
-    exchange: Exchange
-    updated: tuple[str, ...]
-    """The lines that would be right, with each old one that still matches."""
     status: int
-    status_differs: bool
+
+    @property
+    def reason(self) -> str:
+        return f"exits with {self.status}, which means that a program is missing"
 
 
-class SessionEnded(Mismatch, frozen=True):
-    """A transcript's shell ended before this command ran."""
-
-    exchange: Exchange
-
-
-class SessionSkipped(Mismatch, frozen=True):
-    """A transcript said, by its status, that a program is missing."""
-
-
-class OutputDiffers(Mismatch, frozen=True):
+class OutputDiffers(Blessable, frozen=True):
     """A stream or a file is not as its golden says."""
 
     name: GoldenName
@@ -139,7 +141,7 @@ class OutputDiffers(Mismatch, frozen=True):
     tolerance: float
 
 
-class TreeDiffers(Mismatch, frozen=True):
+class TreeDiffers(Blessable, frozen=True):
     """A folder is not as its goldens say."""
 
     folder: str
@@ -150,54 +152,10 @@ class TreeDiffers(Mismatch, frozen=True):
     oddities: tuple[str, ...]
 
 
-class AssertionFails(Mismatch, frozen=True):
-    """An `expect` does not hold. Each subclass is one way to fail."""
+class AssertionFails(WrongAnswer, frozen=True):
+    """An `expect` does not hold."""
 
     expect: Expect
-
-
-class FileMissing(AssertionFails, frozen=True):
-    other: bool
-    """Whether it is the file that `same_as` or `differs_from` names."""
-
-
-class NoSuchValue(AssertionFails, frozen=True):
-    """There is no JSON value at the assertion's pointer."""
-
-    other: bool
-    text: bytes
-    syntax_error: str
-    """Empty if the text is JSON."""
-
-
-class WrongText(AssertionFails, frozen=True):
-    actual: bytes
-
-
-class WrongValue(AssertionFails, frozen=True):
-    actual: Any
-    tolerance: float
-
-
-class UnsearchableValue(AssertionFails, frozen=True):
-    """`contains` or `lacks` was asked of a JSON value that cannot hold such a thing."""
-
-    actual: Any
-
-
-class NotTheSame(AssertionFails, frozen=True):
-    """`same_as` does not hold. The sides are JSON values, normalised bytes, or large contents."""
-
-    expected: Any | bytes | Content
-    actual: Any | bytes | Content
-
-
-class NotDifferent(AssertionFails, frozen=True):
-    pass
-
-
-class ReferenceAltered(AssertionFails, frozen=True):
-    """The subject changed the file that its result is compared with."""
 
 
 class NothingRan(Mismatch, frozen=True):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from conform.model.entry import Entry
 from conform.model.observation import TESTED
 from conform.model.schema.files import SubjectSpec
-from conform.model.schema.steps import Step
+from conform.model.step import Step
 from conform.model.subject import Subject, Subjects
 
 Layout = Literal["plain", "elsewhere", "relocate", "symlink-root", "file-order"]

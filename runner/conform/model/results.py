@@ -80,7 +80,7 @@ class Result(Named, frozen=True):
             golden=loaded.origin,
             provenance=about,
             gap=loaded.gap,
-            settings_path=loaded.settings_path if loaded.gap else "",
+            settings_path=loaded.places.settings if loaded.gap else "",
             left_out=loaded.left_out,
         )
 

@@ -18,8 +18,8 @@ class Symptom(Struct, frozen=True, order=True):
     """What tells it from others of its code, such as a crash's innermost frames."""
 
     def __str__(self) -> str:
-        where = f" in step {self.step}" * bool(self.step)
-        return self.code + where + f": {self.what}" * bool(self.what)
+        head = f"{self.code} in step {self.step}" if self.step else self.code
+        return f"{head}: {self.what}" if self.what else head
 
     def in_any_revision(self) -> "Symptom":
         """Without the line numbers of the subject's own source, which each commit may move."""

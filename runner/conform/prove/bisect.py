@@ -34,12 +34,11 @@ def bisect(
     """`tried` is told of each commit, with its subject."""
     top = repository_of(own_source(engine.project))
     line = history.line_between(top, commit_of(top, old), commit_of(top, new))
-    engine.request = replace(engine.request, ignores_gaps=True)
     found = engine.select_one()
     for loaded in (load(engine.project, each) for each in found):
         if isinstance(loaded, Rejection):
             raise Fault(*loaded.findings)
-    with Prover(engine, found) as prover:
+    with Prover(engine, found, ignores_gaps=True) as prover:
         search = _Search(prover, [each.id for each in found], top, tried)
         before, after = search.first_change(line)
     if before.codes and before.codes != search.at(line[0]).codes:

@@ -4,9 +4,9 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conform.common.files import differences, is_inside
 from conform.corpus.answers import inline_goldens
@@ -18,7 +18,7 @@ from conform.corpus.project import Project
 from conform.corpus.reading import parse_toml, text_of
 from conform.corpus.records import Record, blessing_of, read_record
 from conform.corpus.stores.store import Found
-from conform.model.annotations import describe
+from conform.model.checks import Statement, statements_of
 from conform.model.entry import Entry, Rejection
 from conform.model.findings import Fault, fault
 from conform.model.goldens import holds_an_answer
@@ -139,16 +139,10 @@ def _new_reasons(before: Found | None, found: Found) -> Iterator[tuple[str, str]
                 yield name.removeprefix(f"{PACKAGE}/"), blessing.reason
 
 
-def _inline_answers(entry: Entry) -> Counter[tuple[str, object]]:
-    """What its annotations and its transcript ask for, each with its file."""
-    answers = Counter[tuple[str, object]](
-        (a.file, (a.kind, describe(a), a.text, a.optional, a.configs))
-        for a in entry.annotations
-        if not a.is_provenance
-    )
-    if transcript := entry.transcript:
-        answers.update((transcript.file, (e.command, e.expected)) for e in transcript.exchanges)
-    return answers
+def _inline_answers(entry: Entry) -> Counter[Statement]:
+    """What its source asks for, on whichever line."""
+    statements = (one for one in statements_of(entry) if one.role != "provenance")
+    return Counter(replace(statement, line=0) for statement in statements)
 
 
 def _edited_sources(was: Entry | None, entry: Entry, found: Found) -> list[str]:
@@ -158,11 +152,12 @@ def _edited_sources(was: Entry | None, entry: Entry, found: Found) -> list[str]:
     with suppress(Fault):
         record = read_record(files, RECORD)
 
-    def is_blessed(file: str, answer: Any) -> bool:
-        streams = (name.file() for name in entry.goldens if name.target.kind == answer[0])
-        return any(blessing_of(files, n, record) for n in (entry.package_folder + file, *streams))
+    def is_blessed(answer: Statement) -> bool:
+        names = [name.file() for name in entry.goldens if name.target.kind == answer.stream]
+        names.append(entry.package_folder + answer.file)
+        return any(blessing_of(files, name, record) for name in names)
 
-    return sorted({file for file, answer in lost if not is_blessed(file, answer)})
+    return sorted({answer.file for answer in lost if not is_blessed(answer)})
 
 
 def _has_gap(found: Found | None) -> bool:

@@ -7,18 +7,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conform.common.files import digest
-from conform.common.lines import Lines
 from conform.common.text import count
 from conform.corpus.classes import class_faults, summaries
 from conform.corpus.loading import load_all
 from conform.corpus.project import Project
 from conform.engine.engine import Engine
+from conform.model.checks import input_in, statements_of
 from conform.model.entry import Case, Entry
 from conform.model.findings import Fault, Finding, fault
 from conform.model.layout import CONFIG, CORPUS
 from conform.model.results import ClassSummary, Result
-from conform.model.schema.steps import Step
 from conform.model.schema.values import Name
+from conform.model.step import Step
 from conform.prove.branch import BranchChanges, changes_since, fork_point
 from conform.prove.evidence import Controls, ControlsProgress, report_controls, skipped_part
 from conform.prove.fixes import commits_since, fixes_among, idle_globs
@@ -89,17 +89,13 @@ def _repository(project: Project) -> str:
 
 
 def _inputs_of(entry: Entry) -> Iterator[tuple[str, str]]:
-    """The files of a package. A case's own name and its annotations play no part."""
-    annotated, case = {each.file for each in entry.annotations}, entry.case
+    """The files of a package. A case's own name and the answers in it play no part."""
+    own_files = entry.case.own_files if entry.case else ()
+    answered = {statement.file for statement in statements_of(entry)}
     for name, hashed in entry.package.contents().items():
-        if name in annotated:
-            lines = Lines(entry.package.read(name).read()).texts
-            for each in reversed(
-                [a for a in entry.annotations if a.file == name and a.kind != "args"]
-            ):
-                lines[each.at - 1] = lines[each.at - 1][: each.spans[""][0]]
-            hashed = digest([line.strip() for line in lines if line.strip()])
-        yield "" if case and name in case.own_files else name, hashed
+        if name in answered:
+            hashed = digest([line.strip() for line in input_in(entry, name) or () if line.strip()])
+        yield "" if name in own_files else name, hashed
 
 
 def _start_of(step: Step, case: Case | None) -> object:

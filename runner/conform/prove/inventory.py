@@ -200,8 +200,8 @@ class _InventoryCheck:
 
 def _refusals(entry: Entry) -> Iterator[tuple[str | None, str]]:
     """Each code that the entry or a variant must be refused with, and that variant."""
-    for each in entry.refuses.codes if entry.refuses else ():
-        yield None, each.code.lower()
+    if entry.refuses:
+        yield from ((None, listed.code.lower()) for listed in entry.refuses.codes)
     for variant in entry.variants:
         # An oracle's codes take the place of the listed ones, which are then never checked.
         if not variant.oracle:

@@ -135,7 +135,7 @@ def try_null_subject(engine: Engine) -> list[Result]:
     found = engine.select()
     with Prover(engine, found) as prover:
         nothing = null_subjects(engine.project, prover.subjects, found)
-        ran = engine.results(found, nothing, "running against nothing")
+        ran = engine.runner.results(found, nothing, "running against nothing")
         prover.record(results := list(map(_inverted, ran.values())))
     return results
 

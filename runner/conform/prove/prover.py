@@ -25,10 +25,13 @@ class Prover:
     "Here" is the checkout as it stands, as opposed to a base, a mutant or a copy.
     """
 
-    def __init__(self, engine: Engine, found: Iterable[Found] | None = None) -> None:
+    def __init__(
+        self, engine: Engine, found: Iterable[Found] | None = None, *, ignores_gaps: bool = False
+    ) -> None:
         """Builds the subjects that `found` needs, or that the whole corpus does."""
         self.engine, self.project = engine, engine.project
         self.subjects = engine.prepare(list(self._corpus.values() if found is None else found))
+        self._runner = engine.runner.asking(ignores_gaps=ignores_gaps)
         self.checkouts = Checkouts(engine.project, self.subjects, engine.progress)
         self.results: dict[str, Result] = {}
         """Of all that has run here."""
@@ -73,12 +76,12 @@ class Prover:
     ) -> dict[str, Result]:
         """How these entries fare on some subjects."""
         wanted = VariantFilter(enabled=variants)
-        return self.engine.results(self.by_id(ids), subjects, doing, variants=wanted)
+        return self._runner.results(self.by_id(ids), subjects, doing, variants=wanted)
 
     def here(self, found: Sequence[Found]) -> dict[str, Result]:
         """How they fare here. No entry runs here twice."""
         new = [each for each in found if each.id not in self.results]
-        self.results |= self.engine.results(new, self.subjects, "running here")
+        self.results |= self._runner.results(new, self.subjects, "running here")
         return {each.id: self.results[each.id] for each in found}
 
     def in_plain_copy(self, ids: Sequence[str], *, like_a_base: bool) -> dict[str, Result]:

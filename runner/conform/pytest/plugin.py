@@ -105,11 +105,12 @@ def _names(config: Path) -> set[str]:
 def _entries(root: Path, selectors: Sequence[str], failure: type[Exception]) -> list[str]:
     from conform.corpus.project import Project
     from conform.corpus.selection import select
+    from conform.forms.table import FORMS
     from conform.model.findings import Fault
     from conform.report.text import Context, finding_lines
 
     try:
-        project = Project(os.path.realpath(root))
+        project = Project(os.path.realpath(root), FORMS)
         # A malformed registry fails `conform run`, whichever entries it selects.
         _ = project.classes
         return [each.id for each in select(project, selectors)]

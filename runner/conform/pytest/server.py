@@ -19,6 +19,7 @@ from conform.engine.engine import Engine
 from conform.engine.history import UNREADABLE, state_folder
 from conform.engine.progress import Silent
 from conform.engine.request import Request
+from conform.forms.table import FORMS
 from conform.model.findings import Fault, Finding, fault, from_exception
 from conform.model.layout import corpus_path
 from conform.model.results import Report, Result
@@ -96,7 +97,7 @@ class _Server:
         self._report = Report("run")
         request = Request(jobs=setup.jobs, build=not setup.no_build, allow_skips=setup.allow_skips)
         try:
-            self._engine = Engine(Project(setup.root), request, self._report, Silent())
+            self._engine = Engine(Project(setup.root, FORMS), request, self._report, Silent())
             self._found = {each.id: each for each in self._engine.select(probing=False)}
             wanted = [self._found[name] for name in setup.entries if name in self._found]
             self._engine = _build_once(self._engine, wanted, setup.run_id)
@@ -126,7 +127,7 @@ class _Server:
                 (found, *_) = applicability.applying(siblings)
                 if found.config:
                     return Result(name, found.path, "skipped", reason=f"does not apply: it {why}")
-            return self._engine.results([found], self._subjects, "running")[found.id]
+            return self._engine.runner.results([found], self._subjects, "running")[found.id]
         except Exception as error:
             return Result(name, corpus_path(name), findings=from_exception(error))
 

@@ -15,7 +15,6 @@ from msgspec.structs import replace
 
 from conform.common.globs import fits_file
 from conform.common.lines import Lines
-from conform.corpus.annotations import built_in
 from conform.corpus.cases.placing import Placer
 from conform.corpus.cases.suite import Suite
 from conform.corpus.naming import id_problem, place_for
@@ -24,12 +23,13 @@ from conform.corpus.provenance import provenance_keys
 from conform.corpus.refuses import parse_refuses
 from conform.corpus.settings import Settings, refusal_steps
 from conform.corpus.spelling import keys_of, toml_text, with_entries_table
+from conform.forms.annotations import built_in
 from conform.model.edits import FileChange, FolderChange
 from conform.model.entry import Case, Provenance
 from conform.model.findings import Fault, fault
 from conform.model.layout import ARCHIVE, ENTRY_FILE, PACKAGE, README, REFUSES, corpus_path, id_at
-from conform.model.schema.steps import Step, last_subject_step
 from conform.model.schema.values import Name, Words
+from conform.model.step import Step, last_subject_step
 from conform.model.tree import FOLDER_MODE, Blob, Tree
 from conform.scaffold import reproducer, schemas
 from conform.scaffold.archives import archive_changes, archive_of

@@ -15,7 +15,7 @@ from conform.system.paths import normpath, relpath
 
 
 def left_to_do(project: Project, wanted: NewEntry, made: Made) -> Iterator[str]:
-    fresh = Project(project.root)
+    fresh = project.reread()
     loaded = load(fresh, next(in_configs(fresh, discover(fresh, made.id))))
     entry, folder = as_far_as_read(loaded), relpath(made.path)
     is_folder = made.path.is_dir()

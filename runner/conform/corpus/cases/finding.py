@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import product
+from itertools import chain, product
 
 from conform.common import globs
 from conform.common.content import Content
@@ -14,15 +14,16 @@ from conform.common.environment import expand
 from conform.common.files import walk
 from conform.common.text import visible
 from conform.corpus import records
-from conform.corpus.annotations.reading import annotations_in
 from conform.corpus.cases.cutting import Member
 from conform.corpus.cases.suite import Suite
 from conform.corpus.stores.case import CaseStore
 from conform.corpus.stores.store import Found
-from conform.model.entry import Rejection
+from conform.model.checks import dialects_of
+from conform.model.entry import Entry, Places, Provenance, Rejection
 from conform.model.findings import Fault, Finding, fault
+from conform.model.forms import with_checks
 from conform.model.layout import CASE_RECORDS, RECORD, id_at
-from conform.model.tree import Tree
+from conform.model.tree import Blob, Tree
 
 
 def found_in(suite: Suite) -> Iterator[Found]:
@@ -80,11 +81,11 @@ def _checks_in(preamble: Member, suite: Suite, name: str) -> Iterator[tuple[int,
     for number, text in zip(preamble.numbers, preamble.texts, strict=True):
         if split and split.search(text.strip()):
             yield number, "this starts no case, since it is indented"
-    rules = [
-        r for r in suite.rules if not r.paths or any(globs.fits_file(main, g) for g in r.paths)
-    ]
-    for each in annotations_in(main, preamble.data, rules)[0]:
-        yield preamble.numbers[each.at - 1], "this annotation is in no case"
+    package, places = Tree({main: Blob(preamble.data)}), Places(suite.shown)
+    alone = Entry(name, name, package, Provenance(), places, rules=suite.rules)
+    for dialect in dialects_of(with_checks(alone, suite.forms)):
+        for statement in dialect.statements():
+            yield preamble.numbers[statement.line - 1], f"this {dialect.noun} is in no case"
 
 
 def _leftovers(suite: Suite, ids: set[str]) -> Iterator[Rejection]:
@@ -127,51 +128,52 @@ def _is_recorded(path: str, record: str) -> bool:
 
 def _orphans(suite: Suite) -> Iterator[tuple[str, str]]:
     """Each golden whose case is missing, with the path that this case would have."""
-    templates = [
-        t for each in suite.spec.golden.values() for t in each if re.search("{(stem|file)}", t)
-    ]
+    templates = [t for t in chain(*suite.spec.golden.values()) if re.search("{(stem|file)}", t)]
     if not templates or suite.takes_folders:
         return
-    anywhere = [re.sub(r"\{\w+\}", "*", each) for each in templates]
-    reach = [
-        posixpath.normpath(f"{posixpath.dirname(m)}/{t}").lstrip("/") + "/**"
-        for m in suite.spec.match
-        for t in anywhere
-    ]
-    reach = ["**"] if any(".." in each for each in templates) else [*reach, *suite.spec.match]
-    listing = {name: item.is_dir() for name, item in suite.walk(reach)}
-    loose = sorted(
-        name for name in listing if not (suite.is_golden(name) or name in suite.cases_set)
-    )
-    suffixes = dict.fromkeys(
-        [*suite.endings, *(posixpath.splitext(e)[1] for e in (*suite.cases, *suite.spec.match))]
-    )
-    seen = set[str]()
-    for folder in (
-        ("", *(name for name, is_folder in listing.items() if is_folder)) if loose else ()
-    ):
-        for template in templates:
-            whole = posixpath.normpath(posixpath.join(folder, template))
-            prefix, pattern = whole.partition("{")[0], _inverse(whole, suite)
-            for path in loose[
-                bisect_left(loose, prefix) : bisect_left(loose, prefix + "\U0010ffff")
-            ]:
-                if (match := pattern.fullmatch(path)) and path not in seen:
-                    groups = match.groupdict()
-                    names = (
-                        [groups["file"]]
-                        if "file" in groups
-                        else [groups["stem"] + s for s in suffixes if not globs.is_glob(s)]
-                    )
-                    cases = [posixpath.join(folder, name) for name in names]
-                    taken = [each for each in cases if suite.would_take(each)]
-                    if (
-                        taken
-                        and not any(os.path.lexists(f"{suite.top}/{each}") for each in cases)
-                        and not _is_input(suite, path)
-                    ):
-                        seen.add(path)
-                        yield path, taken[0]
+    listing = {name: item.is_dir() for name, item in suite.walk(_reach(suite, templates))}
+    loose = sorted(name for name in listing.keys() - suite.cases_set if not suite.is_golden(name))
+    if not loose:
+        return
+    folders, seen = ["", *filter(listing.get, listing)], set[str]()
+    suffixes = _suffixes(suite)
+    for folder, template in product(folders, templates):
+        whole = posixpath.normpath(posixpath.join(folder, template))
+        prefix, pattern = whole.partition("{")[0], _inverse(whole, suite)
+        for path in loose[bisect_left(loose, prefix) : bisect_left(loose, prefix + "\U0010ffff")]:
+            match = pattern.fullmatch(path)
+            case = match and _missing_case(suite, folder, match.groupdict(), suffixes)
+            if case and path not in seen and not _is_input(suite, path):
+                seen.add(path)
+                yield path, case
+
+
+def _reach(suite: Suite, templates: list[str]) -> list[str]:
+    """Globs of all the places where a golden could lie."""
+    if any(".." in template for template in templates):
+        return ["**"]
+    reach = list(suite.spec.match)
+    for glob, template in product(suite.spec.match, templates):
+        anywhere = re.sub(r"\{\w+\}", "*", f"{posixpath.dirname(glob)}/{template}")
+        reach.append(posixpath.normpath(anywhere).lstrip("/") + "/**")
+    return reach
+
+
+def _suffixes(suite: Suite) -> list[str]:
+    """What may follow a case's stem."""
+    extensions = (posixpath.splitext(name)[1] for name in (*suite.cases, *suite.spec.match))
+    return [end for end in dict.fromkeys([*suite.endings, *extensions]) if not globs.is_glob(end)]
+
+
+def _missing_case(
+    suite: Suite, folder: str, said: dict[str, str], suffixes: list[str]
+) -> str | None:
+    """The case that a golden's name tells of, if there is none by any such name."""
+    names = [said["file"]] if "file" in said else [said["stem"] + end for end in suffixes]
+    cases = [posixpath.join(folder, name) for name in names]
+    if any(os.path.lexists(f"{suite.top}/{case}") for case in cases):
+        return None
+    return next(filter(suite.would_take, cases), None)
 
 
 def _is_input(suite: Suite, path: str) -> bool:

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from conform.common.environment import expand
 from conform.model.entry import Case
-from conform.model.schema.steps import Expect, Step
+from conform.model.schema.steps import Expect
 from conform.model.schema.values import Files, InnerPath, InnerPaths, Words
 from conform.model.schema.variants import Variant
+from conform.model.step import Step
 
 
 class Placer:

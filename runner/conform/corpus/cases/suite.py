@@ -17,7 +17,8 @@ from conform.corpus.provenance import has_provenance
 from conform.corpus.settings import Settings
 from conform.model.entry import Case
 from conform.model.findings import fault
-from conform.model.goldens import golden_file, in_config, in_folder
+from conform.model.forms import Forms
+from conform.model.goldens import golden_file, holds_an_answer, in_config, in_folder
 from conform.model.layout import (
     ARCHIVE,
     CASE_RECORDS,
@@ -39,8 +40,10 @@ MOST_BYTES = 16 << 20
 class Suite:
     """Paths are relative to `top`, which is the table's `from`."""
 
-    def __init__(self, root: str, group: str, spec: Cases, source: str, settings: Settings) -> None:
-        self.root, self.group, self.spec = root, group, spec
+    def __init__(
+        self, root: str, group: str, spec: Cases, source: str, settings: Settings, forms: Forms
+    ) -> None:
+        self.root, self.group, self.spec, self.forms = root, group, spec, forms
         self.configs, self.rules = settings.configs, settings.rules
         named = expand(spec.top, placeholders(source, root))
         self.top = realpath(joinpath(root, group, named))
@@ -48,6 +51,8 @@ class Suite:
         self.is_in_corpus = is_inside(self.top, realpath(f"{root}/{CORPUS}"))
         endings = (match[1] for glob in spec.match if (match := _ENDING.search(glob)))
         self.endings = tuple(sorted(endings, key=len, reverse=True))
+        members = spec.members.values()
+        self.has_golden_files = bool(spec.golden) or any(map(holds_an_answer, members))
         shown = relpath(self.top, root)
         self._shown = "" if shown == "." else f"{shown}/"
         self._expanded: dict[str, list[str]] = {}
@@ -127,6 +132,7 @@ class Suite:
             self.spec.dialect,
             self.spec.subject_at,
             self.endings,
+            self.has_golden_files,
         )
 
     def golden_paths(self, case: Case) -> dict[str, str]:
@@ -141,7 +147,8 @@ class Suite:
         for key, templates in self.spec.golden.items():
             file = in_folder(golden_file(expand(key, values)), case.folder)
             for template in templates:
-                for config in self.configs if "{config}" in template else [None]:
+                configs = list(self.configs) if "{config}" in template else [None]
+                for config in configs:
                     path = case.path_of(expand(template, {**values, "config": config or ""}))
                     paths[in_config(file, config)] = path
         return paths
@@ -150,7 +157,9 @@ class Suite:
     def owners(self) -> dict[str, list[str]]:
         """For each path of a golden, the cases that have it."""
         owners: dict[str, list[str]] = {}
-        for name in self.cases if self.spec.golden else ():
+        if not self.spec.golden:
+            return owners
+        for name in self.cases:
             for path in set(self.golden_paths(self.case_of(name)).values()):
                 owners.setdefault(path, []).append(name)
         return owners
@@ -167,7 +176,9 @@ class Suite:
     def further_files(self, case: Case) -> Iterator[str]:
         """What `with` adds to a case. A transcript gets its folder, less the other cases."""
         takes_all = self.takes_folders or (self.spec.dialect and self.spec.further is None)
-        for glob in (*["**"] * bool(takes_all), *(self.spec.further or ())):
+        further = self.spec.further or ()
+        wanted = ("**", *further) if takes_all else further
+        for glob in wanted:
             others = self.cases_set if glob == "**" and self.spec.further is None else ()
             yield from (path for path in self.selected(case, glob) if path not in others)
 
@@ -200,8 +211,10 @@ class Suite:
             if os.path.isdir(f"{self.top}/{start}"):
                 inside = self.walk([pattern, f"{pattern}/**"], start)
                 found = [n for n, item in inside if not item.is_dir() and globs.matches(n, pattern)]
+            elif start == pattern and os.path.lexists(f"{self.top}/{start}"):
+                found = [start]
             else:
-                found = [start] * (start == pattern and os.path.lexists(f"{self.top}/{start}"))
+                found = []
             own = (GROUP_FILE,) if self.is_in_corpus else ()
             self._expanded[pattern] = [n for n in found if not (self.is_golden(n) or n in own)]
         return self._expanded[pattern]

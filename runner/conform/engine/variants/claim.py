@@ -1,6 +1,5 @@
 """An entry with a variant's change to its steps, and the variant's claim as its goldens."""
 
-import json
 import re
 from collections.abc import Sequence
 from glob import escape
@@ -8,20 +7,21 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from conform.common import globs, wildcard
+from conform.common import globs
 from conform.common.content import Content
-from conform.common.text import encode
 from conform.corpus.refuses import refuses_of
-from conform.model.entry import Entry, RefusalChecks, Refuses
+from conform.judge.compare import VALUE, spelling
+from conform.model.checks import Dialect
+from conform.model.diagnostics import RefusalChecks, Refuses
+from conform.model.entry import Entry
 from conform.model.goldens import Golden, GoldenName, Goldens
 from conform.model.plan import Layout
 from conform.model.schema.files import SubjectSpec
-from conform.model.schema.steps import Expect, Step, last_step, last_subject_step
+from conform.model.schema.steps import Expect
 from conform.model.schema.values import InnerPaths, Statuses, Words
 from conform.model.schema.variants import Variant
+from conform.model.step import Step, last_step, last_subject_step
 from conform.system.environment import UTF8_LOCALE
-
-VALUE = "[VALUE]"
 
 
 def layout_of(variant: Variant) -> Layout | None:
@@ -37,7 +37,9 @@ def with_change(entry: Entry, variant: Variant, value: str | None, spec: Subject
         _changed_step(step, variant, value, spec, kept) if variant.reaches(step) else step
         for step in entry.steps
     )
-    entry = replace(entry, steps=steps, variants=(), gap=None, exit_goldens=())
+    # A STEP.exit is the plain entry's, so no bless of a variant may change it.
+    steps = tuple(replace(s, status_from="entry") if s.status_from == "file" else s for s in steps)
+    entry = replace(entry, steps=steps, variants=(), gap=None)
     if variant.transform in ("blank-lines", "comments") and entry.refuses:
         moved = tuple(
             replace(code, line=None)
@@ -70,36 +72,36 @@ def _changed_step(
 
 def with_claim(entry: Entry, variant: Variant) -> Entry:
     """Make the entry's answer that which the variant claims."""
-    if variant.outcome == "refused":
-        unchecked = tuple(_unchecked(step) for step in entry.steps)
-        refusal = _refusal(entry, variant)
-        return replace(
-            without_inline_answers(entry),
-            steps=unchecked,
-            goldens={},
-            refuses=refusal,
-            annotated={},
-        )
     if variant.outcome == "same":
         return entry
+    if variant.outcome == "refused":
+        entry = without_dialects(entry, has_status=True)
+        unchecked = tuple(map(_unchecked, entry.steps))
+        return replace(entry, steps=unchecked, goldens={}, refuses=_refusal(entry, variant))
     own = entry.overlays.get(variant.like or variant.name, {})
-    steps = [_without_expects_on(step, own) for step in entry.steps]
-    last = last_step(steps)
-    goldens, refuses = dict(entry.goldens), entry.refuses
-    if variant.expect:
-        targets = {expect.target for expect in variant.expect}
-        others = tuple(expect for expect in last.expect if expect.target not in targets)
-        last = replace(last, expect=others + variant.expect)
-        for target in targets:
-            goldens.pop(GoldenName(last.name, target), None)
-        last = _ignoring(
-            last,
-            [
-                t.path
-                for t in targets
-                if t.is_file and last.tree_of(t.path) and GoldenName(last.name, t) not in own
-            ],
-        )
+    has_only_files = own and not any(name.target.is_stream for name in own)
+    if not has_only_files or variant.oracle or variant.expect or variant.refuses:
+        entry = without_dialects(entry, has_status=bool(variant.exit))
+    entry = replace(entry, steps=tuple(_without_expects_on(step, own) for step in entry.steps))
+    entry = _with_ending(_with_expects(entry, variant, own), variant)
+    return replace(entry, goldens={**entry.goldens, **own})
+
+
+def _with_expects(entry: Entry, variant: Variant, own: Goldens) -> Entry:
+    """A variant's assertions take the place of all that the last step says of the same things."""
+    last, targets = last_step(entry.steps), {expect.target for expect in variant.expect}
+    others = tuple(expect for expect in last.expect if expect.target not in targets)
+    names = {GoldenName(last.name, target) for target in targets}
+    files = sorted(name.target.path for name in names - own.keys() if name.target.is_file)
+    last = replace(last, expect=others + variant.expect)
+    last = _ignoring(last, list(filter(last.tree_of, files)))
+    goldens = {name: golden for name, golden in entry.goldens.items() if name not in names}
+    return replace(entry.with_step(last), goldens=goldens)
+
+
+def _with_ending(entry: Entry, variant: Variant) -> Entry:
+    """Whether the package is refused, and with which status."""
+    last, refuses = last_step(entry.steps), entry.refuses
     if variant.refuses:
         refuses = _refusal(entry, variant)
     elif refuses and (variant.refuses is not None or 0 in (variant.exit or ())):
@@ -107,26 +109,17 @@ def with_claim(entry: Entry, variant: Variant) -> Entry:
     elif variant.exit:
         last = last.with_exit(variant.exit)
         refuses = refuses and replace(refuses, exit=variant.exit)
-    changed = tuple(last if step.name == last.name else step for step in steps)
-    if (
-        not own
-        or variant.oracle
-        or variant.expect
-        or variant.refuses
-        or any(n.target.is_stream for n in own)
-    ):
-        entry = without_inline_answers(entry, has_status=bool(variant.exit))
-    return replace(entry, steps=changed, goldens={**goldens, **own}, refuses=refuses)
+    return replace(entry.with_step(last), refuses=refuses)
 
 
-def without_inline_answers(entry: Entry, *, has_status: bool = False) -> Entry:
-    """The entry for a variant whose own answer takes the place of annotations or a transcript."""
-    annotated = {
-        name: replace(each, expected=None, has_status=has_status)
-        for name, each in entry.annotated.items()
-    }
-    transcript = entry.transcript and replace(entry.transcript, is_checked=False)
-    return replace(entry, annotated=annotated, transcript=transcript)
+def without_dialects(entry: Entry, *, has_status: bool = False) -> Entry:
+    """The entry for a variant whose own answer takes the place of that in the source."""
+    steps = []
+    for step in entry.steps:
+        follows = step.reads_diagnostics and not has_status
+        steps.append(replace(step, excused=(), states_diagnostics=False, status_follows=follows))
+    checks = tuple(check for check in entry.checks if not isinstance(check, Dialect))
+    return replace(entry, steps=tuple(steps), checks=checks)
 
 
 def _ignoring(step: Step, paths: Sequence[str]) -> Step:
@@ -198,13 +191,6 @@ def with_value(entry: Entry, value: str | None) -> Entry:
         for step in entry.steps
     )
     return replace(entry, goldens=goldens, steps=steps)
-
-
-def spelling(value: str, mode: str) -> bytes:
-    """A value as it stands in a golden that is compared in this mode."""
-    if mode in ("json", "jsonl"):
-        return json.dumps(value)[1:-1].encode()
-    return wildcard.escape(encode(value)) if mode == "wildcard" else encode(value)
 
 
 def _filled_golden(golden: Golden, value: bytes) -> Golden:

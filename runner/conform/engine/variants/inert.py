@@ -11,8 +11,8 @@ from conform.engine.steps import Execution
 from conform.model.entry import Entry
 from conform.model.findings import Finding, fault
 from conform.model.observation import TESTED
-from conform.model.schema.steps import Step, last_step
 from conform.model.schema.variants import Variant
+from conform.model.step import Step, last_step
 from conform.model.subject import Subject, Subjects
 from conform.system.paths import realpath
 

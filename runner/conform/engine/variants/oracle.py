@@ -7,13 +7,14 @@ from msgspec.structs import replace
 from conform.common import wildcard
 from conform.common.content import EMPTY, Content
 from conform.engine.steps import Execution, StepResult, run_steps
-from conform.engine.variants.claim import without_inline_answers
+from conform.engine.variants.claim import without_dialects
 from conform.engine.variants.inert import never_started
 from conform.execute.sandbox import SandboxSettings
 from conform.judge.compare import updated
 from conform.judge.output import normalized, normalizers_for
 from conform.judge.refusal import check_codes, diagnostics, refusal_at
-from conform.model.entry import Diagnostic, Entry
+from conform.model.diagnostics import Diagnostic, Expected
+from conform.model.entry import Entry
 from conform.model.findings import Fault, Finding, fault
 from conform.model.goldens import STDOUT, STREAMS, Golden, GoldenName, Goldens, Target, file_target
 from conform.model.mismatches import (
@@ -25,7 +26,8 @@ from conform.model.mismatches import (
     WrongExit,
 )
 from conform.model.plan import Plan
-from conform.model.schema.steps import Expect, Step
+from conform.model.schema.steps import Expect
+from conform.model.step import Step
 
 _ABOUT_THE_ANSWER = (OutputDiffers, TreeDiffers, AssertionFails, WrongCodes)
 """An oracle may differ from the entry in these ways, since it gives a new answer."""
@@ -36,7 +38,7 @@ def with_oracle_goldens(
 ) -> tuple[Entry, Execution]:
     """Run the plan's subject as the oracle `name`, and make what it printed the entry's answer."""
     entry = replace(
-        without_inline_answers(plan.entry),
+        without_dialects(plan.entry),
         steps=tuple(map(_comparing_asserted_streams, plan.entry.steps)),
     )
     execution = run_steps(
@@ -61,7 +63,8 @@ def with_oracle_goldens(
         replace(step, expect=tuple(each for each in step.expect if not _is_replaced(each, step)))
         for step in entry.steps
     )
-    refuses = entry.refuses and replace(entry.refuses, codes=tuple(codes), path="")
+    listed = tuple(Expected(code.code, code.path, code.line) for code in codes)
+    refuses = entry.refuses and replace(entry.refuses, codes=listed, path="")
     return replace(entry, steps=steps, goldens=goldens, refuses=refuses), execution
 
 
@@ -77,7 +80,7 @@ def disagreements(answer: Execution, tested: Execution) -> Iterator[Finding]:
         if refuses := refusal_at(entry, step, seen):
             # Places count as far as the entry's own list has them.
             codes = tuple(
-                Diagnostic(
+                Expected(
                     each.code,
                     each.path if any(code.path for code in places) else None,
                     each.line if any(code.line for code in places) else None,
@@ -176,7 +179,9 @@ def _checked_targets(entry: Entry, step: Step, *, only_goldens: bool) -> list[Ta
     """All that the entry looks at after a step."""
     targets = {name.target for name in entry.goldens if name.step == step.name}
     targets |= {each.target for each in step.expect if each.file}
-    for stream in () if only_goldens else STREAMS:
+    if only_goldens:
+        return sorted(targets)
+    for stream in STREAMS:
         only_saved = stream == STDOUT and step.save and stream not in _replaced_streams(step)
         if step.mode(stream) != "ignore" and not only_saved:
             targets.add(stream)

@@ -49,7 +49,8 @@ def runs_of(variant: Variant, entry: Entry, wanted: VariantFilter) -> Iterator[V
             yield VariantRun(name, number if values or targets else None, *case)
         return
     last = max(variant.seeds, wanted.seeds) if variant.seeds else 1
-    for seed in range(1, last + 1) if wanted.seed is None else [wanted.seed]:
+    seeds = range(1, last + 1) if wanted.seed is None else [wanted.seed]
+    for seed in seeds:
         yield from (VariantRun(name, seed, *case) for case in cases)
 
 

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from conform.common import files, globs
 from conform.common.content import Content
-from conform.common.lines import Lines
 from conform.common.text import shell_line, some
 from conform.corpus.goldens import golden_faults, read_goldens
 from conform.corpus.package import scan
@@ -22,9 +21,9 @@ from conform.judge.step import judge_step
 from conform.model.entry import Entry
 from conform.model.findings import Fault, fault
 from conform.model.plan import RESERVED_PREFIX, WORK, Plan
-from conform.model.schema.steps import Step
 from conform.model.schema.values import InnerPath, Name, Variables
 from conform.model.schema.variants import DAMAGING, FILE_TRANSFORMS, Variant
+from conform.model.step import Step
 from conform.model.subject import Subject, Subjects
 from conform.model.tree import Tree
 from conform.report.mismatches.step import leak_finding, step_findings
@@ -50,44 +49,22 @@ def staged(
             _transform(stage.scratch.work, entry, variant, run)
         fixtures = {name: scan(stage.scratch.folder, name, litter=True) for name in entry.fixtures}
         package = scan(stage.scratch.folder, WORK, litter=True)
-        if entry.transcript and not _changes_the_call(variant):
-            _require_another_file(entry, entry.transcript.file, package, fixtures)
-        yield replace(_without_moved_lines(entry, package), package=package, fixtures=fixtures)
+        if not _changes_the_call(variant):
+            _require_more_than_scripts(entry, package, fixtures)
+        for check in entry.checks:
+            entry = check.follow(entry, package)
+        yield replace(entry, package=package, fixtures=fixtures)
 
 
-def _require_another_file(
-    entry: Entry, script: str, package: Tree, fixtures: dict[str, Tree]
-) -> None:
-    """A transcript's commands were read before the change, so a change to it alone does nothing."""
-    changed = files.differences(entry.package.contents(), package.contents())
-    if changed == [script] and all(
-        t.contents() == entry.fixtures[n].contents() for n, t in fixtures.items()
-    ):
+def _require_more_than_scripts(entry: Entry, package: Tree, fixtures: dict[str, Tree]) -> None:
+    """A script's commands were read before the change, so a change to it alone does nothing."""
+    scripts = [step.script.file for step in entry.steps if step.script]
+    if not scripts or files.differences(entry.package.contents(), package.contents()) != scripts:
+        return
+    if all(tree.contents() == entry.fixtures[name].contents() for name, tree in fixtures.items()):
         raise fault(
-            "inert-variant", "it changes only the transcript, which the subject never reads"
+            "inert-variant", f"it changes only {some(scripts)}, which the subject never reads"
         )
-
-
-def _without_moved_lines(entry: Entry, changed: Tree) -> Entry:
-    """In a file whose lines have shifted, annotations match without their line."""
-    shifted = set()
-    for name in {each.file for each in entry.annotations} & changed.files.keys():
-        old, new = (Lines(tree.read(name).read()).texts for tree in (entry.package, changed))
-        own = (each for each in entry.annotations if each.file == name)
-        if len(old) != len(new) or any(
-            old[a.at - 1][slice(*a.spans[""])] not in new[a.at - 1] and old[a.at - 1] in new
-            for a in own
-        ):
-            shifted.add(name)
-    annotated = {
-        step: replace(
-            each,
-            expected=each.expected
-            and tuple(replace(a, line=None) if a.file in shifted else a for a in each.expected),
-        )
-        for step, each in entry.annotated.items()
-    }
-    return replace(entry, annotated=annotated)
 
 
 def _lay_over(stage: Sandbox, variant: Variant) -> None:

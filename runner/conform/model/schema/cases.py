@@ -41,7 +41,7 @@ class Cases(Table, frozen=True):
         field(name="with", default=None)
     )
     golden: Annotated[dict[str, Texts], doc("Where each golden lies, from the case's folder.")] = {}
-    dialect: Annotated[Literal["cram"] | None, doc("Each case is a transcript.")] = None
+    dialect: Annotated[str | None, doc("With `cram`, each case is a transcript.")] = None
     subject_at: Annotated[InnerPath | None, doc("A path in the copy that starts the subject.")] = (
         None
     )

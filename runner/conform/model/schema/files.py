@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import field
 
 from conform.model.schema.cases import AnnotationRule, Cases
-from conform.model.schema.steps import Normalizer, Refusal, Step
+from conform.model.schema.steps import Normalizer, Refusal, StepTable
 from conform.model.schema.values import (
     Command,
     InnerPath,
@@ -78,7 +78,7 @@ class Fixture(Table, frozen=True):
     """A fixture that is made once for each subject."""
 
     step: Annotated[
-        tuple[Step, ...],
+        tuple[StepTable, ...],
         doc("They run in a copy of fixtures/NAME, or an empty folder.", min_length=1),
     ]
 
@@ -117,7 +117,7 @@ class Config(Table, frozen=True):
     extra_args: Annotated[Words, doc("Added to the arguments of subject steps.")] = Words()
     env: Annotated[Variables, doc("Further variables.")] = field(default_factory=Variables)
     subject: Annotated[str | None, doc("One of `[subjects]` to run instead.")] = None
-    step: Annotated[tuple[Step, ...], doc("Steps that replace the inherited ones.")] = ()
+    step: Annotated[tuple[StepTable, ...], doc("Steps that replace the inherited ones.")] = ()
     requires: Requires = ()
 
 
@@ -132,8 +132,8 @@ class Needs(Table, frozen=True, kw_only=True):
 class Inheritable(Needs, frozen=True, kw_only=True):
     config: Annotated[tuple[Config, ...], doc("Configurations that entries run in.")] = ()
     refusal: Annotated[Refusal | None, doc("How the subject refuses a package.")] = None
-    defaults: Annotated[Step | None, doc("A default for any step key but `name`.")] = None
-    step: Annotated[tuple[Step, ...], doc("The steps of entries that have none.")] = ()
+    defaults: Annotated[StepTable | None, doc("A default for any step key but `name`.")] = None
+    step: Annotated[tuple[StepTable, ...], doc("The steps of entries that have none.")] = ()
     normalize: Annotated[tuple[Normalizer, ...], doc("Rewrites of actual output.")] = ()
     annotation: Annotated[tuple[AnnotationRule, ...], doc("Answers in the source.")] = ()
     variant: Annotated[tuple[Variant, ...], doc("Variants that entries inherit.")] = ()
@@ -172,7 +172,7 @@ class Gap(Table, frozen=True):
 class EntryFile(Needs, frozen=True):
     """entry.toml"""
 
-    step: Annotated[tuple[Step, ...], doc("Its own steps, in order.")] = ()
+    step: Annotated[tuple[StepTable, ...], doc("Its own steps, in order.")] = ()
     variant: Annotated[tuple[Variant, ...], doc("Its own variants.")] = ()
     normalize: Annotated[tuple[Normalizer, ...], doc("Rewrites of actual output.")] = ()
     annotation: Annotated[tuple[AnnotationRule, ...], doc("Answers in the source.")] = ()

@@ -1,20 +1,17 @@
 """Steps, and what is asked of their results."""
 
-from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from msgspec import field
-from msgspec.structs import replace
 
 from conform.common.globs import fits_file
-from conform.model.goldens import STDERR, STDOUT, Target, file_target
+from conform.model.goldens import Target, file_target
 from conform.model.schema.values import (
     Command,
     Files,
     InnerPath,
     InnerPaths,
     Name,
-    Ratio,
     Regex,
     SignalName,
     Statuses,
@@ -78,7 +75,7 @@ class Turn(Table, frozen=True):
     control: Annotated[str | None, doc("Press Ctrl and this letter.")] = None
 
 
-class Step(Table, frozen=True):
+class StepTable(Table, frozen=True):
     """One process run inside an entry."""
 
     name: Annotated[Name, doc("Required and unique; names the step's golden files.")] = field(
@@ -126,71 +123,6 @@ class Step(Table, frozen=True):
     when: Annotated[InnerPaths | None, doc("Run only if the package has such a file.")] = None
     asserts: Annotated[Regex | None, doc("A `when` file that matches this is a golden.")] = None
     ran: Annotated[Regex | None, doc("Output must match; group 1 counts the tests.")] = None
-
-    @property
-    def statuses(self) -> tuple[int, ...]:
-        return self.exit or (0,)
-
-    @property
-    def is_subject(self) -> bool:
-        """Whether it starts a subject itself, and not another program or a shell."""
-        return self.run is None and self.shell is None
-
-    @property
-    def takes_args(self) -> bool:
-        return self.is_subject or ARGS in (self.run or self.shell or "")
-
-    @property
-    def command_words(self) -> tuple[str, ...]:
-        return (*(self.run or ()), *filter(None, [self.shell]), *(self.args or ()))
-
-    @property
-    def has_stderr(self) -> bool:
-        """False where all output is in stdout."""
-        return self.stderr != "stdout" and self.dialogue is None
-
-    @property
-    def allowance(self) -> float:
-        return Ratio(self.tolerance) if self.relative else self.tolerance
-
-    def with_args(self, added: Sequence[str]) -> "Step":
-        """With further arguments. A loaded `run` or `shell` step keeps its `{args}` in `args`."""
-        if not (added and self.takes_args):
-            return self
-        return replace(self, args=Words((*(self.args or ()), *added)))
-
-    def with_env(self, added: Mapping[str, str]) -> "Step":
-        unset = Texts(name for name in self.unset if name not in added)
-        return replace(self, env=Variables({**self.env, **added}), unset=unset)
-
-    def with_exit(self, statuses: Statuses) -> "Step":
-        return replace(self, exit=statuses, signal=None)
-
-    def mode(self, target: Target) -> Mode:
-        """How a stream or a file is compared with its golden."""
-        if target == STDOUT:
-            return self.stdout
-        if target == STDERR:
-            return "ignore" if self.stderr == "stdout" else self.stderr
-        if isinstance(self.compare_files, str):
-            return self.compare_files
-        fitting = (m for g, m in reversed(self.compare_files.items()) if fits_file(target.path, g))
-        return next(fitting, "exact")
-
-    def tree_of(self, path: str) -> str | None:
-        """The folder of `tree` that a file is in, if any."""
-        return next((f for f in self.tree if f == "." or path.startswith(f"{f}/")), None)
-
-
-def last_step(steps: Sequence[Step]) -> Step:
-    """The last that is not clean-up."""
-    return next((step for step in reversed(steps) if not step.always), steps[-1])
-
-
-def last_subject_step(steps: Sequence[Step]) -> Step:
-    """The last that takes the subject's arguments or, with none, the last step."""
-    own = [step for step in steps if step.takes_args and not (step.ready or step.always)]
-    return last_step(own or steps)
 
 
 class Refusal(Table, frozen=True):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from conform.model.schema.steps import MOST_SECONDS, Expect, Step
+from conform.model.schema.steps import MOST_SECONDS, Expect, StepTable
 from conform.model.schema.values import (
     Command,
     InnerPaths,
@@ -75,7 +75,7 @@ class Variant(Table, frozen=True):
         doc("How the change spells the item; a table is keyed as in `covers`."),
     ] = None
 
-    def reaches(self, step: Step) -> bool:
+    def reaches(self, step: StepTable) -> bool:
         """Whether its arguments and variables are for this step."""
         return step.name in self.steps or not self.steps
 

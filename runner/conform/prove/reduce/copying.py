@@ -17,12 +17,14 @@ from conform.corpus.settings import Settings, keys_for
 from conform.corpus.spelling import keys_of, plain, toml_text, with_entries_table
 from conform.corpus.stores.case import CaseStore
 from conform.corpus.stores.store import Store
+from conform.model.checks import dialects_of
 from conform.model.edits import DiskChange, FileChange, FolderChange
 from conform.model.entry import Entry
 from conform.model.findings import fault
 from conform.model.goldens import EXIT, golden_name_of, holds_an_answer, overlay_of
 from conform.model.layout import ENTRY_FILE, README, RECORD, corpus_path, id_at, is_readme
 from conform.model.schema.values import InnerPaths, Words
+from conform.model.step import Step
 from conform.model.tree import Blob, Tree
 from conform.system.paths import realpath, slashed
 from conform.writer.writer import Writer
@@ -41,9 +43,11 @@ def copy_entry(
             changes.append(writer.edit(path, lambda old: with_entries_table(old, sibling, keys)))
         writer.write(changes, carried=list(map(realpath, sources.values())))
         return id_at(f"{store.group}/{sibling}"), changes
-    if entry.transcript:
-        advice = f"give --to a name such as {id_at(store.group)}/small.t"
-        raise fault("bad-usage", "a transcript's copy must be a case of its suite", help=advice)
+    if entry.case and entry.case.dialect:
+        noun = next(one.noun for one in dialects_of(entry))
+        ending = os.path.splitext(entry.case.file)[1]
+        advice = f"give --to a name such as {id_at(store.group)}/small{ending}"
+        raise fault("bad-usage", f"a {noun}'s copy must be a case of its suite", help=advice)
     folder, files = writer.vacant(slashed(place_for(project, name))), store.files()
     carried = {store.real_path(file) for file in files.files}
     settings = project.settings(os.path.dirname(corpus_path(name)))
@@ -105,52 +109,37 @@ def _files_of_case(store: CaseStore, name: str) -> dict[str, str]:
 
 def _standing_alone(files: Tree, entry: Entry, there: Settings) -> Tree:
     """The entry's files, with what it inherited spelt out in an entry.toml and a README."""
-    own_files = entry.case.own_files if entry.case else ()
-    # The copy's annotations will add their arguments again.
-    added = sum(
-        len(Words.parse(a.text))
-        for a in entry.annotations
-        if a.kind == "args" and a.holds_in(entry.config)
-    )
-    steps = [
-        replace(s, args=Words(s.args[:-added])) if added and s.takes_args and s.args else s
-        for s in entry.steps
-    ]
-    tables = {
+    edits: dict[str, Blob | None] = {RECORD: None}
+    # The steps have their statuses now, and the copy has no variant or configuration of its own.
+    for file in filter(holds_an_answer, files.files):
+        if overlay_of(file) or golden_name_of(file).target == EXIT:
+            edits[file] = None
+    for name, golden in entry.goldens.items():
+        if golden.written_in != "package":
+            edits[name.file()] = Blob(golden.content.read())
+    if not any(map(is_readme, files.files)):
+        said = provenance_keys(entry.provenance).items()
+        edits[README] = Blob("".join(f"{key}: {text}\n" for key, text in said if text).encode())
+    edits[ENTRY_FILE] = Blob(toml_text(_entry_keys(entry, there)).encode())
+    return files.edited(edits)
+
+
+def _entry_keys(entry: Entry, there: Settings) -> dict[str, Any]:
+    own_files = InnerPaths(map(escape, entry.case.own_files if entry.case else ()))
+    inherited = [normalizer for _, normalizer in there.normalizers]
+    rules = [rule for rule in entry.rules if rule not in there.rules]
+    keys = {
         "package": entry.package_folder.rstrip("/"),
         "fixtures": [name for name in entry.fixtures if name not in dict(there.fixtures).values()],
-        "step": [keys_of(step, entry.case) for step in steps],
-        "normalize": [
-            keys_of(each)
-            for each in entry.normalizers
-            if each not in (n for _, n in there.normalizers)
-        ],
-        "annotation": [
-            keys_of(replace(r, paths=r.paths or InnerPaths(map(escape, own_files))))
-            for r in entry.rules
-            if r not in there.rules
-        ],
+        "step": [keys_of(_without_source_args(step), entry.case) for step in entry.steps],
+        "normalize": [keys_of(one) for one in entry.normalizers if one not in inherited],
+        "annotation": [keys_of(replace(rule, paths=rule.paths or own_files)) for rule in rules],
     }
-    said = provenance_keys(entry.provenance)
-    texts = {
-        ENTRY_FILE: toml_text({key: value for key, value in tables.items() if value}),
-        README: "".join(f"{key}: {text}\n" for key, text in said.items() if text),
-    }
-    # The steps have their statuses now, and the copy has no variant or configuration of its own.
-    spent = [
-        f
-        for f in files.files
-        if holds_an_answer(f) and (overlay_of(f) or golden_name_of(f).target == EXIT)
-    ]
-    implied = {
-        n.file(): Blob(g.content.read())
-        for n, g in entry.goldens.items()
-        if g.written_in != "annotations"
-    }
-    kept = {} if any(map(is_readme, files.files)) else {README: Blob(texts[README].encode())}
-    return files.edited(
-        dict.fromkeys([*spent, RECORD])
-        | implied
-        | kept
-        | {ENTRY_FILE: Blob(texts[ENTRY_FILE].encode())}
-    )
+    return {key: value for key, value in keys.items() if value}
+
+
+def _without_source_args(step: Step) -> Step:
+    """The copy's source will add those again."""
+    if not (step.args and step.args_from_source):
+        return step
+    return replace(step, args=Words(step.args[: -step.args_from_source]))

@@ -25,15 +25,9 @@ from conform.model.subject import Subjects
 from conform.model.symptoms import BREAKDOWNS, Symptom
 from conform.model.tree import Blob
 
-_WRONG_ANSWERS: Tolerated = (
-    m.OutputDiffers,
-    m.TreeDiffers,
-    m.AssertionFails,
-    m.WrongCodes,
-    m.WrongDiagnostics,
-    m.ExchangeDiffers,
-)
+_WRONG_ANSWERS: Tolerated = (m.WrongAnswer,)
 """A smaller input has another answer, so these do not keep later steps from running."""
+_FAILURES = (*BREAKDOWNS, "misused", "not-started")
 _UNMET = ("missing-code", "extra-code")
 _PLACE = re.compile(r"(?<=\w)(?::\d+)+|\bline \d+|(?<=\w)\(\d+,\d+\)|^ *\d+ *(?=\|)")
 
@@ -45,10 +39,10 @@ class Sign(Struct, frozen=True, order=True):
     symptom: Symptom
 
     def __str__(self) -> str:
-        is_compared = self.side == "base" or self.symptom.code in ("prints", "exits")
-        return {"here": "here, ", "base": "on the base, "}[self.side] * is_compared + str(
-            self.symptom
-        )
+        if self.side == "base":
+            return f"on the base, {self.symptom}"
+        is_compared = self.symptom.code in ("prints", "exits")
+        return f"here, {self.symptom}" if is_compared else str(self.symptom)
 
 
 class SameFault(Struct, frozen=True):
@@ -106,52 +100,39 @@ def wanted_from(signs: frozenset[Sign]) -> SameFault | None:
 
 
 def _signs_alone(execution: Execution) -> Iterator[Sign]:
-    return (
-        Sign("here", each)
-        for each in symptoms_of(execution)
-        if each.code in (*BREAKDOWNS, *_UNMET, "misused", "not-started")
-    )
+    symptoms = symptoms_of(execution)
+    return (Sign("here", symptom) for symptom in symptoms if symptom.code in (*_FAILURES, *_UNMET))
 
 
 def _disagreements(ours: Execution, theirs: Execution) -> Iterator[Sign]:
-    sides: dict[Literal["here", "base"], tuple[Execution, Execution]] = {
-        "here": (ours, theirs),
-        "base": (theirs, ours),
-    }
-    broken = {
-        side: {s for s in symptoms_of(one) if s.code in (*BREAKDOWNS, "misused", "not-started")}
-        for side, (one, _) in sides.items()
-    }
-    if any(broken.values()):
+    here, base = symptoms_of(ours), symptoms_of(theirs)
+    signs = [Sign("here", one) for one in here] + [Sign("base", one) for one in base]
+    if broken := [sign for sign in signs if sign.symptom.code in _FAILURES]:
         # What both do is no disagreement.
-        here, base = ({each.in_any_revision() for each in own} for own in broken.values())
-        yield from (Sign(side, s) for side, own in broken.items() for s in own if here != base)
+        if _failures(here) != _failures(base):
+            yield from broken
         return
     # Annotations that one side meets, it must go on meeting.
-    for side, (one, _) in sides.items():
-        unmet = (each for each in symptoms_of(one) if each.code in _UNMET)
-        yield from (Sign(side, Symptom("unmet", each.step, each.code)) for each in unmet)
-    lines = [
-        Sign(side, each)
-        for side, (one, other) in sides.items()
-        for each in _lines(one) - _lines(other)
-    ]
-    lines = lines or [
-        Sign(side, each)
-        for side, (one, other) in sides.items()
-        for each in _failed_assertions(one) - _failed_assertions(other)
-    ]
-    yield from lines
-    for side, (one, other) in sides.items() if not lines else ():
-        yield from (Sign(side, each) for each in _statuses(one) - _statuses(other))
-    if (
-        not lines
-        and _statuses(ours) == _statuses(theirs)
-        and list(_output(ours)) != list(_output(theirs))
-    ):
-        yield Sign(
-            "here", Symptom("prints", "", "the same lines, with another order, place or line end")
-        )
+    for sign in signs:
+        if sign.symptom.code in _UNMET:
+            yield Sign(sign.side, Symptom("unmet", sign.symptom.step, sign.symptom.code))
+    yield from _differences(ours, theirs)
+
+
+def _failures(symptoms: frozenset[Symptom]) -> set[Symptom]:
+    return {symptom.in_any_revision() for symptom in symptoms if symptom.code in _FAILURES}
+
+
+def _differences(ours: Execution, theirs: Execution) -> list[Sign]:
+    """Those of the plainest kind in which the two sides differ."""
+    for aspect in (_lines, _failed_assertions, _statuses):
+        here, base = Counter(aspect(ours)), Counter(aspect(theirs))
+        if here != base:
+            return [Sign("here", s) for s in here - base] + [Sign("base", s) for s in base - here]
+    if list(_output(ours)) == list(_output(theirs)):
+        return []
+    what = "the same lines, with another order, place or line end"
+    return [Sign("here", Symptom("prints", "", what))]
 
 
 def _output(execution: Execution) -> Iterator[tuple[str, str]]:
@@ -163,7 +144,8 @@ def _output(execution: Execution) -> Iterator[tuple[str, str]]:
                 text = decode(
                     normalized(content, result.seen, normalizers_for(entry, target, content))
                 )
-                text = text.replace(entry.transcript.salt, "status") if entry.transcript else text
+                if script := result.step.script:
+                    text = text.replace(script.separator, "status")
                 yield from ((str(result.step.name), line) for line in text.splitlines(True))
 
 

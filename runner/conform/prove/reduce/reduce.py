@@ -10,17 +10,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conform.common.text import count, decode, encode
-from conform.corpus.annotations import built_in
-from conform.corpus.annotations.reading import rules_for
 from conform.corpus.configs import in_configs
 from conform.corpus.discovery import discover
 from conform.corpus.goldens import orphans
 from conform.corpus.loading import MAY_LACK, as_far_as_read, load
-from conform.corpus.project import Project
 from conform.corpus.stores.store import Store
 from conform.engine.engine import Engine
 from conform.engine.pool import answers
 from conform.engine.skips import skipped_entry
+from conform.model.checks import dialects_of
 from conform.model.edits import DiskChange, Edit
 from conform.model.entry import Entry
 from conform.model.findings import Fault, fault, notes
@@ -193,7 +191,7 @@ def reduce(
             show(state)
 
         workers = engine.request.jobs or processor_count()
-        Search(files, test, improved, workers, partial(_annotated_from, entry)).run()
+        Search(files, test, improved, workers, partial(_answer_start, entry)).run()
         if not wanted.is_met(trials.signs([{}])[0]):
             message = f"{entry.id} does not show the fault each time"
             raise fault("cannot-reduce", message, entry.path, help="make the entry repeatable")
@@ -210,7 +208,7 @@ def _copy(engine: Engine, tester: Tester, wanted: SameFault, entry: Entry, name:
         with writing(old.root, engine.note) as writer, uninterrupted():
             name, changes = copy_entry(writer, old, tester.store, entry, name)
             undo.callback(_take_back, engine, changes)
-        project = Project(old.root, timeout_scale=old.timeout_scale)
+        project = old.reread()
         stores = [
             each for each in in_configs(project, discover(project, name)) if isinstance(each, Store)
         ]
@@ -248,9 +246,9 @@ def _write(engine: Engine, store: Store, old: Changes, new: Changes) -> None:
         writer.write(changes)
 
 
-def _annotated_from(entry: Entry, name: str, line: bytes) -> int:
-    """Where a line's first annotation starts, with the space before it."""
-    text, rules = decode(line), rules_for(entry, name)
-    patterns = (each.pattern or built_in.marker(each.comment or "") for each in rules)
-    starts = [match.start() for each in patterns if (match := each.search(text))]
-    return len(encode(text[: min(starts)].rstrip())) if starts else len(line)
+def _answer_start(entry: Entry, name: str, line: bytes) -> int:
+    """Where the answers in a line start, with the space before them."""
+    text = decode(line)
+    starts = [dialect.answer_start(entry, name, text) for dialect in dialects_of(entry)]
+    start = min((start for start in starts if start is not None), default=None)
+    return len(line) if start is None else len(encode(text[:start].rstrip()))

@@ -1,6 +1,6 @@
 """The same test as a script, for another reducer such as Shrink Ray or C-Vise.
 
-The script runs this module in a folder with the reducer's own versions of the package's files.
+The script runs in a folder with the reducer's own versions of the package's files.
 It exits with 0 if they show the fault.
 """
 
@@ -16,13 +16,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conform.common.text import some, visible
+from conform.common.text import some
 from conform.corpus.project import Project
 from conform.engine.engine import Engine
 from conform.engine.progress import Silent
 from conform.engine.request import Request, Selection
 from conform.model.edits import FileChange
-from conform.model.findings import Fault, fault, from_exception
+from conform.model.findings import fault
+from conform.model.forms import Forms
 from conform.model.results import Report
 from conform.prove.reduce.fault import SameFault, Tester
 from conform.prove.reduce.reduce import Trials, as_changes, input_of, testers
@@ -31,7 +32,6 @@ from conform.subject.build import with_command
 from conform.system.environment import search_path
 from conform.system.paths import abspath, temporary_directory
 from conform.system.programs import as_executable
-from conform.system.signals import Interrupted, raise_on_signals
 from conform.writer.writer import writing
 
 
@@ -67,7 +67,7 @@ def write_script(
     root, entry = tester.project.root, tester.store.id
     test = _Test(root, entry, base, request, wanted, tester.may_lack, search_path())
     setup = msgspec.json.encode(test, enc_hook=str, order="deterministic").decode()
-    command = [sys.executable, "-P", "-m", "conform.prove.reduce.script", setup]
+    command = [sys.executable, "-P", "-m", "conform.cli.prove.reduce_script", setup]
     with temporary_directory() as folder, writing(root, engine.note) as writer:
         made = Path(as_executable(command, f"{folder}/{os.path.basename(path)}"))
         target = writer.vacant(abspath(Path(path).with_name(made.name)))
@@ -93,9 +93,10 @@ def _candidate(files: Files, argument: str) -> Files:
     return files | found
 
 
-def _shows_the_fault(test: _Test, argument: str) -> bool:
+def shows_the_fault(setup: str, argument: str, forms: Forms) -> bool:
+    test = msgspec.json.decode(setup, type=_Test)
     os.environ["PATH"] = test.path
-    project = Project(test.root, timeout_scale=test.request.timeout_scale)
+    project = Project(test.root, forms, timeout_scale=test.request.timeout_scale)
     engine = Engine(project, test.request, Report("reduce"), Silent())
     with engine.cleanup, testers(engine, test.base) as (first, *_):
         tester = replace(first, may_lack=test.may_lack)
@@ -106,17 +107,3 @@ def _shows_the_fault(test: _Test, argument: str) -> bool:
                 [as_changes(entry, executables, files, _candidate(files, argument))]
             )
         return test.wanted.is_met(signs)
-
-
-if __name__ == "__main__":
-    raise_on_signals()
-    try:
-        sys.exit(
-            not _shows_the_fault(
-                msgspec.json.decode(sys.argv[1], type=_Test), "".join(sys.argv[2:3])
-            )
-        )
-    except Interrupted as interrupt:
-        sys.exit(128 + interrupt.number)
-    except (Fault, OSError) as error:
-        sys.exit("\n".join(visible(each.message) for each in from_exception(error)))

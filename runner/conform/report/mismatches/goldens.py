@@ -12,7 +12,8 @@ from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding, Line, notes
 from conform.model.goldens import GoldenName, file_target
 from conform.model.mismatches import OutputDiffers, TreeDiffers
-from conform.model.schema.steps import Mode, Step
+from conform.model.schema.steps import Mode
+from conform.model.step import Step
 from conform.report.excerpts import MOST_LINES, diff, diff_line, quoted
 from conform.system.paths import normpath
 

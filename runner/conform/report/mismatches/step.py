@@ -7,17 +7,15 @@ from msgspec.structs import replace
 from conform.common.paths_in_text import with_aliases
 from conform.common.text import clip, some
 from conform.model import mismatches as m
-from conform.model.entry import Diagnostic, Entry
+from conform.model.diagnostics import Diagnostic
+from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding, Line
 from conform.model.goldens import EXIT, STREAMS, GoldenName
 from conform.model.observation import Observation, UnexpectedFile
-from conform.model.schema.steps import Step
 from conform.model.schema.values import NONZERO
-from conform.model.transcript import SKIP_STATUS
+from conform.model.step import Step
 from conform.report.excerpts import quoted
-from conform.report.mismatches.assertions import assertion_finding
 from conform.report.mismatches.goldens import golden_finding, tree_finding
-from conform.report.mismatches.inline import diagnostic_findings, exchange_finding
 from conform.system.signals import signal_name
 
 
@@ -26,13 +24,14 @@ def step_findings(
 ) -> list[Finding]:
     findings: list[Finding] = []
     for mismatch in mismatches:
+        # A wrong exit status comes first, and has quoted the output already.
+        output = () if findings else _printed(seen)
         if isinstance(mismatch, m.WrongCodes):
-            # A wrong exit status comes first, and has quoted the output already.
-            findings += _code_findings(mismatch, () if findings else _printed(seen))
-        elif isinstance(mismatch, m.WrongDiagnostics):
-            findings += diagnostic_findings(mismatch, entry, () if findings else _printed(seen))
+            findings += _code_findings(mismatch, output)
+        elif finding := _finding(mismatch, entry, step, seen):
+            findings.append(finding)
         else:
-            findings.append(_finding(mismatch, entry, step, seen))
+            findings += mismatch.findings(entry, output)
     if entry.gap or not all(_can_be_blessed(each, entry, step) for each in mismatches):
         findings = list(map(without_bless_advice, findings))
     return [replace(each, step=str(step.name), path=each.path or entry.path) for each in findings]
@@ -40,15 +39,14 @@ def step_findings(
 
 def _can_be_blessed(mismatch: m.Mismatch, entry: Entry, step: Step) -> bool:
     if isinstance(mismatch, m.WrongExit):
-        return step.name in entry.annotated or entry.may_bless_exit(
-            step.name, (*mismatch.expected, mismatch.actual)
-        )
+        may_move = entry.may_bless_exit((*mismatch.expected, mismatch.actual))
+        return step.reads_diagnostics or (step.status_from == "file" and may_move)
     if isinstance(mismatch, m.TreeDiffers):
         return not mismatch.oddities
     if isinstance(mismatch, m.OutputDiffers):
         is_stored = mismatch.golden is None or mismatch.golden.source in ("entry", "overlay")
         return is_stored and mismatch.actual is not None
-    return isinstance(mismatch, m.WrongCodes | m.WrongDiagnostics | m.ExchangeDiffers)
+    return isinstance(mismatch, m.Blessable)
 
 
 def without_bless_advice(finding: Finding) -> Finding:
@@ -64,59 +62,72 @@ def leak_finding(entry: Entry, leak: m.Leak) -> Finding:
     return Finding("leaked-process", f"still running at the end: {some(leak.names)}", entry.path)
 
 
-def _finding(mismatch: m.Mismatch, entry: Entry, step: Step, seen: Observation) -> Finding:
+def _finding(mismatch: m.Mismatch, entry: Entry, step: Step, seen: Observation) -> Finding | None:
+    """None for a mismatch that a form words itself."""
     match mismatch:
         case m.OutputDiffers():
             return golden_finding(mismatch, entry)
         case m.TreeDiffers():
             return tree_finding(mismatch, entry, step)
-        case m.ExchangeDiffers() | m.SessionEnded():
-            return exchange_finding(mismatch, entry)
-        case m.SessionSkipped():
-            return Finding(
-                "not-started", f"exited with {SKIP_STATUS}, which means that a program is missing"
-            )
+        case m.WrongExit():
+            return replace(_exit_finding(mismatch, entry, step), detail=_printed(seen))
         case m.NoSignal(actual):
             message = f"exited with {actual}, expected to die on {step.signal}"
             advice = "fix the subject, or correct the step's `signal`"
             return Finding("wrong-exit", message, detail=_printed(seen), status=actual, help=advice)
-        case m.AssertionFails():
-            return assertion_finding(mismatch)
-        case m.WrongExit(expected, actual, must_refuse):
-            wanted = '"nonzero"' if expected == NONZERO else " or ".join(map(str, expected))
-            message = f"exited with {actual}, expected {wanted}"
-            advice = "fix the subject, which must refuse this package, or set `exit` in [refusal]"
-            finding = Finding("wrong-exit", message, detail=_printed(seen), status=actual)
-            if step.name in entry.exit_goldens:
-                path = entry.place(GoldenName(step.name, EXIT).file())
-                advice = "fix the subject, or " + (
-                    "review it with `conform run --bless`"
-                    if entry.may_bless_exit(step.name, (*expected, actual))
-                    else "edit this file: bless only moves between 0 and a [refusal] status"
-                )
-                return replace(finding, path=path, help=advice)
-            return replace(finding, help=advice) if must_refuse else finding
+    if breakdown := _breakdown(mismatch, step, seen):
+        return Finding(*breakdown, detail=_printed(seen), help=_advice_for(mismatch, step))
+    return _obstacle(mismatch)
+
+
+def _exit_finding(wrong: m.WrongExit, entry: Entry, step: Step) -> Finding:
+    wanted = '"nonzero"' if wrong.expected == NONZERO else " or ".join(map(str, wrong.expected))
+    message = f"exited with {wrong.actual}, expected {wanted}"
+    finding = Finding("wrong-exit", message, status=wrong.actual)
+    if step.status_from == "file":
+        remedy = "edit this file: bless only moves between 0 and a [refusal] status"
+        if entry.may_bless_exit((*wrong.expected, wrong.actual)):
+            remedy = "review it with `conform run --bless`"
+        path = entry.place(GoldenName(step.name, EXIT).file())
+        return replace(finding, path=path, help=f"fix the subject, or {remedy}")
+    advice = "fix the subject, which must refuse this package, or set `exit` in [refusal]"
+    return replace(finding, help=advice) if wrong.must_refuse else finding
+
+
+def _advice_for(breakdown: m.Mismatch, step: Step) -> str:
+    match breakdown:
+        case m.CrashPrinted(is_built_in=True):
+            return (
+                "fix the subject; if the report is the intended answer, put it in a golden or an "
+                "`expect`, or set `crash_reports = false`"
+            )
+        case m.Unanswered(awaited) | m.TimedOut(_, awaited) if step.dialogue and "`^" in awaited:
+            return 'fix the subject or, for "straight after the last match", write `\\A` for `^`'
+    return ""
+
+
+def _obstacle(mismatch: m.Mismatch) -> Finding | None:
+    """The finding of a mismatch on which the step's output has no bearing."""
+    match mismatch:
+        case m.Skipped(status):
+            message = f"exited with {status}, which means that a program is missing"
+            return Finding("not-started", message)
         case m.NotStarted(reason):
             return Finding("not-started", f"cannot start: {reason}")
-        case m.WrongOrigin(origin):
-            cause = "a file of the package" if origin.in_package else "its `env`"
+        case m.WrongOrigin(origin) if origin.in_package:
+            message = f"because of a file of the package, the subject comes from {origin.path}"
             advice = (
                 "keep the current folder off the search path of `command` and `origin` (python -P)"
-                if origin.in_package
-                else "keep the subject's own value in the step's variable, as in `{source}:stubs`"
             )
-            message = f"because of {cause}, the subject comes from {origin.path}"
+            return Finding("wrong-origin", message, help=advice)
+        case m.WrongOrigin(origin):
+            message = f"because of its `env`, the subject comes from {origin.path}"
+            advice = "keep the subject's own value in the step's variable, as in `{source}:stubs`"
             return Finding("wrong-origin", message, help=advice)
         case m.SlowPattern(seconds):
             message = f"a pattern was still searching its output after {seconds:.3g} s"
             advice = "a pattern such as (a+)+ backtracks without end: rewrite it"
             return Finding("timed-out", message, help=advice)
-        case m.CrashPrinted(line, is_built_in=True):
-            advice = (
-                "fix the subject; if the report is the intended answer, put it in a golden or an "
-                "`expect`, or set `crash_reports = false`"
-            )
-            return Finding("crashed", f"printed `{clip(line)}`", detail=_printed(seen), help=advice)
         case m.TooLargeToCompare(reason):
             return Finding("too-much-output", f"too large to compare: {reason}")
         case m.PathEscaped(path):
@@ -127,13 +138,10 @@ def _finding(mismatch: m.Mismatch, entry: Entry, step: Step, seen: Observation) 
             return Finding("unexpected-file", some(map(_unexpected, files)))
         case m.CanaryCreated(path):
             return Finding("unexpected-file", f"the value created {path}")
-        case m.Unanswered(awaited) | m.TimedOut(_, awaited) if step.dialogue and "`^" in awaited:
-            advice = 'fix the subject or, for "straight after the last match", write `\\A` for `^`'
-            return Finding(*_breakdown(mismatch, step, seen), detail=_printed(seen), help=advice)
-    return Finding(*_breakdown(mismatch, step, seen), detail=_printed(seen))
+    return None
 
 
-def _breakdown(mismatch: m.Mismatch, step: Step, seen: Observation) -> tuple[str, str]:
+def _breakdown(mismatch: m.Mismatch, step: Step, seen: Observation) -> tuple[str, str] | None:
     """The code and the message of a mismatch that is best shown by what the step printed."""
     match mismatch:
         case m.Flooded(limit):
@@ -160,7 +168,7 @@ def _breakdown(mismatch: m.Mismatch, step: Step, seen: Observation) -> tuple[str
             return "not-started" if step.ready else "expect-failed", message
         case m.NothingRan(pattern):
             return "nothing-ran", f"nothing matches `{pattern}` with a count of at least one"
-    raise TypeError(f"no wording for {type(mismatch).__name__}")
+    return None
 
 
 def _unexpected(file: UnexpectedFile) -> str:

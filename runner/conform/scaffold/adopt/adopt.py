@@ -14,7 +14,6 @@ from conform.common.text import count, some
 from conform.corpus.cases.finding import found_in
 from conform.corpus.configs import in_configs
 from conform.corpus.naming import id_problem
-from conform.corpus.project import Project
 from conform.corpus.spelling import edited_toml, toml_text
 from conform.corpus.stores.store import Found
 from conform.engine.engine import Engine
@@ -191,7 +190,7 @@ def _text(survey: Survey, draft: Draft) -> str:
 def _engine_for(engine: Engine, group: str, report: Report) -> Engine:
     """An engine that has read the files as they are now."""
     request = replace(engine.request, selection=Selection((group,)))
-    project = Project(engine.project.root, timeout_scale=request.timeout_scale)
+    project = engine.project.reread()
     other = Engine(project, request, report, engine.progress)
     engine.cleanup.enter_context(other.cleanup)
     return other
@@ -201,7 +200,7 @@ def _best(engine: Engine, survey: Survey, path: str, draft: Draft) -> dict[str, 
     """The way to start the subject that passes most of a sample of cases."""
 
     def passes(tables: dict[str, Any]) -> int:
-        project = Project(engine.project.root, timeout_scale=engine.request.timeout_scale)
+        project = engine.project.reread()
         project.drafts[path] = _text(survey, replace(draft, tables=tables))
         if (suite := project.suite(posixpath.dirname(path))) is None:
             return 0
@@ -209,7 +208,7 @@ def _best(engine: Engine, survey: Survey, path: str, draft: Draft) -> dict[str, 
         engine.cleanup.enter_context(trial.cleanup)
         found = trial.applying(in_configs(project, found_in(suite)))
         sample = found[:: math.ceil(len(found) / _SAMPLE) or 1]
-        results = trial.results(sample, trial.prepare(sample), "trying")
+        results = trial.runner.results(sample, trial.prepare(sample), "trying")
         return sum(each.status == "passed" for each in results.values())
 
     return max([draft.tables, *draft.alternatives], key=passes)
@@ -222,7 +221,7 @@ def _null_survivors(engine: Engine) -> list[str]:
     )
     found: Sequence[Found] = [each for each in quiet.select() if each.id in passed]
     subjects = quiet.prepare(found)
-    results = quiet.results(
+    results = quiet.runner.results(
         found, null_subjects(quiet.project, subjects, found), "running against nothing"
     )
     return [

@@ -1,4 +1,4 @@
-"""`expect` assertions."""
+"""Whether an `expect` holds."""
 
 import re
 from typing import Any
@@ -7,32 +7,31 @@ from msgspec.structs import replace
 
 from conform.common.content import Content
 from conform.common.text import decode, encode
+from conform.forms.assertions import failures
+from conform.forms.assertions.failures import Failure
 from conform.judge import json_values
 from conform.judge.compare import json_of
 from conform.judge.output import has_replaced_text, is_small, normalized, normalizers_for
-from conform.model import mismatches
 from conform.model.entry import Entry
 from conform.model.goldens import file_target
-from conform.model.mismatches import AssertionFails
 from conform.model.observation import Observation
-from conform.model.schema.steps import Expect, Mode, Normalizer, Step
+from conform.model.schema.steps import Expect, Mode, Normalizer
+from conform.model.step import Step
 
 _CR_IN_PATTERN = re.compile(r"\r|(?<!\\)(?:\\\\)*\\(?:r|x0[dD]|015)")
 
 
-def check_expect(
-    expect: Expect, entry: Entry, step: Step, seen: Observation
-) -> AssertionFails | None:
+def check_expect(expect: Expect, entry: Entry, step: Step, seen: Observation) -> Failure | None:
     contents = [seen.content(expect.target)]
     if expect.other_file:
         contents.append(seen.files.get(expect.other_file))
     sides: list[Any] = []
     for is_other, content in enumerate(contents):
         if content is None:
-            return mismatches.FileMissing(expect, bool(is_other))
+            return failures.FileMissing(expect, bool(is_other))
         sides.append(content)
     if expect.other_file in seen.altered:
-        return mismatches.ReferenceAltered(expect)
+        return failures.ReferenceAltered(expect)
     if seen.crlf_as_lf and _is_about_cr(expect, sides[1:]):
         seen = replace(seen, crlf_as_lf=False)
     rules = normalizers_for(entry, expect.target, sides[0])
@@ -61,7 +60,7 @@ def count_lines(data: bytes) -> int:
     return data.removesuffix(b"\n").count(b"\n") + 1 if data else 0
 
 
-def check_text(expect: Expect, data: bytes) -> AssertionFails | None:
+def check_text(expect: Expect, data: bytes) -> Failure | None:
     if expect.equals is not None:
         holds = data == encode(expect.equals)
     elif expect.contains is not None:
@@ -72,7 +71,7 @@ def check_text(expect: Expect, data: bytes) -> AssertionFails | None:
         holds = bool(pattern.search(decode(data))) != expect.forbids
     else:
         holds = count_lines(data) == expect.count
-    return None if holds else mismatches.WrongText(expect, data)
+    return None if holds else failures.WrongText(expect, data)
 
 
 def _check_files(
@@ -81,7 +80,7 @@ def _check_files(
     other: Content,
     rules: tuple[Normalizer, ...],
     seen: Observation,
-) -> AssertionFails | None:
+) -> Failure | None:
     """Large files are compared without being loaded, unless something in them may be replaced."""
     if content.same_as(other):
         return _check_sameness(expect, True, other, content)
@@ -95,33 +94,29 @@ def _check_files(
     return _check_sameness(expect, expected == actual, expected, actual)
 
 
-def _check_sameness(
-    expect: Expect, same: bool, expected: object, actual: object
-) -> AssertionFails | None:
+def _check_sameness(expect: Expect, same: bool, expected: object, actual: object) -> Failure | None:
     if expect.same_as:
-        return None if same else mismatches.NotTheSame(expect, expected, actual)
-    return mismatches.NotDifferent(expect) if same else None
+        return None if same else failures.NotTheSame(expect, expected, actual)
+    return failures.NotDifferent(expect) if same else None
 
 
-def _check_json(
-    expect: Expect, texts: list[bytes], mode: Mode, tolerance: float
-) -> AssertionFails | None:
+def _check_json(expect: Expect, texts: list[bytes], mode: Mode, tolerance: float) -> Failure | None:
     """`texts` holds the target and, if the assertion names one, the other file."""
     values = []
     for is_other, text in enumerate(texts):
         try:
             values.append(json_values.at_pointer(json_of(text, mode), expect.at or ""))
         except ValueError as error:
-            return mismatches.NoSuchValue(expect, bool(is_other), text, str(error))
+            return failures.NoSuchValue(expect, bool(is_other), text, str(error))
         if values[-1] is json_values.MISSING:
-            return mismatches.NoSuchValue(expect, bool(is_other), text, "")
+            return failures.NoSuchValue(expect, bool(is_other), text, "")
     if expect.other_file:
         actual, other = values
         return _check_sameness(expect, json_values.equal(other, actual, tolerance), other, actual)
     return _check_value(expect, values[0], tolerance)
 
 
-def _check_value(expect: Expect, value: Any, tolerance: float) -> AssertionFails | None:
+def _check_value(expect: Expect, value: Any, tolerance: float) -> Failure | None:
     if expect.equals is not None:
         holds = json_values.equal(json_values.from_toml(expect.equals), value, tolerance)
     elif pattern := expect.matches or expect.lacks_match:
@@ -134,9 +129,9 @@ def _check_value(expect: Expect, value: Any, tolerance: float) -> AssertionFails
             value, expect.lacks if expect.contains is None else expect.contains, tolerance
         )
         if found is None:
-            return mismatches.UnsearchableValue(expect, value)
+            return failures.UnsearchableValue(expect, value)
         holds = found == (expect.lacks is None)
-    return None if holds else mismatches.WrongValue(expect, value, tolerance)
+    return None if holds else failures.WrongValue(expect, value, tolerance)
 
 
 def _contains(value: Any, part: Any, tolerance: float) -> bool | None:

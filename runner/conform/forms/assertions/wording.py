@@ -3,47 +3,48 @@
 from conform.common.changes import common_start
 from conform.common.content import Content
 from conform.common.text import clip, count, decode, encode
+from conform.forms.assertions import failures
+from conform.forms.assertions.failures import Failure
+from conform.forms.assertions.judging import check_text, count_lines
 from conform.judge import json_values
-from conform.judge.expect import check_text, count_lines
 from conform.judge.output import line_of
-from conform.model import mismatches as m
 from conform.model.findings import Detail, Finding, notes
 from conform.model.schema.steps import Expect
 from conform.report.excerpts import diff, quoted
 from conform.report.mismatches.goldens import CRLF_ADVICE, json_pair, json_text
 
 
-def assertion_finding(mismatch: m.AssertionFails) -> Finding:
-    expect = mismatch.expect
+def assertion_finding(failure: Failure) -> Finding:
+    expect = failure.expect
     what = expect.file or expect.target.kind
     place = f" at {expect.at}" if expect.at else ""
-    problem, detail = _problem(mismatch, expect)
-    text = mismatch.actual if isinstance(mismatch, m.WrongText) else b""
+    problem, detail = _problem(failure, expect)
+    text = failure.actual if isinstance(failure, failures.WrongText) else b""
     is_line_ends = b"\r\n" in text and not check_text(expect, text.replace(b"\r\n", b"\n"))
     advice = CRLF_ADVICE if is_line_ends else ""
-    if isinstance(mismatch, m.ReferenceAltered):
+    if isinstance(failure, failures.ReferenceAltered):
         advice = "fix the subject, or compare with a copy of it"
     return Finding("expect-failed", f"{what}{place} {problem}", detail=detail, help=advice)
 
 
-def _problem(mismatch: m.AssertionFails, expect: Expect) -> tuple[str, Detail]:
+def _problem(failure: Failure, expect: Expect) -> tuple[str, Detail]:
     about_other = f"cannot be compared: {expect.other_file} "
-    match mismatch:
-        case m.FileMissing(other=other):
+    match failure:
+        case failures.FileMissing(other=other):
             return f"{about_other * other}does not exist", ()
-        case m.NoSuchValue(other=other, text=text, syntax_error=error):
+        case failures.NoSuchValue(other=other, text=text, syntax_error=error):
             lack = f"is not JSON: {error}" if error else "has no such value"
             return about_other * other + lack, quoted(text, 8)
-        case m.ReferenceAltered():
+        case failures.ReferenceAltered():
             return f"{about_other}was changed by the subject", ()
-        case m.WrongText(actual=data):
+        case failures.WrongText(actual=data):
             return _text_problem(expect, data)
-        case m.WrongValue():
-            return _value_problem(expect, mismatch)
-        case m.UnsearchableValue(actual=value):
+        case failures.WrongValue():
+            return _value_problem(expect, failure)
+        case failures.UnsearchableValue(actual=value):
             part = expect.lacks if expect.contains is None else expect.contains
             return f"is {json_text(value)}, which cannot be searched for `{part}`", ()
-        case m.NotTheSame(expected=expected, actual=actual):
+        case failures.NotTheSame(expected=expected, actual=actual):
             return f"is not the same as {expect.same_as}", _difference(expected, actual)
     return f"does not differ from {expect.differs_from}", ()
 
@@ -60,7 +61,7 @@ def _text_problem(expect: Expect, data: bytes) -> tuple[str, Detail]:
     return _not_found(expect), quoted(data)
 
 
-def _value_problem(expect: Expect, wrong: m.WrongValue) -> tuple[str, Detail]:
+def _value_problem(expect: Expect, wrong: failures.WrongValue) -> tuple[str, Detail]:
     value, shown = wrong.actual, notes(json_text(wrong.actual))
     if expect.equals is not None:
         wanted = json_values.from_toml(expect.equals)

@@ -19,7 +19,7 @@ _BODY = (
 @cache
 def _patterns(comment: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     start = re.escape(comment.strip())
-    return re.compile(rf"\s*{start}~"), re.compile(rf"{start}~{_MARKS} *(?:{_BODY})")
+    return re.compile(rf"\s*({start})~"), re.compile(rf"{start}~{_MARKS} *(?:{_BODY})")
 
 
 @cache
@@ -32,12 +32,10 @@ def marker(comment: str) -> re.Pattern[str]:
 def matches(comment: str, line: str) -> Iterator[re.Match[str]]:
     """The annotations on a line. Each runs to the next, or to the end."""
     start, whole = _patterns(comment)
-    starts = [
-        (each.start(), each.end() - len(comment.strip()) - 1) for each in start.finditer(line)
-    ]
-    ends = [*(before for before, _ in starts[1:]), len(line)]
-    for (_, begin), end in zip(starts, ends, strict=False):
-        match = whole.fullmatch(line, begin, end)
+    marks = list(start.finditer(line))
+    ends = [*(mark.start() for mark in marks[1:]), len(line)]
+    for mark, end in zip(marks, ends, strict=False):
+        match = whole.fullmatch(line, mark.start(1), end)
         if match and not _is_slip(match["level"] or ""):
             yield match
 

@@ -1,0 +1,1 @@
+"""Annotations: answers that stand beside the lines that cause them."""

@@ -1,0 +1,194 @@
+"""Annotations as a dialect."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import ClassVar, Self
+
+from msgspec.structs import replace
+
+from conform.common.lines import Lines
+from conform.forms.annotations import applying
+from conform.forms.annotations.annotation import PROVENANCE, Annotation, rules_for
+from conform.forms.annotations.built_in import marker
+from conform.forms.annotations.judging import WrongDiagnostics, has_place, judge_diagnostics
+from conform.forms.annotations.reading import read_annotations
+from conform.model.checks import (
+    Alarm,
+    Answers,
+    Declined,
+    Dialect,
+    Differences,
+    Recording,
+    Rewrite,
+    Statement,
+    StepRun,
+)
+from conform.model.entry import Entry
+from conform.model.findings import Fault, Finding
+from conform.model.goldens import golden_name_of
+from conform.model.mismatches import Mismatch, SourceDiffers
+from conform.model.tree import Tree
+
+
+class Silence(SourceDiffers, frozen=True):
+    """A step prints nothing, in an entry that has no other answer than to say so."""
+
+    step: str
+
+
+class Annotations(Dialect, frozen=True):
+    noun: ClassVar[str] = "annotation"
+    label: ClassVar[str] = "codes"
+
+    written: tuple[Annotation, ...]
+    unreadable: tuple[Finding, ...]
+    expected: applying.ByStep = {}
+    """The diagnostics of each step that is held against annotations, in this configuration."""
+    default_file: str | None = None
+    """The file that a diagnostic with no path is in."""
+
+    @classmethod
+    def read(cls, entry: Entry) -> Self:
+        written, unreadable = read_annotations(entry)
+        return cls(tuple(written), tuple(unreadable))
+
+    def apply(self, entry: Entry, config: str | None) -> Entry:
+        if self.unreadable:
+            raise Fault(*self.unreadable)
+        grouped = applying.by_step(entry, self.written)
+        for annotation in self.written:
+            if annotation.kind == "args" and annotation.holds_in(config):
+                entry = applying.with_args(entry, annotation)
+        entry = applying.with_goldens_and_statuses(entry, grouped, config)
+        may_annotate = self._may_annotate(entry)
+        expected = applying.expected_diagnostics(entry, grouped, config, may_annotate=may_annotate)
+        for step in entry.steps:
+            if step.name in expected:
+                follows = step.status_from == "step"
+                entry = entry.with_step(
+                    replace(step, states_diagnostics=True, status_follows=follows)
+                )
+        return entry.with_check(replace(self, expected=expected, default_file=self._file(entry)))
+
+    def _may_annotate(self, entry: Entry) -> bool:
+        """A comment can hide the bug that an input guards, so none is added unasked."""
+        return bool(self.written or (entry.case and not entry.case.has_golden_files))
+
+    def _file(self, entry: Entry) -> str | None:
+        if entry.case:
+            return entry.case.path_of(entry.case.file)
+        files = {annotation.file for annotation in self.written}
+        files = files or {name for name in entry.package.files if rules_for(entry, name)}
+        return files.pop() if len(files) == 1 else None
+
+    def states_an_answer(self, entry: Entry) -> bool:
+        return any(map(_is_an_answer, self.written))
+
+    def advice(self, entry: Entry) -> str:
+        if not self.expected:
+            return ""
+        return "annotate each diagnostic, say `clean`, or use `conform run --bless`"
+
+    def judge(self, run: StepRun) -> Iterable[Mismatch]:
+        if run.step.name not in self.expected:
+            return ()
+        return judge_diagnostics(run, self.expected[run.step.name], self.default_file)
+
+    def spells_out(self, run: StepRun, alarm: Alarm) -> bool:
+        messages = (annotation.message for annotation in self.expected.get(run.step.name, ()))
+        return bool(alarm.words) and any(
+            alarm.words in text and text in alarm.line for text in messages
+        )
+
+    def follow(self, entry: Entry, changed: Tree) -> Entry:
+        """In a file whose lines have shifted, annotations match without their line."""
+        names = {annotation.file for annotation in self.written} & changed.files.keys()
+        shifted = {name for name in names if self._has_shifted(name, entry.package, changed)}
+        expected = {
+            step: [replace(one, line=None) if one.file in shifted else one for one in own]
+            for step, own in self.expected.items()
+        }
+        return entry.with_check(replace(self, expected=expected))
+
+    def _has_shifted(self, name: str, before: Tree, after: Tree) -> bool:
+        old, new = (Lines(tree.read(name).read()).texts for tree in (before, after))
+        if len(old) != len(new):
+            return True
+        present = set(new)
+        for annotation in (one for one in self.written if one.file == name):
+            line = old[annotation.at - 1]
+            if line[slice(*annotation.spans[""])] not in new[annotation.at - 1] and line in present:
+                return True
+        return False
+
+    def statements(self) -> Iterator[Statement]:
+        for one in self.written:
+            if one.kind in PROVENANCE:
+                yield Statement(one.file, one.at, f"{one.kind}: {one.text}", "provenance")
+                continue
+            said = (one.kind, one.text, one.wording, one.optional, one.one_of, one.some_of)
+            text = repr((*said, one.configs))
+            if one.kind in ("args", "exit"):
+                yield Statement(one.file, one.at, text, "setting")
+            else:
+                stream = "" if one.is_about_diagnostics else one.kind
+                yield Statement(one.file, one.at, text, stream=stream)
+
+    def input_in(self, entry: Entry, name: str) -> list[str] | None:
+        if not rules_for(entry, name):
+            return None
+        lines = Lines(entry.package.read(name).read()).texts
+        own = [annotation for annotation in self.written if annotation.file == name]
+        for annotation in reversed(own):
+            (start, end), line = annotation.spans[""], lines[annotation.at - 1]
+            lines[annotation.at - 1] = line[:start].rstrip() + line[end:]
+        return [line.rstrip() for line in lines if line.strip()]
+
+    def answer_start(self, entry: Entry, name: str, line: str) -> int | None:
+        patterns = [rule.pattern or marker(rule.comment or "") for rule in rules_for(entry, name)]
+        matches = filter(None, (pattern.search(line) for pattern in patterns))
+        return min((match.start() for match in matches), default=None)
+
+    def propose(
+        self, run: StepRun, mismatches: Sequence[Mismatch], recording: Recording
+    ) -> Answers:
+        for wrong in _wrong_diagnostics(mismatches):
+            if wrong.unmet_tags or not all(has_place(run.entry, one) for one in wrong.extra):
+                raise Declined("only a diagnostic with a line of its own can be annotated")
+        return {}
+
+    def can_hold(self, entry: Entry, golden: str) -> bool:
+        name = golden_name_of(golden)
+        if not (name.file() == golden and name.target.is_stream and self._may_annotate(entry)):
+            return False
+        return any(rule.comment or rule.means == name.target.kind for rule in entry.rules)
+
+    def states_after(self, entry: Entry, differences: Sequence[SourceDiffers]) -> bool:
+        wrongs = _wrong_diagnostics(differences)
+        gone = {annotation.key for wrong in wrongs for annotation in wrong.missing}
+        kept = [annotation for annotation in self.written if annotation.key not in gone]
+        return any(wrong.extra for wrong in wrongs) or any(map(_is_an_answer, kept))
+
+    def silence(self, entry: Entry, *, has_room: bool) -> SourceDiffers | None:
+        if not self.expected or (has_room and not self.written):
+            return None
+        return Silence(next(iter(self.expected)))
+
+    def rewrite(self, entry: Entry, asked: Differences, goldens: Answers) -> dict[str, Rewrite]:
+        from conform.forms.annotations.rewriting import Rewriter
+
+        rewriter = Rewriter(entry, self.written)
+        rewriter.mend({config: _wrong_diagnostics(own) for config, own in asked.items()})
+        silent = [one.step for own in asked.values() for one in own if isinstance(one, Silence)]
+        for step in sorted(set(silent)):
+            rewriter.say_clean(step)
+        for file, blob in goldens.items():
+            rewriter.restate(file, blob.data if blob else b"")
+        return rewriter.rewrites()
+
+
+def _is_an_answer(annotation: Annotation) -> bool:
+    return annotation.is_about_diagnostics and not annotation.optional
+
+
+def _wrong_diagnostics(mismatches: Iterable[Mismatch]) -> list[WrongDiagnostics]:
+    return [mismatch for mismatch in mismatches if isinstance(mismatch, WrongDiagnostics)]

@@ -1,0 +1,1 @@
+"""`expect`, `ran`, and the other keys by which a step checks its own output."""

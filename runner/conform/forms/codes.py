@@ -1,0 +1,108 @@
+"""The codes that refuses.txt, a header or a variant lists."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from conform.common.text import text_of_file, with_text
+from conform.corpus.refuses import parse_refuses, parse_token, tokens
+from conform.judge.refusal import check_codes, diagnostics, unpaired
+from conform.model.checks import Alarm, Answers, Check, Declined, Recording, StepRun
+from conform.model.diagnostics import Diagnostic, Expected
+from conform.model.entry import Entry
+from conform.model.findings import Fault
+from conform.model.layout import REFUSES
+from conform.model.mismatches import Mismatch
+from conform.model.tree import Blob
+
+
+class Codes(Check, frozen=True):
+    """Where a dialect states a step's diagnostics, it reads the list too."""
+
+    def states_an_answer(self, entry: Entry) -> bool:
+        return bool(entry.refuses and entry.refuses.codes)
+
+    def advice(self, entry: Entry) -> str:
+        if entry.refuses is None:
+            return ""
+        return "list the expected codes in refuses.txt, or record them with `conform run --bless`"
+
+    def judge(self, run: StepRun) -> Iterator[Mismatch]:
+        if run.refuses is None or run.step.states_diagnostics:
+            return
+        if wrong := check_codes(run.refuses, run.entry.refusal, run.seen):
+            yield wrong
+
+    def spells_out(self, run: StepRun, alarm: Alarm) -> bool:
+        pattern, refuses = run.entry.refusal.pattern, run.entry.refuses
+        if not (pattern and refuses and (match := pattern.search(alarm.line))):
+            return False
+        code = match.groupdict().get("code") or ""
+        return any(listed.code.lower() == code.lower() for listed in refuses.codes)
+
+    def propose(
+        self, run: StepRun, mismatches: Sequence[Mismatch], recording: Recording
+    ) -> Answers:
+        refuses, refusal = run.refuses, run.entry.refusal
+        if refuses is None or recording.listed is None or run.step.states_diagnostics:
+            return {}
+        printed = diagnostics(refusal, run.seen)
+        if not printed:
+            raise Declined("the subject printed no diagnostic")
+        missing, extra = unpaired(refuses.codes, printed, refusal)
+        if refusal.repeats == "ignore":
+            gone = {str(code).lower() for code in missing}
+            missing = [code for code in refuses.codes if str(code).lower() in gone]
+        if (refuses.further or refusal.further == "allow") and len(missing) < len(refuses.codes):
+            # Further codes stay unlisted, but a listed one that moved is followed.
+            moved = {listed.code.lower() for listed in missing}
+            extra = [new for new in extra if new.code.lower() in moved]
+        if not (missing or extra):
+            return {}
+        text = _with_codes(text_of_file(recording.listed), missing, extra)
+        return {REFUSES: Blob(with_text(recording.listed, text))}
+
+
+def _with_codes(text: str, missing: list[Expected], extra: list[Diagnostic]) -> str:
+    """Extra codes take the places of missing ones, and the rest go last. All else stays."""
+    gone, new = Counter(missing), sorted(extra, key=str)
+    parts, position = [], 0
+    for token in tokens(text):
+        listed = parse_token(token[0])
+        if listed is None or gone[listed] < 1:
+            continue
+        gone[listed] -= 1
+        start, end = token.span()
+        if new:
+            chosen = next((one for one in new if one.code.lower() == listed.code.lower()), new[0])
+            new.remove(chosen)
+            replacement = _written(chosen, listed)
+        else:
+            replacement, end = "", _past_separator(text, start, end)
+        parts += [text[position:start], replacement]
+        position = end
+    edited = "".join(parts) + text[position:]
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if new and edited and not edited.endswith("\n"):
+        edited += newline
+    return edited + "".join(_written(printed, Expected()) + newline for printed in new)
+
+
+def _written(printed: Diagnostic, like: Expected) -> str:
+    """A diagnostic's text, with as much of its place as the one that it replaces had."""
+    line = printed.line if like.line is not None else None
+    wanted = Expected(printed.code, printed.path, line) if like.path else Expected(printed.code)
+    for text in (str(wanted), f'"{wanted}"'):
+        with suppress(Fault):
+            if parse_refuses(text, "").codes == (wanted,):
+                return text
+    raise Declined(f"refuses.txt cannot hold the code `{wanted}`")
+
+
+def _past_separator(text: str, start: int, end: int) -> int:
+    """Where to cut to, so that removing a code leaves no stray comma or empty line."""
+    rest = text[end : end + 200]
+    after = rest.lstrip(", \t")
+    if text[start - 1 : start] in ("", "\n"):
+        after = after.removeprefix("\r").removeprefix("\n")
+    return end + len(rest) - len(after)

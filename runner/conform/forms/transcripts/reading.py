@@ -1,0 +1,54 @@
+"""Reading a cram or prysk file."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from conform.common.content import Content
+from conform.common.lines import Lines
+from conform.common.text import clip
+from conform.model.findings import Fault, Finding, fault
+
+INDENT = "  "
+_COMMAND, _CONTINUED = f"{INDENT}$ ", f"{INDENT}> "
+
+
+class Exchange(Struct, frozen=True):
+    line: int
+    command: tuple[str, ...]
+    expected: tuple[str, ...] = ()
+    """The lines of output, without their indent. The last may be a status, as in `[1]`."""
+
+    @property
+    def output_lines(self) -> range:
+        """The numbers of the expected lines."""
+        start = self.line + len(self.command)
+        return range(start, start + len(self.expected))
+
+
+def read_exchanges(content: Content, place: str) -> Iterator[Exchange]:
+    if content.size > 16 << 20 or b"\0" in content.read():
+        raise fault("bad-entry", f"{place} is not a text of at most 16 MiB", place)
+    lines, at = Lines(content.read()).texts, 0
+    while at < len(lines):
+        line = lines[at]
+        if line.startswith(_COMMAND):
+            exchange = _exchange_at(lines, at)
+            yield exchange
+            at += len(exchange.command) + len(exchange.expected)
+        elif line.startswith(INDENT) and line.strip():
+            message = f"`{clip(line.strip(), 60)}` is indented as output, but follows no command"
+            raise Fault(Finding("bad-entry", message, place, at + 1))
+        else:
+            at += 1
+
+
+def _exchange_at(lines: Sequence[str], start: int) -> Exchange:
+    output = start + 1
+    while output < len(lines) and lines[output].startswith(_CONTINUED):
+        output += 1
+    end = output
+    while end < len(lines) and lines[end].startswith(INDENT) and lines[end][:4] != _COMMAND:
+        end += 1
+    command = tuple(line[len(_COMMAND) :] for line in lines[start:output])
+    return Exchange(start + 1, command, tuple(line[len(INDENT) :] for line in lines[output:end]))

@@ -1,0 +1,61 @@
+"""A step that did not run to its end. No answer can make that right."""
+
+from conform.model import mismatches
+from conform.model.entry import Entry
+from conform.model.mismatches import Mismatch
+from conform.model.observation import Observation
+from conform.model.step import Step
+from conform.system.signals import signal_number
+
+
+def check_start(seen: Observation) -> Mismatch | None:
+    if seen.origin:
+        return mismatches.WrongOrigin(seen.origin)
+    if seen.ending == "not-started" and not seen.escaped:
+        return mismatches.NotStarted(seen.problem)
+    return None
+
+
+def check_ending(entry: Entry, step: Step, seen: Observation) -> Mismatch | None:
+    if seen.ending == "flooded":
+        return mismatches.Flooded(step.max_output)
+    if seen.ending == "timed-out":
+        return mismatches.TimedOut(step.timeout, seen.problem)
+    if seen.ending == "not-stopped":
+        return mismatches.NotStopped()
+    intended = intended_signal(entry, step)
+    died = seen.status is not None and seen.status < 0 and seen.status != -intended
+    if died and not ended_by_stop(step, seen):
+        return mismatches.Signalled(-(seen.status or 0))
+    for death in seen.deaths:
+        if death.signal != intended:
+            return mismatches.SubjectDied(death)
+    return None
+
+
+def intended_signal(entry: Entry, step: Step) -> int:
+    """The number of the signal that is the right answer, or 0. It is never a refusal."""
+    must_refuse = entry.refuses and entry.refuses.step == step.name
+    return signal_number(step.signal) if step.signal and not must_refuse else 0
+
+
+def ended_by_stop(step: Step, seen: Observation) -> bool:
+    """Whether a background step died of its `stop` signal, or exited as a shell then would."""
+    number = signal_number(step.stop) if seen.ending == "stopped" else 0
+    return bool(number) and seen.status in (-number, 128 + number)
+
+
+def check_completion(step: Step, seen: Observation) -> Mismatch | None:
+    if seen.ending == "unanswered":
+        return mismatches.Unanswered(seen.problem)
+    if seen.escaped:
+        return mismatches.PathEscaped(seen.escaped)
+    if step.save and seen.save_error:
+        return mismatches.NotSaved(step.save, seen.save_error)
+    return None
+
+
+def check_skip(step: Step, seen: Observation) -> Mismatch | None:
+    if step.script and seen.status is not None and seen.status == step.script.skip_status:
+        return mismatches.Skipped(seen.status)
+    return None

@@ -1,0 +1,70 @@
+"""Diagnostics: those that a step printed, and those that an entry expects."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from conform.model.goldens import Goldens
+from conform.model.schema.steps import Expect
+
+UNCODED = "uncoded"
+"""The code by which a diagnostic that has none is listed."""
+
+
+class Diagnostic(Struct, frozen=True):
+    code: str = ""
+    path: str | None = None
+    line: int | None = None
+    level: str = ""
+    message: str = ""
+
+    def __str__(self) -> str:
+        """The code and the place, as refuses.txt spells them."""
+        if not self.path:
+            return self.code
+        if self.line is None:
+            return f"{self.code}@{self.path}"
+        return f"{self.code}@{self.path}:{self.line}"
+
+    @property
+    def wording(self) -> str:
+        """The level, the code and the message, as a compiler spells them."""
+        head = f"{self.level}[{self.code}]" if self.code else self.level
+        return ": ".join(filter(None, (head, self.message))) or "a diagnostic"
+
+
+class Expected(Diagnostic, frozen=True):
+    """A diagnostic that must be printed. Whatever is empty in it is left open."""
+
+    optional: bool = False
+    one_of: str = ""
+    """Exactly one of those with this tag must be printed."""
+    some_of: str = ""
+    """At least one of those with this tag must be printed."""
+
+    @property
+    def tag(self) -> str:
+        return self.one_of or self.some_of
+
+
+class RefusalChecks(Struct, frozen=True):
+    goldens: Goldens = {}
+    expect: Mapping[str, tuple[Expect, ...]] = {}
+    """The keys are the names of steps."""
+
+
+class Refuses(Struct, frozen=True):
+    """The diagnostics that a package must be refused with, and by which step."""
+
+    codes: tuple[Expected, ...]
+    further: bool = False
+    """Whether other diagnostics are allowed beside those."""
+    path: str = ""
+    """The file that lists the codes."""
+    step: str = ""
+    """The step that must refuse."""
+    exit: tuple[int, ...] = ()
+    other_steps: tuple[str, ...] = ()
+    """Steps that may refuse in its place, which ends the entry."""
+    instead: RefusalChecks | None = None
+    """If given, what a step that refuses is held to in place of its usual checks."""
