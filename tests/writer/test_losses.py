@@ -1,0 +1,128 @@
+"""Files that are shared, linked, ignored, or saved meanwhile."""
+
+import os
+import stat
+import subprocess
+
+import pytest
+
+from blessing import EVERY_LABEL, accept_command, bless
+from forms.lint import BUGGY, FORMS, PROVENANCE, set_up, suite
+from support import CONFORM, environment, tree
+
+PAIRS = 'match = "*.x"\ngolden."main.stdout" = "{stem}.out"\n'
+ABOUT = ("--guards", "#7", "--method", "from the rules")
+
+
+def with_form(project, form):
+    set_up(project)
+    for name, text in FORMS[form][2].items():
+        project.write(name, text)
+    return project.root / FORMS[form][1][0]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_bless_keeps_the_mode_and_the_owner_and_changes_one_word(project, form):
+    path = with_form(project, form)
+    path.chmod(0o640)
+    if os.getuid() == 0:
+        os.chown(path, 1234, 4321)
+    before, old = path.stat(), path.read_bytes()
+    project.write("tool", BUGGY)
+    assert bless(project).exit == 0
+    after = path.stat()
+    assert (stat.S_IMODE(after.st_mode), after.st_uid, after.st_gid) == (
+        0o640,
+        before.st_uid,
+        before.st_gid,
+    )
+    assert path.read_bytes().replace(b"hi!", b"hi").startswith(old)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_file_that_is_saved_while_the_entries_run_keeps_what_was_saved(project, form):
+    path = with_form(project, form)
+    project.write("tool", BUGGY)
+    command = accept_command(project.run("--bless"))
+    # The subject stands in for an editor.
+    save = f'[ "$1" = --version ] || echo >>{path}'
+    old = path.read_bytes()
+    project.write("tool", BUGGY.replace("awk", f"{save}\nawk"))
+    assert project.conform(*command, *EVERY_LABEL).exit == 1
+    assert path.read_bytes().rstrip(b"\n") == old.rstrip(b"\n") and path.read_bytes() != old
+
+
+def linked_goldens(project, second):
+    suite(project, PAIRS, {"a.x": "say new\n", "b.x": second, "a.out": "old\n"})
+    (project.root / "suite/b.out").symlink_to("a.out")
+
+
+def test_a_golden_of_two_cases_changes_if_both_agree_and_stays_a_link(project):
+    linked_goldens(project, "say new\n")
+    assert bless(project).exit == 0
+    assert project.read("suite/a.out") == b"new\n"
+    assert (project.root / "suite/b.out").is_symlink()
+
+
+@pytest.mark.parametrize(
+    ("second", "selected", "why"),
+    [
+        ("say other\n", (), "disagree"),
+        ("say old\n", (), "would not pass"),
+        ("say new\n", ("g/a.x",), "did not run"),
+    ],
+)
+def test_a_golden_of_two_cases_is_declined(project, second, selected, why):
+    linked_goldens(project, second)
+    review = project.run("--bless", *selected)
+    assert why in review.output and "--accept" not in review.output
+
+
+@pytest.mark.parametrize("flag", ["--json", "--junit", "--html"])
+@pytest.mark.parametrize("form", FORMS)
+def test_no_report_goes_over_an_answer(project, form, flag):
+    path = with_form(project, form)
+    before = tree(project.root)
+    assert project.conform("run", flag, path, report=False).exit == 2
+    assert tree(project.root) == before
+
+
+def test_new_leaves_out_what_git_ignores(project):
+    with_form(project, "archive")
+    for name, text in {
+        ".gitignore": "*.env\n",
+        "bug/main.x": "say it\n",
+        "bug/deep/a.env": "made-up\n",
+    }.items():
+        project.write(name, text)
+    project.commit()
+    assert "a.env" in project.conform("new", "g/b", "--from", "bug", *ABOUT, report=False).output
+    assert project.conform("new", "g/c", "--from", "bug/deep/a.env", *ABOUT, report=False).exit != 0
+    assert not any(b"made-up" in data for data in tree(project.root / "corpus").values())
+
+
+@pytest.mark.parametrize("name", ["desktop.ini", "._notes/today", "golden/.DS_Store"])
+def test_pack_deletes_nothing_that_it_would_not_carry_over(project, name):
+    with_form(project, "folder")
+    project.write(f"corpus/g/a/{name}", "my notes\n")
+    before = tree(project.root)
+    assert "error[cannot-pack]" in project.conform("pack", "g/a", report=False).output
+    assert tree(project.root) == before
+
+
+def test_packs_at_once_lose_no_entry(project):
+    set_up(project)
+    names = [f"e{number}" for number in range(6)]
+    for name in names:
+        project.entry(
+            name,
+            stdout=f"{name}\n",
+            readme=PROVENANCE,
+            files={"main.x": f"say {name}\n", "data": "x\n" * 100_000},
+        )
+    env = environment(**project.env)
+    packs = [subprocess.Popen([CONFORM, "pack", name], cwd=project.root, env=env) for name in names]
+    assert [pack.wait() for pack in packs] == [0] * len(names)
+    assert sorted(tree(project.root / "corpus")) == [f"{name}.txtar" for name in names]
+    assert all(f"say {name}".encode() in project.read(f"corpus/{name}.txtar") for name in names)
+    assert project.run().exit == 0
