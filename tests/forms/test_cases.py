@@ -186,7 +186,7 @@ def test_bless_adds_a_member_and_keeps_comments_and_escapes(project):
 def test_new_makes_a_case_with_its_provenance(project):
     lint.set_up(project)
     project.write("corpus/g/group.toml", lint.FORMS["annotated"][2]["corpus/g/group.toml"])
-    source = project.write("../bug.x", "bad\nsay hi")
+    source = project.write("../bug.x", "bad\nsay hi\n")
     about = ("--guards", "#1", "--method", "by the rules", "--from", source)
     assert "conform run g/b.x" in project.conform("new", "g/b", *about, report=False).stdout
     assert bless(project).exit == 0

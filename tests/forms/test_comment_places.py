@@ -34,6 +34,7 @@ PYTHON = [
     'print("#", """BAD\n""", """\nBAD""")\n',
     'print(r"""\\"""\nBAD\n""")\n',
     'print("BAD")',
+    '# BAD\n# coding: latin-1\nprint(len("é"))\n',
     'print("""\r\nBAD\r\n""")\r\n',
 ]
 SHELL = [
@@ -45,6 +46,11 @@ SHELL = [
     "echo 'one\nBAD\ntwo'\n",
     'echo $# "one\nBAD"\n',
     "echo `echo one\necho BAD`\n",
+    'cat <<"END TEXT"\nBAD\nEND TEXT\n',
+    "cat <<!\nBAD\n!\n",
+    "cat <<EOF\n  EOF\nBAD\nEOF\n",
+    "cat <<EOF\nBAD\n",
+    "echo $((1 +\nBAD +\n2))\n",
     "#!/bin/echo BAD\n",
 ]
 C = [
@@ -52,6 +58,8 @@ C = [
     '#include <stdio.h>\nint main(void) { puts("a\\\nBAD"); }\n',
     '#include <stdio.h>\nint main(void) { putchar(\'"\');\nputs("BAD");\nputs("b"); }\n',
 ]
+PERL = ["print q{\nBAD\n};\n", "print qw(a\nBAD\n);\n", "print <DATA>;\n__DATA__\nBAD\n"]
+MAKE = ['X = BAD\nall:\n\t@echo "[$(X)]"\n\techo BAD\n']
 JAVASCRIPT = ["console.log(`a\n${`b\nBAD`}\n`)\n", "console.log(/`/.source, `\nBAD\n`)\n"]
 
 
@@ -62,8 +70,10 @@ def output_of(path, language):
         return subprocess.check_output([program])
     if path.read_bytes().startswith(b"#!"):
         return subprocess.check_output([path])
-    program = {"py": sys.executable, "sh": "sh", "js": "node"}[language]
-    return subprocess.check_output([program], input=path.read_bytes())
+    program = {"py": sys.executable, "sh": "sh", "js": "node", "pl": "perl", "mk": "make -sf"}[
+        language
+    ]
+    return subprocess.check_output([*program.split(), path])
 
 
 def suite(project, rule, files):
@@ -82,6 +92,8 @@ def suite(project, rule, files):
         ("sh", "x", "#", SHELL),
         ("c", "c", "//", C),
         ("c", "own", "//", C),
+        pytest.param("pl", "pl", "#", PERL, marks=pytest.mark.needs("perl")),
+        pytest.param("mk", "mk", "#", MAKE, marks=pytest.mark.needs("make")),
         pytest.param("js", "js", "//", JAVASCRIPT, marks=pytest.mark.needs("node")),
     ],
 )
@@ -123,6 +135,30 @@ def test_a_message_that_would_close_its_comment_is_declined(project, program):
     before = tree(project.root)
     assert "a comment would change the program" in project.run("--bless").output
     assert tree(project.root) == before
+
+
+@pytest.mark.parametrize("name", ["a.py", "a.x"])
+def test_an_annotation_inside_a_string_is_not_removed(project, name):
+    suite(project, 'comment = "#"', {name: 'print("a #~ error: b")\n#~ stdout: x\n'})
+    assert "a comment would change the program" in project.run("--bless").output
+
+
+def test_a_removed_annotation_leaves_its_neighbours_apart(project):
+    rule = "pattern = '/\\* E: (?P<message>.*?) \\*/'\nwrite = '/* E: {message} */'"
+    suite(project, rule, {"a.c": "int/* E: q */x;\n  /* E: q */ int y;\nint BAD; /* E: no */\n"})
+    assert bless(project).exit == 0
+    assert project.read("suite/a.c") == b"int x;\n  int y;\nint BAD; /* E: no */\n"
+
+
+@pytest.mark.parametrize("program", ["cat <<EOF\nx\n", "echo a\\\n", "echo a"])
+def test_new_leaves_a_reproducer_with_an_open_end_as_it_is(project, program):
+    suite(project, 'comment = "#"', {"a.sh": "#~ clean\n"})
+    project.write("bug.sh", program)
+    assert (
+        project.conform("new", "g/b.sh", "--from", "bug.sh", "--guards", "#1", report=False).exit
+        == 0
+    )
+    assert project.read("suite/b.sh") == program.encode()
 
 
 OWN = "pattern = '# E(?P<up>\\^*): (?P<message>[^\\\\]*)'\n"

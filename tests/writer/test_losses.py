@@ -126,3 +126,21 @@ def test_packs_at_once_lose_no_entry(project):
     assert sorted(tree(project.root / "corpus")) == [f"{name}.txtar" for name in names]
     assert all(f"say {name}".encode() in project.read(f"corpus/{name}.txtar") for name in names)
     assert project.run().exit == 0
+
+
+def test_a_private_file_stays_private_through_pack_and_unpack(project):
+    with_form(project, "folder").chmod(0o600)
+    project.conform("pack", "g/a", report=False)
+    assert stat.S_IMODE((project.root / "corpus/g/a.txtar").stat().st_mode) == 0o600
+    project.conform("unpack", "g/a", report=False)
+    assert stat.S_IMODE((project.root / FORMS["folder"][1][0]).stat().st_mode) == 0o600
+
+
+def test_output_never_comes_to_continue_its_command(project):
+    suite(
+        project,
+        'match = "*.t"\ndialect = "cram"',
+        {"a.t": "  $ echo 'say >' | lint /dev/stdin | sed 's/$/ b/'\n  a\n  > * (glob)\n"},
+    )
+    assert bless(project).exit == 0
+    assert project.read("suite/a.t").endswith(b"'\n  \\x3e b (esc)\n")

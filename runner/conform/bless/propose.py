@@ -19,8 +19,9 @@ from conform.engine.dispatch import WORKER_DIED
 from conform.engine.pool import Workplace
 from conform.engine.runner import Runner
 from conform.engine.worker import failure
+from conform.model.checks import Declined, input_in
 from conform.model.edits import Edit, EditsByEntry
-from conform.model.entry import Rejection
+from conform.model.entry import Entry, Rejection
 from conform.model.findings import Finding
 from conform.model.results import Result
 from conform.model.subject import Subjects
@@ -121,6 +122,8 @@ def _edits_of(
     entry = as_far_as_read(load(project, store.edited(source.files)))
     if entry is None:
         raise ValueError("it changed while it ran")
+    if source.files:
+        _require_same_input(as_far_as_read(load(project, store)), entry, source)
     changes = changes_for(entry, store.edited(source.files), own)
     if changes.source.files:
         source.take(changes.source)
@@ -129,6 +132,13 @@ def _edits_of(
     if problem := store.why_not(edits):
         raise ValueError(problem)
     return edits
+
+
+def _require_same_input(old: Entry | None, new: Entry, source: SourceChanges) -> None:
+    for file in source.files:
+        name = file.removeprefix(new.package_folder)
+        if old is None or input_in(old, name) != input_in(new, name):
+            raise Declined(f"it would change more of {name} than its answers")
 
 
 def _first_runs(runner: Runner, found: Sequence[Found], subjects: Subjects) -> dict[str, Proposal]:

@@ -1,8 +1,10 @@
 """Converting entries between folders and archives, without loss."""
 
+import operator
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import reduce
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -74,11 +76,13 @@ def _problems(files: Tree) -> Iterator[tuple[str, str]]:
             yield name, problem
 
 
-def archive_changes(writer: Writer, entry: str, archive: bytes) -> list[FileChange]:
+def archive_changes(
+    writer: Writer, entry: str, archive: bytes, mode: int | None = None
+) -> list[FileChange]:
     """The group.toml that an archive needs, if it is missing, and then the archive."""
     path = writer.vacant(corpus_path(entry) + ARCHIVE)
     group_file = f"{posixpath.dirname(path)}/{GROUP_FILE}"
-    changes = [FileChange(path, None, archive)]
+    changes = [FileChange(path, None, archive, mode)]
     if "/" in entry and not os.path.lexists(group_file):
         changes.insert(0, FileChange(group_file, None, _GROUP_TEXT))
     return changes
@@ -88,11 +92,18 @@ def _pack(writer: Writer, store: FolderStore) -> list[str]:
     """The folder goes only once the archive is in place."""
     on_disk = scan(store.root, store.path, litter=True)
     files = replace(on_disk, files=dict(_read(on_disk)))
-    changes = archive_changes(writer, store.entry, archive_of(files, store.path))
     sources = [store.real_path(name) for name in files.files]
+    archive = archive_of(files, store.path)
+    changes = archive_changes(writer, store.entry, archive, _private_mode(sources))
     writer.write([*changes, FolderChange(store.folder, files, None)], carried=sources)
     folder = posixpath.dirname(store.path)
     return [f"{folder}/{posixpath.basename(change.path)}" for change in changes]
+
+
+def _private_mode(paths: Iterable[str]) -> int | None:
+    """If some of these files are not for everyone to read, a mode that is as strict."""
+    mode = reduce(operator.and_, (os.stat(path).st_mode for path in paths), 0o666)
+    return None if mode & 0o444 == 0o444 else mode
 
 
 def _read(tree: Tree) -> Iterator[tuple[str, str | Blob]]:
@@ -113,6 +124,8 @@ def _unpack(writer: Writer, store: ArchiveStore) -> list[str]:
     )
     if files.folders and not is_marked:
         files = files.edited({ENTRY_FILE: Blob(_ENTRY_TEXT)})
+    if mode := _private_mode([source]):
+        files = files.edited({name: Blob(files.read(name).read(), mode) for name in files.files})
     changes = (FolderChange(writer.vacant(path), None, files), FileChange(source, archive, None))
     writer.write(changes, carried=[source])
     return [path]

@@ -24,6 +24,7 @@ from conform.corpus.refuses import parse_refuses
 from conform.corpus.settings import Settings, refusal_steps
 from conform.corpus.spelling import keys_of, toml_text, with_entries_table
 from conform.forms.annotations import built_in
+from conform.forms.annotations.syntax import Syntax
 from conform.model.edits import FileChange, FolderChange
 from conform.model.entry import Case, Provenance
 from conform.model.findings import Fault, fault
@@ -160,7 +161,10 @@ def _new_case(
     args, keys = shlex.join(wanted.args or ()), dict[str, Any]()
     if _names_file(wanted.args, posixpath.basename(name)):
         args, keys["step"] = "", [keys_of(_step_with(wanted.args or (), settings.steps))]
-    if comment := _comment_for(name, settings):
+    comment = _comment_for(name, settings)
+    if comment and not _takes_comments(suite, name, data, comment):
+        comment = None
+    if comment:
         lines = Lines(data)
         texts = (f"{key}: {value}" for key, value in {**said, "args": args}.items() if value)
         # At the end they move no line, and follow a shebang.
@@ -185,6 +189,15 @@ def _comment_for(name: str, settings: Settings) -> str | None:
         if rule.comment and (not rule.paths or any(fits_file(name, glob) for glob in rule.paths)):
             return rule.comment
     return None
+
+
+def _takes_comments(suite: Suite, name: str, data: bytes, comment: str) -> bool:
+    """Whether comments at its end leave a reproducer as it is. Its bug may be in how it ends."""
+    lines = Lines(data).texts
+    if suite.has_golden_files and not any(map(built_in.marker(comment).search, lines)):
+        return False
+    is_open = len(lines) in Syntax(name, built_in.spelt(comment, "error")).open_ends(lines)
+    return not data or (data.endswith(b"\n") and not is_open)
 
 
 def _provenance_to_state(given: Provenance, inherited: Provenance) -> dict[str, str]:

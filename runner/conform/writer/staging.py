@@ -49,7 +49,8 @@ def stage_tree(path: str, tree: Tree) -> None:
         os.mkdir(folder)
     for name, source in tree.files.items():
         if isinstance(source, Blob):
-            mode = usual_mode(executable=tree.is_executable(name))
+            is_private = source.mode & 0o444 != 0o444
+            mode = source.mode if is_private else usual_mode(executable=tree.is_executable(name))
         else:
             mode = stat.S_IMODE(os.stat(source).st_mode)
         stage_file(f"{path}/{name}", tree.read(name).chunks(), mode)

@@ -64,3 +64,15 @@ def step_for(rule: AnnotationRule, kind: Kind, steps: Sequence[Step]) -> str | N
     if steps and (rule.step is None or (is_product and kind in ("diagnostic", "clean"))):
         return last_subject_step(steps).name
     return named.name if named else None
+
+
+def without(line: str, start: int, end: int) -> str:
+    """A line less one annotation. The words on its two sides stay apart."""
+    before, after = line[:start], line[end:]
+    if not after.strip():
+        return before.rstrip() + after
+    return (
+        before + after.lstrip()
+        if before[-1:].isspace() or not before
+        else f"{before} {after.lstrip()}"
+    )

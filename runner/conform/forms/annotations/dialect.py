@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from conform.common.lines import Lines
 from conform.forms.annotations import applying
-from conform.forms.annotations.annotation import PROVENANCE, Annotation, rules_for
+from conform.forms.annotations.annotation import PROVENANCE, Annotation, rules_for, without
 from conform.forms.annotations.built_in import marker
 from conform.forms.annotations.judging import WrongDiagnostics, has_place, judge_diagnostics
 from conform.forms.annotations.reading import read_annotations
@@ -123,12 +123,13 @@ class Annotations(Dialect, frozen=True):
     def statements(self) -> Iterator[Statement]:
         for one in self.written:
             if one.kind in PROVENANCE:
-                yield Statement(one.file, one.at, f"{one.kind}: {one.text}", "provenance")
+                yield Statement(one.file, one.at, f"{one.kind}: {one.text.strip()}", "provenance")
                 continue
             said = (one.kind, one.text, one.wording, one.optional, one.one_of, one.some_of)
             text = repr((*said, one.configs))
             if one.kind in ("args", "exit"):
-                yield Statement(one.file, one.at, text, "setting")
+                setting = repr((one.kind, one.text.strip(), one.configs))
+                yield Statement(one.file, one.at, setting, "setting")
             else:
                 stream = "" if one.is_about_diagnostics else one.kind
                 yield Statement(one.file, one.at, text, stream=stream)
@@ -140,7 +141,7 @@ class Annotations(Dialect, frozen=True):
         own = [annotation for annotation in self.written if annotation.file == name]
         for annotation in reversed(own):
             (start, end), line = annotation.spans[""], lines[annotation.at - 1]
-            lines[annotation.at - 1] = line[:start].rstrip() + line[end:]
+            lines[annotation.at - 1] = without(line, start, end)
         return [line.rstrip() for line in lines if line.strip()]
 
     def answer_start(self, entry: Entry, name: str, line: str) -> int | None:

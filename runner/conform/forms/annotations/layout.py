@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from conform.common.environment import expand
 from conform.common.lines import Lines
-from conform.forms.annotations.annotation import Annotation, Span
-from conform.forms.annotations.syntax import Syntax, indent_of
+from conform.forms.annotations.annotation import Annotation, Span, without
+from conform.forms.annotations.syntax import Syntax, header_lines, indent_of
 from conform.model.checks import Declined
 
 
@@ -38,12 +38,9 @@ class Layout:
         self._name, self._data, self.lines = name, data, Lines(data).texts
         self._kept = {annotation.key: annotation for annotation in annotations}
         self._open_ends: set[int] = set()
-        self._spans: dict[int, list[Span]] = {}
-        """For each line, the columns of its annotations."""
-        for annotation in annotations:
-            self._spans.setdefault(annotation.at, []).append(annotation.spans[""])
-        self._splices: dict[int, dict[Span, str]] = {}
-        """For each line, the new text of some columns."""
+        self._is_indented = True
+        self._splices: dict[int, dict[Span, str | None]] = {}
+        """For each line, the new text of some columns. None removes an annotation."""
         self._thinned: set[int] = set()
         """The lines that have lost an annotation."""
         self._new: list[NewDiagnostic] = []
@@ -56,11 +53,7 @@ class Layout:
     def remove(self, annotation: Annotation) -> None:
         del self._kept[annotation.key]
         self._thinned.add(annotation.at)
-        start, end = annotation.spans[""]
-        # The space before it goes too, but none that belongs to another annotation.
-        before = len(self.lines[annotation.at - 1][:start].rstrip())
-        others = [other for _, other in self._spans[annotation.at] if other <= start]
-        self._splices.setdefault(annotation.at, {})[max([before, *others]), end] = ""
+        self._splices.setdefault(annotation.at, {})[annotation.spans[""]] = None
 
     def add(self, new: NewDiagnostic) -> None:
         self._new.append(new)
@@ -70,38 +63,32 @@ class Layout:
 
     def edited(self, sample: str) -> bytes:
         """`sample` is a harmless annotation in the file's syntax."""
-        syntax, before = Syntax(self._name, sample), self.lines
-        # An annotation that someone has put inside a string is part of the program.
-        if self._splices and not syntax.is_same_program(before, self._without_annotations()):
-            before = self._spliced_lines()
+        syntax = Syntax(self._name, sample)
         if self._new or self._below:
-            self._open_ends = syntax.open_ends(self._spliced_lines())
-            self._place()
+            self._place(syntax)
         data = self._rendered()
-        if not syntax.is_same_program(before, Lines(data).texts):
+        if not syntax.is_same_program(self.lines, Lines(data).texts):
             raise Declined("a comment would change the program; annotate it by hand")
         return data
 
-    def _without_annotations(self) -> list[str]:
-        lines = list(self.lines)
-        for number, spans in self._spans.items():
-            for start, end in reversed(spans):
-                lines[number - 1] = lines[number - 1][:start] + lines[number - 1][end:]
-        return lines
-
-    def _place(self) -> None:
-        open_ends = self._open_ends
-        has_shebang = bool(self.lines) and self.lines[0].startswith("#!")
+    def _place(self, syntax: Syntax) -> None:
+        open_ends = self._open_ends = syntax.open_ends(self._spliced_lines())
+        self._is_indented = syntax.takes_trailing
         annotated = {annotation.at for annotation in self._kept.values()}
         for number in sorted(open_ends & self._below.keys() - annotated):
             raise Declined(f"line {number} ends inside a string or goes on; annotate it by hand")
-        first = 1 if has_shebang else 0
+        first = header_lines(self.lines)
         gaps = [number for number in range(first, len(self.lines) + 1) if number not in open_ends]
         for new in self._new:
             # The last line of a string may have to stand alone, as that of a here-document must.
             is_whole = open_ends.isdisjoint((new.line - 1, new.line))
             is_free = new.comment or not new.can_stand_below or new.line not in annotated
-            if is_whole and is_free and first < new.line <= len(self.lines):
+            if (
+                is_whole
+                and is_free
+                and syntax.takes_trailing
+                and first < new.line <= len(self.lines)
+            ):
                 self._trailing.setdefault(new.line, []).append(new)
                 annotated.add(new.line)
             else:
@@ -125,7 +112,9 @@ class Layout:
         for number, splices in self._splices.items():
             line = lines[number - 1]
             for (start, end), text in sorted(splices.items(), reverse=True):
-                line = line[:start] + text + line[end:]
+                line = (
+                    without(line, start, end) if text is None else line[:start] + text + line[end:]
+                )
             lines[number - 1] = line
         return lines
 
@@ -162,7 +151,7 @@ class Layout:
         like = (
             self.lines[after] if is_apart and after < len(self.lines) else self.lines[new.line - 1]
         )
-        return indent_of(like) + new.spelt(at, draft.moved(new.line))
+        return (indent_of(like) if self._is_indented else "") + new.spelt(at, draft.moved(new.line))
 
     def _keep_aims(self, draft: Lines) -> None:
         """Keep each annotation pointing at its line, after lines have come and gone."""

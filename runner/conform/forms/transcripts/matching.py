@@ -139,4 +139,7 @@ def updated(expected: Sequence[str], lines: Sequence[Line]) -> tuple[str, ...]:
             if at is not None:
                 new[at] = text
                 start = at + 1
+    if new and new[0].startswith("> "):
+        # Straight after its command, an old line like this would continue that.
+        new[0] = _spelt(lines[0])
     return tuple(new)
