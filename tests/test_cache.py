@@ -39,7 +39,7 @@ def touch(project, name):
 def test_each_input_invalidates_just_the_entries_that_have_it(project):
     """One long walk: every run also records the key that the next change must break."""
     root, source = project.root, project.root.parent / "source"
-    project.config(CONFIG + MAIN_STEP)
+    project.config(CONFIG.replace("[subject]", "[subject]\nbuild = []") + MAIN_STEP)
     project.entry("g/a", "echo a", "a\n", toml=STEPS)
     project.entry("b", "echo a", "a\n")
     for name in ("data", "include/a.h", "../library.txt", "../../linked/a", "../../linked-2/a"):
@@ -66,8 +66,6 @@ def test_each_input_invalidates_just_the_entries_that_have_it(project):
         "corpus/g/group.toml": None,
         "fixtures/shared/a": None,
         "../bin/helper": None,
-        "../source/out/data": None,
-        "../source/out/include/a.h": None,
         "a mode": lambda: (root / "corpus/g/a/main.sh").chmod(0o755),
         "an empty folder": (root / "corpus/g/a/empty").mkdir,
     }
@@ -77,6 +75,8 @@ def test_each_input_invalidates_just_the_entries_that_have_it(project):
         "../source/library.txt": None,
         "../source/untracked.txt": None,
         "../source/out/tool": None,
+        "../source/out/data": None,
+        "../source/out/include/a.h": None,
         "../linked/a": None,
         "a link": relink,
         "a deleted file": (source / "library.txt").unlink,

@@ -81,7 +81,7 @@ def test_a_shard_in_which_git_fails(project):
 
 def test_shards_with_two_ignored_programs(project):
     project.write(".gitignore", "/tool\n")
-    calc.history(project)
+    calc.history(project, config="build = []\n")
     for number in (1, 2):
         project.write("tool", f"{calc.TOOL}# Build {number}\n")
         project.conform("run", "--shard", f"{number}/2", "--json", f"../{number}", report=False)

@@ -2,7 +2,6 @@
 
 import pytest
 
-from blessing import bless
 from conform.common.paths_in_text import with_aliases
 from support import MAIN_STEP, SH
 
@@ -40,24 +39,14 @@ def test_ids_count_too(project, ids):
     assert project.conform("check").warnings() == ["unportable-name"]
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("toml", ["", MAIN_STEP + 'expect = [{ equals = "a\\nb\\n" }]'])
-def test_the_finding_names_the_key_that_reads_crlf_as_lf(project, toml):
+def test_only_a_normaliser_hides_a_cr_here(project, toml):
+    project.config(SH + "[defaults]\ncrlf_as_lf = true\n" + MAIN_STEP)
     project.entry("a", CRLF, None if toml else "a\nb\n", toml=toml)
-    assert "crlf_as_lf" in project.run().findings()[0]["help"]
-    project.config(SH + "[defaults]\ncrlf_as_lf = true\n" + MAIN_STEP)
+    assert "[[normalize]]" in project.run().findings()[0]["help"]
+    project.config(SH + "[[normalize]]\npattern = '\\r$'\nreplace = ''\n" + MAIN_STEP)
     assert project.run().exit == 0
-
-
-def test_it_leaves_binary_output_and_lone_returns_alone_and_a_step_can_refuse_it(project):
-    project.config(SH + "[defaults]\ncrlf_as_lf = true\n" + MAIN_STEP)
-    project.entry("binary", "printf '\\0\\r\\n'", b"\0\n")
-    project.entry("lone", "printf 'a\\rb\\n'", "a\nb\n")
-    project.entry("strict", CRLF, "a\nb\n", toml=MAIN_STEP + "crlf_as_lf = false")
-    project.entry("wants-crlf", "echo a", b"a\r\n")
-    assert set(project.run().statuses.values()) == {"failed"}
-    project.entry("new", CRLF)
-    bless(project, "new")
-    assert project.read("corpus/new/golden/main.stdout") == b"a\nb\n"
 
 
 @pytest.mark.parametrize(
@@ -72,20 +61,3 @@ def test_it_leaves_binary_output_and_lone_returns_alone_and_a_step_can_refuse_it
 )
 def test_how_other_systems_spell_a_path(path, printed, read):
     assert with_aliases(printed.encode(), ((path.encode(), b"[SOURCE]"),)).decode() == read
-
-
-@pytest.mark.parametrize(
-    ("printed", "check", "holds"),
-    [
-        ("a\\r\\n", 'lacks = "\\r"', False),
-        ("a\\r\\n", "lacks_match = '\\r'", False),
-        ("a\\r\\n", 'contains = "\\r\\n"', True),
-        ("a\\r\\n", 'equals = "a\\n"', True),
-        ("a\\n", "same_as = 'crlf'", False),
-        ("a\\r\\n", "same_as = 'lf'", True),
-    ],
-)
-def test_an_assertion_about_a_cr_sees_it(project, printed, check, holds):
-    step = f"{MAIN_STEP}crlf_as_lf = true\nstdout = 'ignore'\nexpect = [{{ contains = 'a' }}, {{ {check} }}]\n"
-    project.entry("a", f"printf '{printed}'", toml=step, files={"crlf": b"a\r\n", "lf": b"a\n"})
-    assert project.run().codes() == ([] if holds else ["expect-failed"])

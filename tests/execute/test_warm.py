@@ -46,6 +46,8 @@ BEHAVIOURS = {
     "buffering": "import os; print('held'); os.write(1, b'first\\n')",
     "unflushed": "import os; print('lost'); os.write(1, b'kept\\n'); os._exit(0)",
     "atexit": "import atexit; atexit.register(print, 'last'); print('first')",
+    "finaliser": "import tool.core as c; c.kept = type('P', (), {'__del__': lambda _: print('gone')})()",
+    "open-file": "import tool.core as c; c.kept = open('/dev/stdout', 'a'); c.kept.write('late')",
     "thread": "import threading; threading.Timer(0.05, print, ['late']).start()",
     "temporary": "import tempfile, os; print(tempfile.gettempdir(), os.path.expanduser('~'))",
     "signals": "import signal as s; print([s.getsignal(n) for n in (2, 13, 15, 17)])",
@@ -69,8 +71,8 @@ def test_it_passes_the_goldens_that_a_cold_start_recorded(project, command):
         entry(project, name, code)
     entry(project, "input", BEHAVIOURS["streams"], None, "input = 'text'", "stderr = 'stdout'")
     assert bless(project).exit == 0
-    ran = project.run()
-    assert ran.exit == 0 and all(each["warm"] for each in ran.report["entries"])
+    ran = project.run("--warm")
+    assert ran.exit == 0 and [e["id"] for e in ran.report["entries"] if not e["warm"]] == ["input"]
 
 
 @pytest.mark.parametrize("flag", ["--warm", "--no-warm"])
@@ -79,7 +81,7 @@ def test_misbehaviour_is_caught_both_ways(project, flag):
     for code, text in MISBEHAVIOURS.items():
         entry(project, code, text, "")
     entry(project, "z", "print(1)", "1\n")
-    ran = project.run(flag)
+    ran = project.run("--warm", flag)
     assert [ran.codes(code) for code in (*MISBEHAVIOURS, "z")] == [
         *([c] for c in MISBEHAVIOURS),
         [],
@@ -101,7 +103,7 @@ def test_a_denied_network_is_denied_to_it(project):
         "import os; print(os.readlink('/proc/self/ns/net') == os.readlink(f'/proc/{os.getppid()}/ns/net'))",
         "True\n",
     )
-    ran = project.run("--network", "deny")
+    ran = project.run("--warm", "--network", "deny")
     if ran.codes() == ["no-isolation"]:
         pytest.skip("needs network namespaces")
     assert ran.exit == 0 and ran.entry("b")["warm"]
@@ -124,7 +126,7 @@ def test_an_import_that_looks_at_its_folder_never_gives_a_false_pass(project, im
         entry(
             project, f"e{number:02}", "import tool.core as c; print(c.seen)", "False\n", files=files
         )
-    ran = project.run("-j1")
+    ran = project.run("--warm", "-j1")
     assert [name for name in ran.statuses if ran.codes(name)] == ["e02", "e05", "e08", "e11"]
 
 
@@ -143,7 +145,7 @@ def test_an_import_that_looks_at_its_folder_never_gives_a_false_pass(project, im
 def test_what_a_fork_cannot_keep_starts_cold_and_says_why(project, imported, why):
     set_up(project, imported)
     entry(project, "a", "print(1)", "1\n")
-    ran = project.run()
+    ran = project.run("--warm")
     assert (ran.exit, ran.entry("a")["warm"]) == (0, False) and why in ran.report["notes"][0]
 
 
@@ -152,7 +154,7 @@ def test_a_step_with_its_own_variables_or_a_shadowing_file_starts_cold(project):
     entry(project, "a", "import tool.core as c; print(c.mode)", "None\n")
     entry(project, "env", "import tool.core as c; print(c.mode)", "x\n", "env.MODE = 'x'")
     entry(project, "shadow", "", "mine\n", files={"colorsys.py": "print('mine')"})
-    ran = project.run("-j1")
+    ran = project.run("--warm", "-j1")
     assert ran.exit == 0 and [each["warm"] for each in ran.report["entries"]] == [
         True,
         False,
@@ -164,7 +166,7 @@ def test_a_step_with_its_own_variables_or_a_shadowing_file_starts_cold(project):
 def test_a_difference_is_never_green(project, golden):
     set_up(project, "import os; pid = os.getpid()")
     entry(project, "a", "import os, tool.core as c; print(c.pid == os.getpid())", golden)
-    assert "warm-differs" in project.run().codes()
+    assert "warm-differs" in project.run("--warm").codes()
 
 
 def test_an_edit_or_a_dead_server_is_never_served_stale(project):
@@ -174,19 +176,18 @@ def test_an_edit_or_a_dead_server_is_never_served_stale(project):
     entry(project, "a", f"{show}; c.server == os.getpid() or os.kill(c.server, 9)", "old\n")
     entry(project, "b", f"{show}; open({str(source)!r}, 'a').write('\\nword = \"newer\"')", "old\n")
     entry(project, "c", show, "newer\n")
-    ran = project.run("-j1")
+    ran = project.run("--warm", "-j1")
     assert ran.statuses["a"] == ran.statuses["c"] == "passed" and ran.entry("c")["warm"]
 
 
-def test_ci_starts_cold_and_a_warm_pass_is_not_cached(project):
+def test_only_the_flag_starts_warm_and_a_warm_pass_is_not_cached(project):
     set_up(project)
     project.write(".gitignore", "__pycache__")
     entry(project, "a", "print(1)", "1\n")
-    assert not project.run(env={"CI": "1"}).entry("a")["warm"]
-    assert project.run("--warm", env={"CI": "1"}).entry("a")["warm"]
-    project.run("--cache")
-    assert not project.run("--cache", "--no-warm").entry("a")["cached"]
-    assert project.run("--cache").entry("a")["cached"]
+    assert not project.conform("run").entry("a")["warm"]
+    assert "1 started warm" in project.conform("run", "--warm", "--cache").stdout
+    assert not project.conform("run", "--cache").entry("a")["cached"]
+    assert project.conform("run", "--cache").entry("a")["cached"]
 
 
 def test_ctrl_c_leaves_neither_server_nor_step(tmp_path):
@@ -194,7 +195,7 @@ def test_ctrl_c_leaves_neither_server_nor_step(tmp_path):
     set_up(project, "import os; server = os.getpid()")
     note = f"open({str(pids)!r}, 'w').write(f'{{c.server}} {{os.getpid()}}')"
     entry(project, "a", f"import os, time, tool.core as c; {note}; time.sleep(60)", "")
-    with start(project, "run") as running:
+    with start(project, "run", "--warm") as running:
         wait_for(lambda: len(pids_in(pids)) == 2)
         running.send_signal(signal.SIGINT)
     assert not any(map(is_alive, pids_in(pids))) and not list(project.temp.iterdir())
@@ -205,7 +206,7 @@ def test_a_list_of_arguments_that_the_imports_kept_has_the_steps_own(project, na
     set_up(project, f"def last(words=sys.{name}): return words[-1]\n")
     for each in "ab":
         entry(project, each, "import tool.core; print(tool.core.last())", "case.py\n")
-    ran = project.run("-j1")
+    ran = project.run("--warm", "-j1")
     assert ran.exit == 0 and "2 started warm" in ran.stdout
 
 
@@ -216,4 +217,4 @@ def test_a_package_that_has_what_an_import_missed_starts_cold(project, how):
     set_up(project, f"try:\n    {how}\nexcept ImportError: pass\n")
     entry(project, "a", "print(1)", "1\n")
     entry(project, "b", "print(1)", "1\n", files={"extra.py": "print('wrong')"})
-    assert project.run("-j1").statuses == {"a": "passed", "b": "failed"}
+    assert project.run("--warm", "-j1").statuses == {"a": "passed", "b": "failed"}

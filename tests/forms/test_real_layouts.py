@@ -189,13 +189,6 @@ def test_new_gives_a_case_the_whole_ending(project, glob):
     assert project.run().statuses == {"g/a.in.x": "passed", "g/b.in.x": "passed"}
 
 
-def test_adopt_says_when_line_ends_are_not_compared(project):
-    project.config(f"{SH}[defaults]\ncrlf_as_lf = true\n")
-    project.write("suite/a.sh", "echo a\n")
-    project.write("suite/a.out", "a\n")
-    assert "CRLF in output counts as LF" in project.conform("adopt", "suite").stdout
-
-
 def test_reduce_follows_an_assertion_and_keeps_the_settings_of_a_case(project):
     tables = """match = '*.x'
 [entries.'big.x']

@@ -33,7 +33,15 @@ def test_each_fix_needs_an_entry_of_its_own(project):
     ran = contract(project)
     assert (ran.exit, ran.codes()) == (1, ["unproven-fix"])
     calc.entry(project, "again", "double 5", 10, bug_class=CLASS)
-    assert contract(project).exit == 0
+    assert "FIX another` changes the result of no" in contract(project).stdout
+    project.git("reset", "-q", "HEAD^")
+    project.write("tool", calc.TOOL.replace("0 - $2", "1 - $2"))
+    project.commit("Work")
+    project.write("tool", calc.TOOL)
+    calc.entry(project, "minus", "negate 5", -5, bug_class=CLASS)
+    project.commit("Fix negation")
+    # The base had it right too, so that entry is no witness.
+    assert contract(project).codes() == ["unproven-fix"]
 
 
 def test_a_merge_that_says_fix_counts(project):
@@ -109,11 +117,11 @@ def test_a_check_that_ran_only_in_part_has_no_verdict(project, spoil):
     assert contract(project).exit == 3
 
 
-def test_too_few_entries_fails_even_where_the_base_does_not_build(project):
+def test_which_fix_an_entry_proves_is_unknown_where_the_base_does_not_build(project):
     break_the_base(project)
     project.commit("Fix another")
     ran = contract(project)
-    assert (ran.exit, ran.codes()) == (1, ["no-evidence", "unproven-fix"])
+    assert (ran.exit, ran.codes()) == (3, ["no-evidence"])
 
 
 def test_a_feature_s_entry_beside_the_fix_need_not_work_on_the_base(project):

@@ -63,4 +63,6 @@ def test_copies_of_one_entry_prove_one_fix(project):
     calc.guard(project, "copy", calc.VARIANT, "sums.doubling")
     project.commit("Fix something else")
     ran = project.conform("contract", "--base", base)
-    assert ran.codes() == ["unproven-fix"] and "the same test as" in ran.stdout
+    assert (
+        ran.codes() == ["unproven-fix"] and "something else` changes the result of no" in ran.stdout
+    )

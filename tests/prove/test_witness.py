@@ -21,7 +21,7 @@ def test_an_entry_that_the_base_never_had_is_a_witness(project):
     assert "base: failed (golden-mismatch)" in ran.stdout
     assert "+12" in ran.stdout
     assert "error[" not in ran.output
-    assert "no control" in ran.report["notes"][0]
+    assert "controls: the base passes its version" in ran.stdout
 
 
 @pytest.mark.parametrize("bug", ["exit 5", "kill -SEGV $$", "exec sleep 600"])

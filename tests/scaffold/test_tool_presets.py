@@ -207,14 +207,17 @@ def test_ox_with_a_stand_in(try_preset, project):
     cases = {
         "tests": ({"tests/a.ar": "assert true\n"}, []),
         "scenario": ({"demo.toml": "expect = true\n"}, []),
-        "further": (refused("OE1317", {"codes": "OE0631\nOE1317\n"}), []),
+        "further": (refused("OE1317", {"codes": "OE0631\nOE1317\n"}), ["extra-code"]),
         "no-build": ({"tests/a.ar": "assert true\n", "codes": ""}, ["wrong-exit"]),
         "bad-test": ({"tests/a.ar": "assert true\nassert false\n"}, ["wrong-exit"]),
         "none-ran": ({"tests/a.ar": "  assert true\n"}, ["nothing-ran"]),
         "bad-scenario": ({"demo.toml": "expect = false\n"}, ["wrong-exit"]),
         "expects-nothing": ({"demo.toml": "# expect = true\n"}, ["no-golden"]),
         "only-builds": ({}, ["no-golden"]),
-        "quoted": (refused("OE1317", {"codes": "OE0631\nin OE1317.ar\n"}), ["missing-code"]),
+        "quoted": (
+            refused("OE1317", {"codes": "OE0631\nin OE1317.ar\n"}),
+            ["extra-code", "missing-code"],
+        ),
         "bad-flag": (refused("OE1317", {"codes": "OE1317\n"}, "--bogus"), ["misused"]),
     }
     packages = {name: (files | {"ox.toml": ""}, codes) for name, (files, codes) in cases.items()}

@@ -6,7 +6,8 @@ FAILS_ON_SEED_2 = "grep 2 n; echo ok"
 
 
 def gap(project, name, script, variant=SEEDED):
-    project.entry(name, script, "ok\n", toml=GAP + variant, files={"n": ""})
+    scope = "" if name == "in-the-entry" else 'variant = "v"\n'
+    project.entry(name, script, "ok\n", toml=GAP + scope + variant, files={"n": ""})
 
 
 def test_a_gap_must_fail_in_its_own_way(project):
@@ -36,3 +37,29 @@ def test_leaving_the_variants_out_does_not_close_a_gap(project):
 def test_repeating_a_seed_that_passes_does_not_close_a_gap(project):
     gap(project, "e", FAILS_ON_SEED_2)
     assert project.run("--variant", "v", "--seed", "1").statuses == {"e": "gap"}
+
+
+def test_a_gap_is_for_the_entry_or_for_one_variant(project):
+    gap(project, "plain-breaks", "echo no")
+    gap(project, "in-the-entry", FAILS_ON_SEED_2)
+    gap(
+        project,
+        "other-breaks",
+        f"printf %s $X; {FAILS_ON_SEED_2}",
+        SEEDED + '[[variant]]\nname = "w"\nenv.X = "x"',
+    )
+    gap(project, "unknown", "echo ok", "")
+    ran = project.run()
+    assert ran.codes("plain-breaks") == ran.codes("other-breaks") == ["golden-mismatch"]
+    assert "name the `variant`" in ran.findings("in-the-entry")[-1]["help"]
+    assert ran.codes("unknown") == ["bad-entry"]
+
+
+def test_the_wrong_output_of_a_variant_can_be_pinned(project):
+    gap(
+        project, "e", FAILS_ON_SEED_2, SEEDED.replace("$CONFORM_SEED", "2").replace("seeds = 2", "")
+    )
+    project.write("corpus/e/golden/@gap/main.stdout", "2\nok\n")
+    assert project.run().statuses == {"e": "gap"}
+    project.write("corpus/e/golden/@gap/main.stdout", "3\nok\n")
+    assert "gap-changed" in project.run().codes()

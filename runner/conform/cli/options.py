@@ -134,6 +134,11 @@ def running(function: F) -> F:
     )(function)
 
 
+def warm(function: F) -> F:
+    about = "Start steps as forks, after `preload`. That is quick, but proves less."
+    return click.option("--warm/--no-warm", default=False, help=about)(function)
+
+
 def repeat(function: F) -> F:
     about = "Run each entry N times, for a bug that comes and goes."
     option = click.option("--repeat", metavar="N", type=click.IntRange(1, 100_000), help=about)

@@ -52,7 +52,7 @@ class _Run(click.Command):
 @click.option("-q", "--quiet", is_flag=True, help="Print no line for an entry that passes.")
 @click.option("--keep", is_flag=True, help="Leave the scratch copies, and print the commands.")
 @click.option("--cache", is_flag=True, help="Pass over entries whose inputs have not changed.")
-@click.option("--warm/--no-warm", default=None, help="Use `preload`. By default, unless CI is set.")
+@options.warm
 @click.option("--timings", metavar="REPORT", help="With --shard, make shards even in these times.")
 @options.repeat
 @click.option(

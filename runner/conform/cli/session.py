@@ -51,8 +51,8 @@ class Session:
             repeated += ["--subject-command", shlex.join(request.subject_command)]
         if self._context.params.get("strict"):
             repeated += ["--strict"]
-        if request.warm is not None and "warm" in self._context.params:
-            repeated += ["--warm" if request.warm else "--no-warm"]
+        if request.warm:
+            repeated.append("--warm")
         if request.repeat > 1:
             repeated += ["--repeat", str(request.repeat)]
         if request.network:

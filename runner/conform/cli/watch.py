@@ -12,6 +12,7 @@ import click
 from conform.cli import options
 from conform.cli.console import Console
 from conform.cli.open_console import open_console
+from conform.common.files import walk
 from conform.common.text import some
 from conform.corpus.project import find_root
 from conform.engine.watching import Phase, Watched
@@ -30,6 +31,7 @@ _AFTERMATH = 0.2
 @options.entries
 @options.config
 @options.running
+@options.warm
 @click.option("-x", "--fail-fast", is_flag=True, help="End each round at its first failure.")
 @click.pass_context
 def watch_command(context: click.Context, /, **_: object) -> None:
@@ -58,7 +60,13 @@ def watch_command(context: click.Context, /, **_: object) -> None:
                 while watched.folders == folders:
                     # watchfiles would turn any signal into a KeyboardInterrupt.
                     with uninterrupted():
-                        paths = {slashed(path) for _, path in next(changes)}
+                        events = next(changes)
+                    paths = {slashed(path) for _, path in events}
+                    # A file may be written in a new folder before that folder is watched.
+                    new = (
+                        slashed(path) for kind, path in events if kind == watchfiles.Change.added
+                    )
+                    paths.update(item.path for folder in new for _, item in walk(folder))
                     rounds.on_changes(paths)
 
 

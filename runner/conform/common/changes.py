@@ -46,8 +46,8 @@ def changes(old: bytes, new: bytes) -> Iterator[Change]:
         right.seek(other)
 
 
-def common_start(left: bytes, right: bytes) -> int:
-    """How many leading bytes two texts share."""
+def common_start(left: Sequence[T], right: Sequence[T]) -> int:
+    """How many leading items two sequences share."""
     pairs = enumerate(zip(left, right, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(left), len(right)))
 

@@ -6,10 +6,11 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 
-from conform.system.environment import UTF8_LOCALE, needed_variables, search_path
+from conform.system.environment import LOCALE_VARIABLES, needed_variables, search_path
 from conform.system.paths import slashed
 
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
+"""With a `$` before it, it is a shell's variable."""
 
 
 def is_set(name: str) -> bool:
@@ -32,8 +33,7 @@ def fixed_environment(pass_env: Iterable[str]) -> dict[str, str]:
     """Every variable that a step starts with, except for its private folders."""
     return {
         "PATH": search_path(),
-        "LANG": UTF8_LOCALE,
-        "LC_ALL": UTF8_LOCALE,
+        **LOCALE_VARIABLES,
         "TZ": "UTC",
         "NO_COLOR": "1",
         **needed_variables(),
@@ -44,6 +44,10 @@ def fixed_environment(pass_env: Iterable[str]) -> dict[str, str]:
 def placeholders(source: str, root: str) -> dict[str, str]:
     home, python = slashed(os.path.expanduser("~")), slashed(sys.executable)
     return {"source": source, "root": root, "home": home, "python": python}
+
+
+def has_placeholder(text: str, name: str) -> bool:
+    return name in _PLACEHOLDER.findall(text)
 
 
 def expand(text: str, values: Mapping[str, str]) -> str:

@@ -1,13 +1,19 @@
 """Faults of an [[annotation]] table."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
+from conform.common.globs import fits_file
 from conform.common.text import suggestion
 from conform.corpus.checks import matches_anything
+from conform.model.checks import statements_of
+from conform.model.entry import Entry
 from conform.model.findings import Finding
+from conform.model.forms import Forms, with_checks
 from conform.model.schema.cases import AnnotationRule
-from conform.model.schema.values import Regex
+from conform.model.schema.values import InnerPaths, Regex
 
 _DIAGNOSTIC_GROUPS = (
     "level",
@@ -55,3 +61,31 @@ def _pattern_problems(rule: AnnotationRule, pattern: Regex) -> Iterator[str]:
         yield "has a `level`, which is for diagnostics"
     for name in set(re.findall(r"\{(\w+)\}", rule.write or "")) - set(_WRITE_FIELDS):
         yield f"has `{{{name}}}` in `write`{suggestion(name, _WRITE_FIELDS)}"
+
+
+def idle_paths(
+    rule: AnnotationRule, entries: Callable[[], Iterable[Entry]], forms: Forms, path: str
+) -> Iterator[Finding]:
+    """A glob that fits no file may be for one that comes later, unless an annotation is unread."""
+    for glob in rule.paths:
+        if any(_fits_a_file(entry, glob) for entry in entries()):
+            continue
+        if file := next(
+            (name for entry in entries() for name in _unread(entry, rule, forms)), None
+        ):
+            idle = f"[[annotation]] has `{glob}` in `paths`, which fits no file"
+            yield Finding("unread-setting", f"{path}: {idle}, and {file} is not read", path)
+
+
+def _fits_a_file(entry: Entry, glob: str) -> bool:
+    start = f"{entry.case.folder}/" if entry.case else ""
+    return any(fits_file(name.removeprefix(start), glob) for name in entry.package.files)
+
+
+def _unread(entry: Entry, rule: AnnotationRule, forms: Forms) -> Iterator[str]:
+    """The files in which the rule would find something more, if it read them all."""
+    read = {(statement.file, statement.line) for statement in statements_of(entry)}
+    wider = replace(entry, rules=(replace(rule, paths=InnerPaths(["**"])),), checks=())
+    for statement in statements_of(with_checks(wider, forms)):
+        if (statement.file, statement.line) not in read:
+            yield entry.source_place(statement.file)

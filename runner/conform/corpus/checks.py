@@ -6,6 +6,7 @@ import string
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from conform.common.environment import has_placeholder
 from conform.common.files import is_inside
 from conform.common.globs import is_glob
 from conform.model.findings import Finding
@@ -95,7 +96,8 @@ def _command_problems(step: Step) -> Iterator[Problem]:
         yield BAD, "has an empty `shell`"
     if step.subject is not None and not step.is_subject:
         yield BAD, "has a `subject`, which takes `args`; scripts reach one by its `names`"
-    if step.run and (step.run[0] == ARGS or any(ARGS in w and w != ARGS for w in step.run)):
+    in_words = (has_placeholder(word, "args") for word in step.run or () if word != ARGS)
+    if step.run and (step.run[0] == ARGS or any(in_words)):
         yield BAD, f"needs `{ARGS}` as a word of its own in `run`, after the program"
 
 

@@ -172,7 +172,9 @@ def _visit(
                 project, f"{name}/{item.name}", item.is_dir(), item.is_symlink(), claimed
             )
     elif leaf[0] == "." or is_litter(leaf):
-        if leaf != CASE_RECORDS and not leaf.startswith(TEMPORARY):
+        if leaf.endswith(ARCHIVE) and not (is_folder or is_litter(leaf) or leaf.startswith(".#")):
+            yield _rejected(name, "hidden-entry", f"{path} never runs, since it starts with a dot")
+        elif leaf != CASE_RECORDS and not leaf.startswith(TEMPORARY):
             yield from _in_dot_folder(root, name)
     elif not leaf.isprintable() and (is_folder or leaf.endswith(ARCHIVE)):
         yield _rejected(name, "bad-entry", f"the name of {path} is not printable UTF-8 text")

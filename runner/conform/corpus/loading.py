@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 
 from msgspec.structs import replace
 
 from conform.common.text import suggestion
 from conform.corpus import package, records, steps
+from conform.corpus.annotation_rules import idle_paths
 from conform.corpus.answers import AnswerReader, inline_goldens
 from conform.corpus.cases.placing import Placer
 from conform.corpus.configs import configs_of, in_configs, narrowing_faults
@@ -153,6 +155,8 @@ class _Loader:
         entry = self._with_record(with_checks(entry, self.project.forms), files)
         self.faults += entry_faults(entry)
         self.faults += unread_in_entry(entry, own.table, own.path)
+        for rule in own.table.annotation:
+            self.faults += idle_paths(rule, partial(list, [entry]), self.project.forms, own.path)
         self.faults += misnamed_files(entry, files.without(names), entry.package_folder.rstrip("/"))
         if any(self.project.git_files):
             self.faults += git_faults(entry, *self.project.git_files)

@@ -172,7 +172,7 @@ def _problems(config: ConformFile) -> Iterator[str]:
 
 
 def _subject_problems(table: str, spec: SubjectSpec) -> Iterator[str]:
-    if any(command[0].startswith("-") for command in spec.build):
+    if any(command[0].startswith("-") for command in spec.build or ()):
         yield f'[{table}] `build` is a list of commands, so one is written [["cc", "-o", "x"]]'
     if not (spec.installed or spec.mentions_source):
         yield (

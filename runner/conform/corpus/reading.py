@@ -35,11 +35,20 @@ def read_text(root: str, path: str, code: str) -> str:
 def text_of(content: Content, path: str, code: str) -> str:
     if content.size > MOST_BYTES:
         raise fault(code, f"{path} is larger than the limit of {MOST_BYTES >> 20} MiB", path)
+    require_line_feeds(content.read(), path, code)
     text = text_of_file(content.read())
     if odd := _NOT_TEXT.search(text):
         line = text.count("\n", 0, odd.start()) + 1
         raise Fault(Finding(code, f"{path} is not UTF-8 text", path, line, help="save it as UTF-8"))
     return text
+
+
+def require_line_feeds(data: bytes, path: str, code: str = "bad-entry") -> None:
+    """A file whose lines end in a bare CR would be read as one line."""
+    if b"\r" in data.rstrip() and b"\n" not in data.rstrip():
+        raise fault(
+            code, f"the lines of {path} end in CR alone", path, help="save it with LF or CRLF"
+        )
 
 
 def read_toml(root: str, path: str, kind: type[T], code: str) -> tuple[T, Raw]:

@@ -1,7 +1,7 @@
 """What an entry inherits from conform.toml and the group.toml files above it."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -85,7 +85,8 @@ class Settings(Struct, frozen=True):
     steps: tuple[Step, ...] = ()
     steps_path: str = ""
     """The file that gives the steps."""
-    defaults_path: str = ""
+    default_paths: Mapping[str, str] = {}
+    """For each key of `defaults`, the file that gives it."""
     """The file whose defaults have a `tolerance`, if one does."""
     refusal: Refusal = Refusal()
     normalizers: tuple[tuple[str, Normalizer], ...] = ()
@@ -96,6 +97,8 @@ class Settings(Struct, frozen=True):
     variants: tuple[tuple[str, Variant], ...] = ()
     """Each with the file that it stands in, as normalisers and fixtures are."""
     rules: tuple[AnnotationRule, ...] = ()
+    rule_paths: tuple[str, ...] = ()
+    """The file that gives each of `rules`."""
     entries: tuple[EntriesRule, ...] = ()
     cases: tuple[str, Cases] | None = None
     """A group's [cases] table, with its file. It holds for that group alone."""
@@ -162,7 +165,7 @@ def inherit(above: Settings, file: Inheritable, raw: Raw, path: str) -> Settings
         given_steps=steps,
         steps=tuple(with_defaults(step, defaults) for step in steps),
         steps_path=path if file.step else above.steps_path,
-        defaults_path=path if file.defaults and file.defaults.tolerance else above.defaults_path,
+        default_paths={**above.default_paths, **dict.fromkeys(raw.get("defaults", ()), path)},
         refusal=replace(above.refusal, **given(file.refusal, raw.get("refusal", {}))),
         normalizers=above.normalizers + tuple((path, each) for each in file.normalize),
         configs=above.configs | _configs(file, raw, path),
@@ -171,6 +174,7 @@ def inherit(above: Settings, file: Inheritable, raw: Raw, path: str) -> Settings
         locks=above.locks + file.locks,
         variants=above.variants + tuple((path, variant) for variant in file.variant),
         rules=above.rules + file.annotation,
+        rule_paths=above.rule_paths + (path,) * len(file.annotation),
         cases=None,
     )
     settings = replace(settings, faults=tuple(_faults(settings, file, path)))

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from conform.common import globs
-from conform.common.text import is_near
+from conform.common.text import is_near, some
+from conform.corpus.annotation_rules import idle_paths
 from conform.corpus.cases.finding import idle_further_globs
+from conform.corpus.cases.strays import STRAY_ADVICE, stray_cases
 from conform.corpus.cases.suite import Suite
 from conform.corpus.discovery import suites
 from conform.corpus.loading import as_far_as_read, load, provenance_of
@@ -47,7 +50,9 @@ class _Search:
         for suite in suites(self._everything):
             yield from self._suite_faults(suite)
         yield from self._idle_runs(settings)
-        yield from self._idle_comparisons(settings)
+        yield from self._idle_normalizers(settings)
+        yield from self._idle_defaults(settings)
+        yield from self._idle_rules(settings)
 
     def _idle_tables(self, settings: Sequence[Settings]) -> Iterator[Finding]:
         for rule in {(r.path, r.glob): r for each in settings for r in each.entries}.values():
@@ -65,6 +70,10 @@ class _Search:
             yield Finding(UNREAD, f"{path}: transcripts take no [[step]]", path)
         for glob in idle_further_globs(suite):
             yield Finding(UNREAD, f"{path}: `with` has `{glob}`, which fits no file", path)
+        others = [other for other in suites(self._everything) if other is not suite]
+        if strays := list(stray_cases(suite, others)):
+            message = f"{path}: {some(strays)} looks like a test, but is no case of any group"
+            yield Finding("unread-file", message, path, help=STRAY_ADVICE)
 
     def _idle_runs(self, settings: Sequence[Settings]) -> Iterator[Finding]:
         variants = {(path, v.name): v for each in settings for path, v in each.variants}
@@ -75,17 +84,38 @@ class _Search:
             if self._never_fits(path, step):
                 yield Finding(UNREAD, f"{path}: the `when` of step `{name}` fits no entry", path)
 
-    def _idle_comparisons(self, settings: Sequence[Settings]) -> Iterator[Finding]:
+    def _idle_normalizers(self, settings: Sequence[Settings]) -> Iterator[Finding]:
         for path, normalizer in dict.fromkeys(n for each in settings for n in each.normalizers):
             for idle in idle_targets(normalizer, self._entries(path)):
                 message = f"{path}: a normaliser is `in` `{idle}`, which no entry compares"
                 yield Finding(UNREAD, message, path)
-        for path in dict.fromkeys(each.defaults_path for each in settings if each.defaults_path):
-            if not any(
-                reads_tolerance(step) for each in self._entries(path) for step in each.steps
-            ):
+
+    def _idle_defaults(self, settings: Sequence[Settings]) -> Iterator[Finding]:
+        given = {(path, key): own for own in settings for key, path in own.default_paths.items()}
+        for (path, key), own in given.items():
+            usual = getattr(Step(), key, None)
+            if own.defaults.get(key, usual) == usual:
+                continue
+            steps = (step for entry in self._entries(path) for step in entry.steps)
+            if key == "tolerance" and not any(map(reads_tolerance, steps)):
                 message = f"{path}: [defaults] has a `tolerance`, but no step compares numbers"
                 yield Finding(UNREAD, message, path)
+            elif key != "tolerance" and self._is_never_taken(path, key, usual):
+                yield Finding(UNREAD, f"{path}: [defaults] has `{key}`, which no step takes", path)
+
+    def _is_never_taken(self, path: str, key: str, usual: object) -> bool:
+        has_steps = False
+        for step in (step for entry in self._entries(path) for step in entry.steps):
+            # A case's steps start in its folder, whatever the default.
+            if getattr(step, key) != usual and not (key == "cwd" and step.script):
+                return False
+            has_steps = True
+        return has_steps
+
+    def _idle_rules(self, settings: Sequence[Settings]) -> Iterator[Finding]:
+        rules = {pair for own in settings for pair in zip(own.rule_paths, own.rules, strict=True)}
+        for path, rule in sorted(rules, key=str):
+            yield from idle_paths(rule, partial(self._entries, path), self._project.forms, path)
 
     def _within(self, path: str) -> Iterator[Found]:
         below = id_at(os.path.dirname(path))

@@ -26,7 +26,7 @@ def entry_faults(entry: Entry) -> list[Finding]:
     if entry.refuses:
         faults += _refuses_faults(entry, entry.refuses)
     if entry.gap:
-        faults += _gap_faults(entry.gap, entry.places.settings)
+        faults += _gap_faults(entry, entry.gap)
     return faults
 
 
@@ -72,6 +72,8 @@ def _no_golden(entry: Entry) -> Finding:
         general = "add tests that assert something, a step with `expect`, or a refuses.txt"
         advice = next(filter(None, (check.advice(entry) for check in entry.checks)), general)
     message = f"{entry.path} has nothing to hold its result against"
+    if any(step.expect and not step.own for step in entry.steps):
+        message += ", since an inherited `expect` is no golden"
     return Finding("no-golden", message, entry.path, help=advice)
 
 
@@ -97,7 +99,11 @@ def _refuses_faults(entry: Entry, refuses: Refuses) -> Iterator[Finding]:
         yield Finding("bad-entry", f"{refuses.path} {problem}", refuses.path)
 
 
-def _gap_faults(gap: Gap, path: str) -> Iterator[Finding]:
+def _gap_faults(entry: Entry, gap: Gap) -> Iterator[Finding]:
+    path, names = entry.places.settings, [variant.name for variant in entry.variants]
+    if gap.variant is not None and gap.variant not in names:
+        message = f"[gap] names the unknown variant `{gap.variant}`{suggestion(gap.variant, names)}"
+        yield Finding("bad-entry", f"{path}: {message}", path)
     if is_placeholder(gap.reference):
         yield Finding("bad-entry", f"{path}: [gap] needs a real `reference`", path)
     for code in gap.findings:

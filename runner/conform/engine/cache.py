@@ -1,22 +1,21 @@
 """`--cache`: an entry is passed over only if nothing that could change its result has changed."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import product
 
 import msgspec
 from msgspec import Struct
 
 import conform
-from conform.common.environment import expand, fixed_environment
+from conform.common.environment import fixed_environment
 from conform.common.files import digest
 from conform.common.manifest import signature
 from conform.corpus.project import Project
 from conform.corpus.stores.store import Found
 from conform.engine.history import UNREADABLE, write_state
+from conform.engine.ignored_files import IgnoredFiles
 from conform.engine.inputs import EntryWatch, Inputs, fixture_folders
 from conform.engine.request import Request
 from conform.model.entry import Entry, Provenance, Rejection
@@ -24,9 +23,9 @@ from conform.model.goldens import Origin
 from conform.model.layout import CLASSES, CONFIG, GROUP_FILE, STATE, corpus_path
 from conform.model.results import Result
 from conform.model.subject import Subject, Subjects
+from conform.subject.dependencies import dependencies
 from conform.subject.files import named_paths
-from conform.system.environment import search_path, variable_name
-from conform.system.programs import find_program
+from conform.subject.toolchain import is_python, packages_of
 
 
 class Pass(Struct, array_like=True, gc=False):
@@ -62,8 +61,7 @@ class ResultCache:
         self._project, self._inputs = project, inputs
         self._passes = self._read()
         self._contexts: dict[object, str] = {}
-        self._outsides: dict[object, tuple[str, ...]] = {}
-        self._values = subjects.main.placeholders
+        self._main, self._ignored = subjects.main, IgnoredFiles(project.root, inputs.outputs)
         self._manifests = [inputs.sources[project.root].manifest]
         self._expected: dict[str, Pass] = {}
         self._named = {name: each and self._subject(each) for name, each in subjects.named.items()}
@@ -91,6 +89,8 @@ class ResultCache:
             (identity.command, identity.version, identity.built, subject.toolchain),
             source.manifest.digest(),
             list(map(self._hash, sorted(paths))),
+            "" if subject.spec.installed else self._ignored.digest(source),
+            packages_of(subject.program, subject.source),
         )
 
     def _read(self) -> dict[str, Pass]:
@@ -104,6 +104,7 @@ class ResultCache:
                 self._shared,
                 self._project.settings(group),
                 [self._inputs.shared(path).digest() for path in outside],
+                [packages_of(path, self._main.source) for path in outside if is_python(path)],
                 [self._named.get(name) for name in subjects],
             )[:24]
         return self._contexts[key]
@@ -153,38 +154,14 @@ class ResultCache:
             config=found.config,
         )
 
-    def outside(self, entry: Entry) -> tuple[str, ...]:
-        """What an entry rests on beside its own files: groups, fixtures, and all that it names."""
+    def outside(self, entry: Entry) -> tuple[str, ...] | None:
+        """What an entry rests on beside its own files. None if that cannot be known."""
         root, names = self._project.root, corpus_path(entry.entry).split("/")
-        prepared = self._project.fixture_steps
-        steps = [*entry.steps, *(s for name in entry.fixtures for s in prepared.get(name, ()))]
-        commands = [step.run for step in steps] + [each.rewrite for each in entry.variants]
-        words = [word for command in commands for word in command or ()]
-        for step in steps:
-            words += (*step.command_words, *step.env.values())
-        for variant in entry.variants:
-            words += (*(variant.args or ()), *variant.extra_args, *variant.env.values())
-        words = [word for word in words if "/" in word or "{" in word]
-        programs = [command[0] for command in commands if command]
-        programs += [each if isinstance(each, str) else each.run[0] for each in entry.requires]
-        # Any word of a shell line may be a program.
-        programs += re.findall(r"[\w.+-]+", " ".join(f"bash {s.shell}" for s in steps if s.shell))
-        key = (*names[:-1], "", *words, "", *programs, "", *entry.fixtures)
-        if key in self._outsides:
-            return self._outsides[key]
+        needs = dependencies(entry, self._project.fixture_steps, self._main)
+        if needs.unknown:
+            return None
         paths = {f"{root}/{'/'.join(names[:n])}/{GROUP_FILE}" for n in range(1, len(names))}
-        paths.update(fixture_folders(root, entry), named_paths(words, self._values))
-        envs = [each.env for each in steps] + [each.env for each in entry.variants]
-        envs.append(self._project.config.subject.env)
-        searched = {
-            expand(text, self._values)
-            for env in envs
-            for name, text in env.items()
-            if variable_name(name) == "PATH"
-        }
-        for name, path in product(programs, {search_path(), *searched}):
-            paths.update(filter(None, [find_program(expand(name, self._values), path, "/")]))
-        return self._outsides.setdefault(key, tuple(sorted(paths)))
+        return tuple(sorted({*paths, *fixture_folders(root, entry), *needs.paths}))
 
     def holds(self, entry: str, now: Pass) -> bool:
         """Whether an entry has passed with these very inputs."""
@@ -202,7 +179,8 @@ class ResultCache:
 
     def touched(self) -> list[str]:
         """The files that all keys rest on, and that have been touched since they were hashed."""
-        return sorted({path for each in set(self._manifests) for path in each.touched()})
+        manifests = {*self._manifests, *self._ignored.manifests}
+        return sorted({path for each in manifests for path in each.touched()})
 
     def record(self, results: Iterable[Result]) -> None:
         """Record what wholly passed, from a cold start."""
@@ -213,6 +191,7 @@ class ResultCache:
             if result.status == "passed" and not result.warm
             if all(variant.status == "passed" for variant in result.variants)
         }
+        self._ignored.save()
         if new:
             # Another run, such as another shard, may have ended meanwhile.
             with suppress(OSError):

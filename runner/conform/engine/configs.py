@@ -1,10 +1,12 @@
 """Leaving out the configurations that do not apply on this machine."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from conform.common.environment import placeholders
 from conform.corpus.project import Project
 from conform.corpus.stores.store import Found
+from conform.engine.skips import crash_in_probe
 from conform.model.entry import Rejection
 from conform.model.schema.files import Probe, requirements
 from conform.subject.build import source_of
@@ -32,9 +34,10 @@ class Applicability:
             requires, root = requirements(table.requires), self._project.root
             if any("{source}" in w for p in requires if isinstance(p, Probe) for w in p.run):
                 self._build()
-            values = placeholders(source_of(self._project.config.subject, root), root)
-            lack = unmet(requires, values, table.env)
-            self._reasons[key] = lack.reason if lack and lack.kind != "missing" else ""
+            spec = self._project.config.subject
+            values = placeholders(source_of(spec, root), root)
+            lack = unmet(requires, values, table.env, partial(crash_in_probe, spec))
+            self._reasons[key] = lack.reason if lack and lack.kind in ("platform", "probe") else ""
         return self._reasons[key]
 
     def applying(self, found: Iterable[Found]) -> Iterator[Found]:

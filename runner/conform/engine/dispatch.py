@@ -58,5 +58,5 @@ def _run_each(worker: Worker, found: Sequence[Found]) -> Generator[Result, None,
 
 
 def _final(result: Result, request: Request) -> Result:
-    result = judge_gap(result, one_run=request.variants.name is not None)
+    result = judge_gap(result, only_variant=request.variants.name)
     return with_skipped_variants_failing(result) if request.skips_fail else result

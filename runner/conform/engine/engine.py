@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from conform.corpus.loading import as_far_as_read, load
 from conform.corpus.project import Project
 from conform.corpus.stores.store import Found
 from conform.engine import selection
+from conform.engine.completeness import require_whole
 from conform.engine.configs import Applicability
 from conform.engine.git_files import focus_on, git_files
 from conform.engine.history import History, Thoroughness
@@ -25,10 +26,12 @@ from conform.execute.scratch import temp_problem
 from conform.model.codes import CODES
 from conform.model.findings import Finding, fault
 from conform.model.results import Report, Result
+from conform.model.schema.files import SubjectSpec
 from conform.model.subject import Subjects
 from conform.subject.build import source_of
 from conform.subject.git.status import Focus
 from conform.subject.prepare import Preparer
+from conform.subject.source import Source
 from conform.system.locks import shared_folder
 from conform.system.paths import realpath
 
@@ -85,7 +88,9 @@ class Engine:
         # With no selector, selecting has walked the whole corpus already.
         is_walked = not self.request.selection.selectors
         found = self.project.suites_met if is_walked else suites(discover(self.project))
-        return {path for each in found for path in each.own_paths()}
+        # A suite may be the subject's own code, as when a linter checks itself.
+        apart = (suite for suite in found if not self.request.cache or suite.is_for_tests)
+        return {path for suite in apart for path in suite.own_paths()}
 
     def applying(self, found: Iterable[Found]) -> list[Found]:
         """Less the configurations that do not apply here, which the report then lists."""
@@ -166,10 +171,17 @@ class Engine:
         """Read what all entries need, so that a fault in it fails every run and not only some."""
         project, wanted = self.project, self.request.selection
         _ = project.classes
+        require_whole(project, found, wanted)
         if wanted.selectors and not wanted.shard:
             self._focus = focus_on(project.root, found)
         source = self._preparer.source(source_of(project.config.subject, project.root))
         project.git_files = git_files(project.root, found, source.status)
+
+    def other_sources(self) -> Iterator[tuple[Source, SubjectSpec]]:
+        """Those of all [subjects] that are built from one, whether or not this run needs them."""
+        for spec in self.project.config.subjects.values():
+            if spec.mentions_source:
+                yield self._preparer.source(source_of(spec, self.project.root)), spec
 
     def save_history(self) -> None:
         request, identity = self.request, self.report.subject

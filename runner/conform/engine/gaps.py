@@ -1,6 +1,6 @@
 """Known failures: they must keep failing, and in the same way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -16,10 +16,11 @@ from conform.model.results import Result
 from conform.system.signals import TooSlow, cpu_limit
 
 
-def with_gap_goldens(entry: Entry) -> tuple[Entry, ...]:
-    """The entry with golden/@gap/ as its goldens, if it has that folder."""
+def with_gap_goldens(entry: Entry, variant: str | None = None) -> tuple[Entry, ...]:
+    """The entry with golden/@gap/ as its goldens, if it has that folder for this run."""
     goldens = entry.overlays.get(GAP_OVERLAY)
-    return (replace(entry, goldens=goldens),) if goldens else ()
+    is_for_run = entry.gap is not None and entry.gap.variant == variant
+    return (replace(entry, goldens=goldens),) if goldens and is_for_run else ()
 
 
 def without_gap(entry: Entry) -> Entry:
@@ -27,9 +28,9 @@ def without_gap(entry: Entry) -> Entry:
     return replace(entry, gap=None, overlays=overlays)
 
 
-def gap_golden_findings(execution: Execution) -> Iterator[Finding]:
+def gap_golden_findings(execution: Execution, pinned: Sequence[Entry]) -> Iterator[Finding]:
     """How the output differs from the wrong output that golden/@gap/ pins."""
-    for known in with_gap_goldens(execution.plan.entry):
+    for known in pinned:
         for result in execution.steps:
             changed = replace(result, mismatches=_against_gap_goldens(known, result))
             for finding in execution.findings_of(changed):
@@ -52,27 +53,35 @@ def _against_gap_goldens(known: Entry, result: StepResult) -> tuple[Mismatch, ..
         return (TooLargeToCompare(str(error)),)
 
 
-def judge_gap(result: Result, *, one_run: bool) -> Result:
+def judge_gap(result: Result, *, only_variant: str | None) -> Result:
     """Hold a result against its entry's `[gap]` table, if it has one.
 
-    `one_run` is for a repeat of one variant or seed, which need not be the one that fails.
+    `only_variant` is set for a repeat of one variant or seed, which need not be the one that fails.
     """
-    if result.gap is None or result.status not in ("passed", "failed"):
+    gap, path = result.gap, result.settings_path
+    if gap is None or result.status not in ("passed", "failed"):
         return result
-    path = result.settings_path
-    expected, codes = set(result.gap.findings), {finding.code for finding in result.findings}
-    # A variant that was left out may be the one that fails.
-    entry_failed = any(finding.variant is None for finding in result.findings)
-    left_out = one_run or any(each.status == "skipped" for each in result.variants)
-    unsure = left_out and not entry_failed
-    if codes == expected or (unsure and codes <= expected):
+    if others := [finding for finding in result.findings if finding.variant != gap.variant]:
+        return result.failing(*result.findings, *_misplaced(result, others[0]))
+    expected, codes = set(gap.findings), {finding.code for finding in result.findings}
+    skipped = {variant.name for variant in result.variants if variant.status == "skipped"}
+    is_unsure = only_variant is not None or gap.variant in skipped
+    if codes == expected or (is_unsure and codes <= expected):
         return replace(result, state="gap", findings=(), known_findings=result.findings)
-    if result.gap.flaky and codes <= {"gap-changed"}:
+    if gap.flaky and codes <= {"gap-changed"}:
         return replace(result, state="gap", findings=())
     if codes <= {"gap-changed"}:
-        message = f"the known failure ({result.gap.reference}) passes now"
+        message = f"the known failure ({gap.reference}) passes now"
         return result.failing(Finding("gap-closed", message, path))
     if "gap-changed" in codes or exit_status(result.findings) != FAILED:
         return result
     message = f"it fails with {', '.join(sorted(codes))}, not {', '.join(sorted(expected))}"
     return result.failing(*result.findings, Finding("gap-changed", message, path))
+
+
+def _misplaced(result: Result, other: Finding) -> Iterator[Finding]:
+    """For a gap of the entry itself, which passes while a variant fails."""
+    if result.gap and result.gap.variant is None and exit_status(result.findings) == FAILED:
+        message = f"its [gap] is for the entry itself, but the variant `{other.variant}` fails"
+        advice = "if that is the known failure, name the `variant` in [gap]"
+        yield Finding("gap-changed", message, result.settings_path, help=advice)

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
+from conform.common.files import digest
 from conform.common.manifest import Manifest, is_settled, signature
 from conform.common.text import some
 from conform.corpus.stores.store import Store
 from conform.model.entry import Entry
 from conform.model.layout import FIXTURES
+from conform.model.schema.files import SubjectSpec
 from conform.model.subject import VOID, Identity, Subject
 from conform.subject.files import every_file, through_links
 from conform.subject.source import Source
@@ -25,7 +27,7 @@ class Inputs:
     """
 
     def __init__(self, root: str, sources: Mapping[str, Source], outputs: set[str]) -> None:
-        self.root, self.sources, self._outputs = root, sources, outputs
+        self.root, self.sources, self.outputs = root, sources, outputs
         self._shared: dict[str, Manifest] = {}
         self._stamps: dict[str, int] = {}
         self.void_entries: set[str] = set()
@@ -33,7 +35,7 @@ class Inputs:
     def shared(self, path: str) -> Manifest:
         """The manifest of a file or a folder that many entries may rest on."""
         if path not in self._shared:
-            self._shared[path] = Manifest(lambda: through_links(path, every_file) - self._outputs)
+            self._shared[path] = Manifest(lambda: through_links(path, every_file) - self.outputs)
         return self._shared[path]
 
     def record_stamp(self, entry: str, stamp: int | None) -> None:
@@ -44,9 +46,13 @@ class Inputs:
     def shown(self, paths: list[str]) -> str:
         return some((relpath(path) for path in paths), 3)
 
-    def for_merge(self, subject: Subject) -> Identity:
+    def for_merge(self, subject: Subject, others: Iterable[tuple[Source, SubjectSpec]]) -> Identity:
         """The subject's identity, with the hashes that show whether shards ran the same thing."""
         changes, ignored = self.sources[subject.source].beyond_commit(subject.spec)
+        for source, spec in others:
+            more, more_ignored = source.beyond_commit(spec, with_corpus=False)
+            changes = digest(changes, more)
+            ignored = digest(ignored, more_ignored) if more_ignored else ignored
         return replace(subject.identity, changes=changes, ignored=ignored)
 
     def at_the_end(self, identity: Identity, subject: Subject) -> tuple[Identity, list[str]]:

@@ -63,8 +63,7 @@ class Request(Struct, frozen=True):
     strict: bool = False
     """Whether warnings fail the run."""
     timeout_scale: float = 1
-    warm: bool | None = False
-    """Whether `run` may start steps warm. None means that it may, unless CI is set."""
+    warm: bool = False
     repeat: int = 1
     """How many times each entry runs."""
     for_proof: bool = False
@@ -81,8 +80,7 @@ class Request(Struct, frozen=True):
     @property
     def may_be_warm(self) -> bool:
         """Forks share a hash seed, so they would hide what `--repeat` looks for."""
-        is_wanted = not in_ci() if self.warm is None else self.warm
-        return is_wanted and not self.keep and self.repeat == 1
+        return self.warm and not self.keep and self.repeat == 1
 
     @property
     def skips_fail(self) -> bool:

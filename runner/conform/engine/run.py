@@ -31,8 +31,8 @@ def run(engine: Engine) -> tuple[list[Found], Subjects]:
         _run_selected(engine, found, subjects := engine.prepare(found))
         return found, subjects
     except Fault as error:
-        # With no subject to run, a malformed entry is still a verdict.
-        if exit_status(error.findings) == NO_VERDICT:
+        # With no subject to run, a malformed entry is still a verdict, if all its files are here.
+        if exit_status(error.findings) == NO_VERDICT and error.code != "incomplete-checkout":
             loaded = (load(engine.project, each) for each in found)
             engine.record(Result.of(each) for each in loaded if isinstance(each, Rejection))
         raise
@@ -57,7 +57,9 @@ def _run_selected(engine: Engine, found: Sequence[Found], subjects: Subjects) ->
     project, request, report, inputs = engine.project, engine.request, engine.report, engine.inputs
     cache = _open_cache(engine, subjects) if request.cache else None
     identity = report.subject = (
-        inputs.for_merge(subjects.main) if report.shard else subjects.main.identity
+        inputs.for_merge(subjects.main, engine.other_sources())
+        if report.shard
+        else subjects.main.identity
     )
     if report.shard and identity.git_error:
         engine.add(Finding("git-error", f"git failed: {identity.git_error}"))

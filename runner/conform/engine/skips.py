@@ -1,18 +1,23 @@
 """Entries and variants that cannot run here, or were not asked for."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
+from conform.common.text import clip, plain
 from conform.engine.request import VariantFilter
+from conform.judge.crash_reports import crash_line
 from conform.model.entry import Entry
 from conform.model.findings import Finding
 from conform.model.results import Result, VariantResult
-from conform.model.schema.files import Requirement, requirements
+from conform.model.schema.files import Probe, Requirement, SubjectSpec, requirements
 from conform.model.subject import Subjects
 from conform.subject.requirements import Lack, unmet
 from conform.system import abilities
+from conform.system.commands import Completed
 from conform.system.programs import shell_program
+from conform.system.signals import signal_name
 
 _TRANSFORM_NEEDS: dict[str | None, abilities.Ability] = {
     "symlink-root": "links",
@@ -28,11 +33,23 @@ def skipped_entry(entry: Entry, subjects: Subjects, *, skips_fail: bool) -> Resu
         lack = Lack("missing", f"the subject `{min(absent)}` is not installed")
     else:
         lack = _system_lack(entry) if abilities.MAY_LACK_SOME else None
+    crash_in = partial(crash_in_probe, subjects.main.spec)
     # Another platform comes first, since there its programs are not expected.
     for requires, env in _requirements(entry):
-        other = unmet(requires, subjects.main.placeholders, env) if requires else None
-        lack = other if other and (not lack or other.kind == "platform") else lack
+        other = unmet(requires, subjects.main.placeholders, env, crash_in) if requires else None
+        lack = other if other and (not lack or other.kind in ("platform", "crash")) else lack
     return lack and skipped_for(entry, lack, skips_fail=skips_fail)
+
+
+def crash_in_probe(spec: SubjectSpec, probe: Probe, ran: Completed) -> str:
+    """Another program's traceback is an answer, as for a missing module. The subject's is not."""
+    is_named = probe.run[0] in spec.names or probe.run[: len(spec.command)] == tuple(spec.command)
+    if not (is_named or any("{source}" in word for word in probe.run)):
+        return ""
+    if ran.status < 0:
+        return f"died on {signal_name(-ran.status)}"
+    line = crash_line(plain(ran.output), spec.crash)
+    return f"printed `{clip(line)}`" if line else ""
 
 
 def _system_lack(entry: Entry) -> Lack | None:
@@ -58,6 +75,10 @@ def _needs(ability: abilities.Ability) -> str:
 
 
 def skipped_for(entry: Entry, lack: Lack, *, skips_fail: bool) -> Result:
+    if lack.kind == "crash":
+        return Result.of(entry).failing(
+            Finding("crashed", lack.reason, entry.path, help="fix the subject")
+        )
     fails = skips_fail and lack.kind != "platform"
     findings = (Finding("skipped-in-ci", lack.reason, entry.path),) if fails else ()
     return replace(Result.of(entry), state="skipped", reason=lack.reason, findings=findings)

@@ -68,6 +68,7 @@ class Worker:
         self.layout, self.inputs, self.cache = layout, inputs, cache
         self._latest: Loaded | None = None
         self._watch: EntryWatch | None = None
+        self._may_cache = False
         specs = (project.config.subject, *project.config.subjects.values())
         self._warm_check = (
             WarmCheck() if request.may_be_warm and any(s.preload for s in specs) else None
@@ -103,15 +104,17 @@ class Worker:
             self._watch = EntryWatch(found)
         loaded = load(self.project, found, self._watch.files if self._watch else None)
         if self._watch and isinstance(loaded, Entry):
-            own = fixture_folders(self.project.root, loaded)
-            self._watch.rest_on(self.inputs, self.cache.outside(loaded) if self.cache else own)
+            outside = self.cache.outside(loaded) if self.cache else None
+            self._may_cache = outside is not None
+            self._watch.rest_on(self.inputs, outside or fixture_folders(self.project.root, loaded))
         return loaded
 
     def _run_entry(self, entry: Entry, place: Workplace) -> Outcome:
         wanted, result = self.request.variants, Result.of(entry)
         if skipped := skipped_entry(entry, self.subjects, skips_fail=self.request.skips_fail):
             return Outcome(skipped)
-        record = self.cache.pass_of(entry, self._watch) if self.cache and self._watch else None
+        watch = self._watch if self._may_cache else None
+        record = self.cache.pass_of(entry, watch) if self.cache and watch else None
         if self.cache and record and self.cache.holds(entry.id, record):
             return Outcome(replace(result, state="cached"), cache_record=record)
         if not wanted.name:
@@ -147,7 +150,7 @@ class Worker:
             return skipped_for(entry, Lack("missing", reason), skips_fail=self.request.skips_fail)
         result = replace(
             Result.of(entry),
-            findings=(*execution.findings(), *gap_golden_findings(execution)),
+            findings=(*execution.findings(), *gap_golden_findings(execution, plan.also_judged_as)),
             kept=execution.kept,
             ran_subject=execution.ran_the_source,
             warm=execution.was_warm,

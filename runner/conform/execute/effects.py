@@ -86,3 +86,13 @@ class References:
                 self.altered -= {name}
             elif before and self._hashes.get(name) != before:
                 self.altered |= {name}
+
+
+def unlisted_folders(scratch: Scratch) -> Iterator[UnexpectedFile]:
+    """A folder that cannot be listed, as one with a very long path, could hide any file."""
+    for name, item in files.walk(scratch.real_work):
+        if item.is_dir(follow_symlinks=False):
+            try:
+                os.listdir(item.path)
+            except OSError:
+                yield UnexpectedFile(name, "unlisted")

@@ -29,6 +29,7 @@ from conform.model.plan import Plan
 from conform.model.results import ScratchCopy
 from conform.model.schema.files import SandboxSpec
 from conform.model.step import Step
+from conform.system.environment import PLATFORM
 from conform.system.files import remove_file
 from conform.system.paths import realpath
 from conform.system.processes import EMPTY_PIPE, Capture, Child, Supervisor
@@ -293,6 +294,8 @@ class Sandbox:
         stdout, stderr = streams[0], streams[1] if streams[1:] else EMPTY
         unexpected = list(effects.against_absent(self.scratch, step))
         writes = self._plan.entry.writes_during(step) if step.ready else step.writes
+        if step.absent or writes is not None:
+            unexpected += effects.unlisted_folders(self.scratch)
         if running.before is not None and writes is not None:
             unexpected += effects.against_writes(self.scratch, writes, running.before)
         is_last = step is self._plan.entry.steps[-1] and not self._background
@@ -323,7 +326,7 @@ class Sandbox:
             save_error=save_error,
             canary=self._plan.canary and effects.find_canary(self.scratch, self._plan.canary),
             aliases=self._launchers.aliases + self._aliases,
-            crlf_as_lf=step.crlf_as_lf,
+            crlf_as_lf=step.crlf_as_lf and PLATFORM == "windows",
             started=frozenset(started),
             deaths=deaths,
             stopped_with=stopped_with if ending == "stopped" else (),

@@ -75,7 +75,8 @@ class WarmStarts:
     ) -> Fork | None:
         """None if the step must start cold."""
         spec, key = subject.spec, id(subject)
-        is_plain = step.is_subject and step.dialogue is None and not (step.env or step.unset)
+        has_input = step.dialogue is not None or step.input is not None or step.stdin
+        is_plain = step.is_subject and not (has_input or step.env or step.unset)
         texts = (*spec.command, *spec.env.values())
         if not (spec.preload and is_plain) or self._servers.get(key, True) is None:
             return None

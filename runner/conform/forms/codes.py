@@ -1,13 +1,16 @@
 """The codes that refuses.txt, a header or a variant lists."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from conform.common.text import text_of_file, with_text
 from conform.corpus.refuses import parse_refuses, parse_token, tokens
 from conform.judge.refusal import check_codes, diagnostics, unpaired
-from conform.model.checks import Alarm, Answers, Check, Declined, Recording, StepRun
+from conform.model.checks import Alarm, Answers, Check, Declined, Moves, Recording, StepRun
 from conform.model.diagnostics import Diagnostic, Expected
 from conform.model.entry import Entry
 from conform.model.findings import Fault
@@ -39,6 +42,23 @@ class Codes(Check, frozen=True):
             return False
         code = match.groupdict().get("code") or ""
         return any(listed.code.lower() == code.lower() for listed in refuses.codes)
+
+    def follow(self, entry: Entry, moves: Moves) -> Entry:
+        refuses = entry.refuses
+        # A variant's own codes are about the changed package already.
+        if refuses is None or refuses.instead:
+            return entry
+        folder = next((step.cwd for step in entry.steps if step.name == refuses.step), None) or ""
+
+        def followed(code: Expected) -> Expected:
+            if not (code.path and code.line):
+                return code
+            inner = posixpath.normpath(posixpath.join(folder, code.path))
+            return code.moved_to(
+                moves(inner if inner in entry.package.files else code.path, code.line)
+            )
+
+        return replace(entry, refuses=replace(refuses, codes=tuple(map(followed, refuses.codes))))
 
     def propose(
         self, run: StepRun, mismatches: Sequence[Mismatch], recording: Recording

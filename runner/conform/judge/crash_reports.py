@@ -1,13 +1,27 @@
 """The crash reports of common runtimes, which fail a step without any `crash` pattern."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from conform.common.content import Content
-from conform.judge.output import find_all
+from conform.judge.output import find_all, line_of
 from conform.model.observation import Observation
 
-_C_SOURCE = r"\.(?:[ch](?:c|h|pp|xx|\+\+)?|C|mm?|cu|in[cl]|[it]pp|tcc)"
+_C_SOURCE = r"(?:\.(?:[ch](?:c|h|pp|xx|\+\+)?|C|mm?|cu|in[cl]|[it]pp|tcc|yy?|ll?|def)|/include/\S+)"
+_UNDEFINED = "|".join(
+    (
+        r"(?:un)?signed integer overflow: |negation of \S+ cannot be|division of \S+ by -1 ",
+        r"shift exponent \S+ is |left shift of |index \S+ out of bounds for type ",
+        r"(?:load of|store to|member \w+ (?:within|on)|reference binding to|\w+cast of) "
+        r"(?:null pointer of|misaligned address|address 0x|value \S+ which)",
+        r"null pointer (?:passed as argument|returned from function)|execution reached ",
+        r"variable length array bound |\S+ is outside the range of representable values",
+        r"applying (?:non-)?zero offset |pointer index expression with |\w+ of unsigned offset ",
+        r"implicit conversion from type |passing zero to |call to function .* incorrect function",
+    )
+)
+"""What only UBSan says. An interpreter has runtime errors too, but in files of its own language."""
+_JAVA_SOURCE = r"[\w$-]+\.(?:java|kt|scala|groovy|clj)|Unknown Source|Native Method|SourceFile"
 
 # For each runtime: a word that a report must have, and the pattern that confirms it.
 _RUNTIMES = {
@@ -27,13 +41,18 @@ _RUNTIMES = {
     },
     "Java": {
         "Exception in thread": r'Exception in thread ".{0,200}" [\w.$]+(?::|$)',
-        "\tat ": r"^\tat [\w.$/<>@-]+\([\w$]+\.(?:java|kt|scala|groovy):\d+\)$",
+        "\tat ": rf"^\tat [\w.$/<>@-]+\((?:{_JAVA_SOURCE})(?::\d+)?\)$",
         "Java Runtime": r"^# A fatal error has been detected by the Java Runtime",
     },
     "Node.js": {
         "Node.js v": r"(?<=\n\n)Node\.js v\d+\.\d+\.\d+$",
         "node:internal/": r"^ +at (?:.{0,200}[( ])?node:internal/.{0,200}:\d+:\d+",
         "heap out of memory": r"^FATAL ERROR: .{0,200} heap out of memory",
+    },
+    "GCC": {
+        # A release build says only this, if it has reported an error before.
+        "confused by earlier": r"^.{1,400}:\d+: confused by earlier errors, bailing out$",
+        "internal compiler error": r"^\S{1,400}: internal compiler error: ",
     },
     # There, `abort` may be a plain exit with status 3.
     "C on Windows": {
@@ -43,7 +62,12 @@ _RUNTIMES = {
     },
     "sanitizers": {
         "Sanitizer": r"(?:(?:^|==)(?:ERROR|WARNING|FATAL|SUMMARY): ?|^)\w+Sanitizer: ?\w",
-        "runtime error": rf"(?:{_C_SOURCE}(?::\d+){{1,2}}|<unknown>): runtime error: ",
+        "encountered a fatal error": r"^==\d+==\w+Sanitizer has encountered a fatal error",
+        "CHECK failed": r"^==\d+==\w*Sanitizer CHECK failed: ",
+        "runtime error": (
+            rf"(?:{_C_SOURCE}(?::\d+){{1,2}}|<unknown>|\+0x[0-9a-f]+\)): runtime error: "
+            rf"|:\d+: runtime error: (?:{_UNDEFINED})"
+        ),
     },
 }
 _WORDS = [word.encode() for reports in _RUNTIMES.values() for word in reports]
@@ -62,3 +86,15 @@ def crash_reports(content: Content, seen: Observation) -> Iterator[dict[str, re.
                 found.update(zip([word], matches, strict=False))
         if found:
             yield found
+
+
+def crash_line(text: str, own: Iterable[re.Pattern[str]]) -> str:
+    """The first line of a crash report in a short text, or of one that these patterns know."""
+    known = [
+        pattern
+        for reports in _RUNTIMES.values()
+        for word, pattern in reports.items()
+        if word in text
+    ]
+    patterns = [*own, *(re.compile(pattern, re.MULTILINE) for pattern in known)]
+    return next((line_of(match) for pattern in patterns if (match := pattern.search(text))), "")

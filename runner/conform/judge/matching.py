@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from typing import Generic, NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from conform.model.diagnostics import UNCODED, Diagnostic, Expected
 
 _MOST_CHOICES = 1000
@@ -35,20 +37,12 @@ def fits(expected: Diagnostic, printed: Diagnostic) -> bool:
 def paired(expected: Sequence[E], printed: Sequence[Diagnostic], *, as_sets: bool) -> Pairing[E]:
     """With `as_sets`, one expectation may serve several diagnostics, and the other way round."""
     wanted = [Diagnostic(e.code.lower(), e.path, e.line, e.level, e.message) for e in expected]
-    edges = _edges(wanted, printed)
-    tags: dict[tuple[str, str], list[int]] = {}
-    required, spare = [], []
-    for index, one in enumerate(expected):
-        if one.tag:
-            tags.setdefault((one.one_of, one.some_of), []).append(index)
-        if not (one.optional or one.tag):
-            required.append(index)
-        elif not one.one_of:
-            spare.append(index)
+    edges = _edges(wanted, _with_first_lines_moved(expected, printed))
+    required, spare, tags = _by_role(expected)
     # The most exact claim is served first, so a bare code never takes a pinned one's place.
     required.sort(key=lambda index: (wanted[index].path is None, wanted[index].line is None))
     options, unmet = [], []
-    for members in tags.values():
+    for members in tags:
         if fitting := [index for index in members if edges[wanted[index]]]:
             options.append(fitting)
         else:
@@ -65,6 +59,33 @@ def paired(expected: Sequence[E], printed: Sequence[Diagnostic], *, as_sets: boo
         if not (lacking or extra):
             break
     return tried[0]
+
+
+def _by_role(expected: Sequence[Expected]) -> tuple[list[int], list[int], list[list[int]]]:
+    """The indices of those that must be printed, of those that may be, and of each tag's."""
+    tags: dict[tuple[str, str], list[int]] = {}
+    required, spare = [], []
+    for index, one in enumerate(expected):
+        if one.tag:
+            tags.setdefault((one.one_of, one.some_of), []).append(index)
+        if not (one.optional or one.tag):
+            required.append(index)
+        elif not one.one_of:
+            spare.append(index)
+    return required, spare, list(tags.values())
+
+
+def _with_first_lines_moved(
+    expected: Sequence[Expected], printed: Sequence[Diagnostic]
+) -> Sequence[Diagnostic]:
+    """Where a variant has moved line 1, a diagnostic may stay there."""
+    moved = {one.path: one.line for one in expected if one.was_first}
+    for one in expected:
+        if one.line == 1:
+            moved.pop(one.path, None)
+    return [
+        replace(p, line=moved[p.path]) if p.line == 1 and p.path in moved else p for p in printed
+    ]
 
 
 def _edges(wanted: Sequence[Diagnostic], printed: Sequence[Diagnostic]) -> _Edges:

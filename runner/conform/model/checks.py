@@ -6,7 +6,7 @@ part in that job.
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from msgspec import Struct
@@ -17,10 +17,12 @@ from conform.model.goldens import Target
 from conform.model.mismatches import Mismatch, SourceDiffers
 from conform.model.observation import Observation
 from conform.model.step import Step
-from conform.model.tree import Blob, Tree
+from conform.model.tree import Blob
 
 Answers = dict[str, Blob | None]
 """New files, by the paths that they have in an entry with no configurations. None removes one."""
+Moves = Callable[[str, int], int | None]
+"""It gives the new number of a line in a file of the package, or None if that is unknown."""
 
 
 class StepRun(Struct, frozen=True):
@@ -93,7 +95,7 @@ class Check(Struct, frozen=True):
         """The files that would make the step pass. It raises Declined if none could."""
         return {}
 
-    def follow(self, entry: Entry, changed: Tree) -> Entry:
+    def follow(self, entry: Entry, moves: Moves) -> Entry:
         """The entry with this check carried over to a package that a variant has changed."""
         return entry
 

@@ -1,8 +1,10 @@
 """Diagnostics: those that a step printed, and those that an entry expects."""
 
 from collections.abc import Mapping
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conform.model.goldens import Goldens
 from conform.model.schema.steps import Expect
@@ -41,6 +43,12 @@ class Expected(Diagnostic, frozen=True):
     """Exactly one of those with this tag must be printed."""
     some_of: str = ""
     """At least one of those with this tag must be printed."""
+
+    was_first: bool = False
+    """It has moved from line 1, where tools also put what concerns the whole file."""
+
+    def moved_to(self, line: int | None) -> Self:
+        return replace(self, line=line, was_first=self.was_first or self.line == 1)
 
     @property
     def tag(self) -> str:

@@ -63,6 +63,10 @@ class SubjectDied(Mismatch, frozen=True):
     death: Death
 
 
+class MayHaveAborted(Mismatch, frozen=True):
+    """On Windows, it exited as `abort` does, and its entry does not name that status."""
+
+
 class NotStopped(Mismatch, frozen=True):
     pass
 

@@ -38,7 +38,7 @@ class UnexpectedFile(Struct, frozen=True):
     """A path that breaks a step's `absent` or `writes`."""
 
     path: str
-    event: Literal["exists", "created", "changed", "removed"]
+    event: Literal["exists", "created", "changed", "removed", "unlisted"]
 
 
 class Observation(Struct, frozen=True):

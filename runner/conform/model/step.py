@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from conform.common.environment import has_placeholder
 from conform.common.globs import fits_file
 from conform.model.goldens import STDERR, STDOUT, Target
 from conform.model.schema.steps import ARGS, Mode, StepTable
@@ -69,7 +70,9 @@ class Step(StepTable, frozen=True):
 
     @property
     def takes_args(self) -> bool:
-        return self.is_subject or ARGS in (self.run or self.shell or "")
+        return (
+            self.is_subject or ARGS in (self.run or ()) or has_placeholder(self.shell or "", "args")
+        )
 
     @property
     def command_words(self) -> tuple[str, ...]:

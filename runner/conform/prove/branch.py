@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from msgspec import Struct
@@ -13,17 +13,19 @@ from conform.corpus.answers import inline_goldens
 from conform.corpus.cases.suite import Suite
 from conform.corpus.configs import in_configs
 from conform.corpus.discovery import discover, suites
+from conform.corpus.entry_file import read_entry_file
 from conform.corpus.loading import Loaded, as_far_as_read, load
 from conform.corpus.project import Project
-from conform.corpus.reading import parse_toml, text_of
 from conform.corpus.records import Record, blessing_of, read_record
 from conform.corpus.stores.store import Found
 from conform.model.checks import Statement, statements_of
 from conform.model.entry import Entry, Rejection
 from conform.model.findings import Fault, fault
-from conform.model.goldens import holds_an_answer
+from conform.model.goldens import golden_file, holds_an_answer, out_of_config
 from conform.model.layout import CORPUS, ENTRY_FILE, PACKAGE, RECORD
-from conform.model.schema.files import EntryFile
+from conform.model.schema.files import EntriesTable
+from conform.model.schema.steps import StepTable
+from conform.model.schema.variants import Variant
 from conform.model.tree import Tree
 from conform.prove.fixes import Fixes
 from conform.subject.git.commands import git, try_git
@@ -75,10 +77,11 @@ def changes_since(
         for found in today:
             name, had = found.id, _files(before.get(found.id)).contents()
             files = differences(had, _files(found).contents())
-            if not (files or name not in before):
+            old_keys, keys = _own_keys(old, before.get(name)), _own_keys(project, found)
+            if not files and name in before and old_keys == keys:
                 continue
             changed.append(name)
-            if (gap := known_failures.get(name)) and not _has_gap(before.get(name)):
+            if (gap := known_failures.get(name)) and not old_keys.gap:
                 gaps[name] = gap.reference
             blessed |= {
                 f"{name}/{file}": why for file, why in _new_reasons(before.get(name), found)
@@ -86,13 +89,18 @@ def changes_since(
             if name in before and name in now:
                 was = as_far_as_read(load(old, next(in_configs(old, [before[name]]))))
                 edited += (f"{name}/{file}" for file in _edited_sources(was, now[name], found))
+                if _loses_an_answer(old_keys, keys):
+                    edited.append(f"{name}/{ENTRY_FILE if ENTRY_FILE in had else '[entries]'}")
             for file in filter(holds_an_answer, files):
                 if reason := _reason(found, file):
                     blessed[f"{name}/{file}"] = reason
-                elif file in had:
+                elif file in had or (
+                    name in before and _replaces(file, now.get(name), had, old_keys)
+                ):
                     edited.append(f"{name}/{file}")
     removed = sorted(before.keys() - {each.entry for each in loaded.values()})
-    return BranchChanges(base, fixes.lines, changed, removed, gaps, blessed, edited, fixes.waived)
+    lines = [commit.line for commit in fixes.commits]
+    return BranchChanges(base, lines, changed, removed, gaps, blessed, edited, fixes.waived)
 
 
 @contextmanager
@@ -160,10 +168,29 @@ def _edited_sources(was: Entry | None, entry: Entry, found: Found) -> list[str]:
     return sorted({answer.file for answer in lost if not is_blessed(answer)})
 
 
-def _has_gap(found: Found | None) -> bool:
-    files = _files(found)
-    with suppress(Fault):
-        if ENTRY_FILE in files.files:
-            text = text_of(files.read(ENTRY_FILE), ENTRY_FILE, "bad-entry")
-            return bool(parse_toml(text, ENTRY_FILE, EntryFile, "bad-entry")[0].gap)
-    return False
+def _own_keys(project: Project, found: Found | None) -> EntriesTable:
+    """What its entry.toml and the [entries] tables above it say."""
+    with suppress(Fault, OSError):
+        if found and not isinstance(found, Rejection):
+            return read_entry_file(found, found.files(), project.settings(found.group)).table
+    return EntriesTable()
+
+
+def _loses_an_answer(old: EntriesTable, new: EntriesTable) -> bool:
+    """Whether a golden, an assertion or a status that stood in its settings is there no longer."""
+    before, after = (_answers_in(keys) for keys in (old, new))
+    return old.exit != new.exit or any(answer not in after for answer in before)
+
+
+def _answers_in(keys: EntriesTable) -> list[object]:
+    answers: list[object] = list(keys.golden.items())
+    owners: list[StepTable | Variant] = [*keys.step, *keys.variant]
+    for owner in owners:
+        answers += [(owner.name, said) for said in (*owner.expect, owner.exit) if said]
+    return answers
+
+
+def _replaces(file: str, entry: Entry | None, had: Collection[str], keys: EntriesTable) -> bool:
+    """Whether a new golden takes the place of an answer that the entry had."""
+    twin = out_of_config(file, entry.configs if entry else ())[1]
+    return twin in had or twin in map(golden_file, keys.golden)

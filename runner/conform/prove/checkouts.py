@@ -14,6 +14,7 @@ from conform.model.codes import CODES
 from conform.model.findings import Fault, fault
 from conform.model.subject import Subjects
 from conform.subject.build import source_of
+from conform.subject.environment import build_surroundings
 from conform.subject.files import every_file, named_paths
 from conform.subject.git.kept import KeptBuild
 from conform.subject.git.patches import copied, lay_over, local_changes
@@ -86,11 +87,12 @@ class Checkouts:
         """All from the working tree that a build at another revision depends on."""
         config, root = self._project.config, self._project.root
         specs = [config.subject, *(config.subjects[name] for name in names)]
-        words = [word for spec in specs for command in spec.build for word in command]
+        words = [word for spec in specs for command in spec.build or () for word in command]
         values = placeholders(f"{root}/no source", root)
         paths = named_paths((word for word in words if "{root}" in word), values)
         scripts = [fingerprint(file) for path in sorted(set(paths)) for file in every_file(path)]
-        return [(source_of(spec, root), spec.build) for spec in specs], scripts
+        builds = [(source_of(spec, root), spec.build) for spec in specs]
+        return builds, scripts, build_surroundings(words, self._here.main.source) if words else ()
 
     def _prepared(
         self, top: str, copy: str, names: Iterable[str], what: str, *, built: bool = False

@@ -1,30 +1,25 @@
 """The rule for a fix: a witness, in a class that has a variant and a caught mutant."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conform.common.files import digest
-from conform.common.text import count
 from conform.corpus.classes import class_faults, summaries
 from conform.corpus.loading import load_all
 from conform.corpus.project import Project
 from conform.engine.engine import Engine
-from conform.model.checks import input_in, statements_of
-from conform.model.entry import Case, Entry
 from conform.model.findings import Fault, Finding, fault
 from conform.model.layout import CONFIG, CORPUS
 from conform.model.results import ClassSummary, Result
-from conform.model.schema.values import Name
-from conform.model.step import Step
 from conform.prove.branch import BranchChanges, changes_since, fork_point
-from conform.prove.evidence import Controls, ControlsProgress, report_controls, skipped_part
-from conform.prove.fixes import commits_since, fixes_among, idle_globs
+from conform.prove.evidence import Controls, ControlsProgress, skipped_part
+from conform.prove.fixes import Commit, commits_since, fixes_among, idle_globs, is_only_change
 from conform.prove.mutants import Mutant, try_mutant
 from conform.prove.prover import Prover
-from conform.prove.witness import WitnessResult, try_on_base
+from conform.prove.revisions import result_at
+from conform.prove.witness import WitnessResult, objections_at_fix, try_on_base
 from conform.subject.build import source_of
 from conform.subject.git.revisions import commit_of, repository_of
 
@@ -59,7 +54,8 @@ def check_contract(
     for glob in idle_globs(source, rule):
         message = f"{CONFIG}: [contract] has `{glob}` in `paths`, which matches no tracked file"
         raise fault("bad-config", message, CONFIG, help="paths start at the subject's `source`")
-    fixes = fixes_among(commits_since(top, base), source, rule)
+    commits = commits_since(top, base)
+    fixes = fixes_among(commits, source, rule)
     changes = engine.report.details["changes"] = changes_since(project, base, loaded, fixes)
     progress.branch(changes)
     if not loaded:
@@ -70,10 +66,11 @@ def check_contract(
         check = _CandidateCheck(prover, changes)
         try:
             check.run()
+            check.match(fixes.commits, is_sure=is_only_change(top, project.root, commits, fixes))
         finally:
             prover.record(prover.results.values())
-    if check.controls:
-        report_controls(engine, "the base", check.controls, progress)
+    if check.controls and check.controls.exist:
+        progress.controls("the base", check.controls)
     engine.report.details["candidates"] = check.candidates
     progress.candidates(check.candidates)
     engine.add(*check.findings)
@@ -88,33 +85,6 @@ def _repository(project: Project) -> str:
     return top
 
 
-def _inputs_of(entry: Entry) -> Iterator[tuple[str, str]]:
-    """The files of a package. A case's own name and the answers in it play no part."""
-    own_files = entry.case.own_files if entry.case else ()
-    answered = {statement.file for statement in statements_of(entry)}
-    for name, hashed in entry.package.contents().items():
-        if name in answered:
-            hashed = digest([line.strip() for line in input_in(entry, name) or () if line.strip()])
-        yield "" if name in own_files else name, hashed
-
-
-def _start_of(step: Step, case: Case | None) -> object:
-    words = [word.replace(case.file, "") if case else word for word in step.command_words]
-    places = () if case else (step.cwd, step.stdin)
-    return words, places, step.input, step.files, step.env, step.dialogue
-
-
-def _test_of(entry: Entry, tried: WitnessResult) -> str:
-    """A hash of what a witness gives the subject. Its name, README and goldens play no part."""
-    failing = {each.variant for each in tried.base.findings} if tried.base else set()
-    return digest(
-        sorted(_inputs_of(entry)),
-        sorted(entry.fixtures),
-        [_start_of(step, entry.case) for step in entry.steps],
-        [replace(each, name=Name()) for each in entry.variants if each.name in failing],
-    )
-
-
 class _CandidateCheck:
     """Decides whether each added or changed entry proves a fix. Cheap questions come first."""
 
@@ -125,8 +95,8 @@ class _CandidateCheck:
         }
         self._unsound = dict(class_faults(prover.project, prover.loaded))
         self._mutants: dict[str, list[Mutant]] = {}
-        self._originals: dict[str, str] = {}
-        """For each distinct test, the first entry that makes it."""
+        self._witnesses: list[str] = []
+        """The ids of those that prove a fix, each in the configuration that shows it."""
         self.candidates: list[Candidate] = []
         self.findings: list[Finding] = []
         self.controls: Controls | None = None
@@ -153,7 +123,6 @@ class _CandidateCheck:
         worst_first = sorted(self.candidates, key=lambda each: -_BEST_FIRST.index(each.verdict))
         best = {each.id: each for each in worst_first}
         self.candidates = [best[name] for name in sorted(best)]
-        self.findings += self._shortfall()
 
     def _without_running(self, here: Result) -> Candidate | None:
         name, classes = here.entry, here.provenance.classes
@@ -206,12 +175,8 @@ class _CandidateCheck:
         classes = (each for each in tried.here.provenance.classes if not self._lack(each))
         by_class = (Candidate(name, *self._class_verdict(self._classes[each])) for each in classes)
         best = min(by_class, key=lambda each: _BEST_FIRST.index(each.verdict))
-        if best.verdict != "falls short":
-            first = self._originals.setdefault(
-                _test_of(self._prover.entries[tried.id], tried), name
-            )
-            if first != name:
-                return Candidate(name, "falls short", f"it is the same test as {first}")
+        if best.verdict == "proves":
+            self._witnesses.append(tried.id)
         return best
 
     def _class_verdict(self, about: ClassSummary) -> tuple[Verdict, str]:
@@ -234,11 +199,26 @@ class _CandidateCheck:
             self.findings += (finding for each in mutants for finding in each.findings)
         return self._mutants[about.id]
 
-    def _shortfall(self) -> Iterator[Finding]:
-        """A finding if too few entries could prove a fix, even counting those with no verdict."""
-        fixes = self._changes.fixes
-        possible = [each for each in self.candidates if each.verdict != "falls short"]
-        if len(possible) < len(fixes):
-            proven = sum(each.verdict == "proves" for each in possible)
-            proof = count(proven, "new or changed entry proves", "new or changed entries prove")
-            yield Finding("unproven-fix", f"{count(len(fixes), 'fix commit')}, but {proof} a fix")
+    def match(self, fixes: Sequence[Commit], *, is_sure: bool) -> None:
+        """Each fix needs an entry whose result it changes. If `is_sure`, every witness is one."""
+        has_doubt = any(candidate.verdict == "no verdict" for candidate in self.candidates)
+        for fix in fixes:
+            if self._witnesses and (is_sure or self._changes_a_witness(fix)):
+                continue
+            if not has_doubt:
+                lack = "changes the result of no" if self._witnesses else "has no"
+                message = f"`{fix.line}` {lack} new or changed entry that proves a fix"
+                self.findings.append(Finding("unproven-fix", message))
+
+    def _changes_a_witness(self, fix: Commit) -> bool:
+        """Where that cannot be told, a finding says so in place of a verdict."""
+        before = result_at(self._prover, self._witnesses, fix.parents[0])
+        failing = [name for name, result in before.results.items() if result.findings]
+        doubts = [before.doubt] if before.doubt else []
+        if failing and not doubts:
+            objections = dict(objections_at_fix(self._prover, fix.id, fix.parents[0], failing))
+            if len(objections) < len(failing):
+                return True
+            doubts = [finding for finding in objections.values() if finding.code == "no-evidence"]
+        self.findings += (replace(f, message=f"`{fix.line}`: {f.message}") for f in doubts[:1])
+        return bool(doubts)

@@ -10,14 +10,16 @@ from msgspec import Struct
 from conform.common.content import Content
 from conform.common.files import is_inside
 from conform.common.text import some
-from conform.engine.engine import Engine
+from conform.corpus.project import Project
 from conform.model.codes import OBSERVED
 from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding
 from conform.model.results import Result
 from conform.model.subject import Subjects
 from conform.prove.prover import PLAIN_COPY, Prover
-from conform.subject.files import named_paths
+from conform.subject.build import usual_version
+from conform.subject.dependencies import dependencies
+from conform.subject.files import every_file, named_paths
 from conform.system.programs import COULD_NOT_START
 
 _BY_THE_SUBJECT = {*OBSERVED, "flaky"} - {"not-started", "misused", "worker-died", "subject-unused"}
@@ -41,7 +43,7 @@ class Controls(Struct, frozen=True):
     @property
     def vouch(self) -> bool:
         """Whether they show that it works in general."""
-        if self.passed or (self.version is None and not self.failed):
+        if self.passed:
             return True
         return bool(self.version) and len(self.failed) < _TOO_MANY_FAILURES
 
@@ -55,21 +57,11 @@ class Controls(Struct, frozen=True):
             (passed if self.version else failed).insert(0, "its version")
         outcomes = (("passes", passed), ("fails", failed))
         parts = [f"{verb} {some(names)}" for verb, names in outcomes if names]
-        return "; ".join(parts) or "no control: there is no `version` and no other passing entry"
+        return "; ".join(parts)
 
 
 class ControlsProgress(Protocol):
     def controls(self, what: str, controls: Controls) -> None: ...
-
-
-def report_controls(
-    engine: Engine, what: str, controls: Controls, progress: ControlsProgress
-) -> None:
-    """Show the controls. If there are none, that is a note, which goes into every report."""
-    if controls.exist:
-        progress.controls(what, controls)
-    else:
-        engine.note(f"{what} has {controls}")
 
 
 def run_controls(
@@ -79,7 +71,12 @@ def run_controls(
 
     `tried` is what the entries under test gave there. Those in `last` are tried last.
     """
-    passed = [name for name, each in tried.items() if each.status == "passed" and each.ran_subject]
+    failing = {result.entry for result in tried.values() if result.status != "passed"}
+    if not failing:
+        return Controls()
+    passed = [
+        name for name, each in tried.items() if each.entry not in failing and each.ran_subject
+    ]
     failed: list[str] = []
     candidates = sorted(_candidates(prover.entries, tried), key=lambda name: name in last)
     while candidates and not passed and len(failed) < _MOST_CONTROLS:
@@ -89,11 +86,15 @@ def run_controls(
         there = prover.run(sound, other, "running controls", variants=False)
         for name, result in there.items():
             (passed if result.status == "passed" else failed).append(name)
-    return Controls(tuple(passed[:_BATCH]), tuple(failed), _version_works(prover.subjects, other))
+    ours, theirs = prover.subjects.main, other.main
+    versions = ours.identity.version, theirs.identity.version
+    if not (ours.spec.version or passed or failed):
+        pass_env = prover.project.config.sandbox.pass_env
+        versions = usual_version(ours, pass_env), usual_version(theirs, pass_env)
+    return Controls(tuple(passed[:_BATCH]), tuple(failed), _version_works(*versions))
 
 
-def _version_works(here: Subjects, other: Subjects) -> bool | None:
-    ours, theirs = here.main.identity.version, other.main.identity.version
+def _version_works(ours: str | None, theirs: str | None) -> bool | None:
     if ours is None:
         return None
     # A program that does nothing also exits with 0.
@@ -173,29 +174,40 @@ def _objections(
             yield f"gave no answer ({each.code}: {each.message})", each.detail
     if not findings:
         yield f"gave no answer ({result.reason})", ()
-    if not controls.vouch:
+    if not controls.exist:
+        yield "may be broken in general: add `version`, or another entry, as a control", ()
+    elif not controls.vouch:
         lack = "fails too many controls" if controls.version else "passes no control"
         yield f"{lack}: it {controls}", findings[0].detail
     for each in findings:
         if each.status in COULD_NOT_START and not controls.passed:
             yield f"does not start: it {each.message}", each.detail
-    for word in _lacking_files(prover.entries[result.id], prover.subjects, other):
+    for word in _lacking_files(prover.entries[result.id], prover.project, prover.subjects, other):
         yield word, ()
 
 
-def _lacking_files(entry: Entry, here: Subjects, other: Subjects) -> Iterator[str]:
-    """How the other checkout differs in the files below {source} that steps name."""
+def _lacking_files(
+    entry: Entry, project: Project, here: Subjects, other: Subjects
+) -> Iterator[str]:
+    """How the other checkout differs in the files below {source} that the entry depends on."""
     ours, theirs = (each.main.source for each in (here, other))
-    words = [word for step in entry.steps for word in (*step.command_words, *step.env.values())]
-    words += [text for variant in entry.variants for text in variant.env.values()]
+    if ours == theirs:
+        return
+    needs = dependencies(entry, project.fixture_steps, other.main)
+    if needs.unknown == "source":
+        yield "may differ in any file that a step reaches through {source} itself"
     specs = [each.spec for each in (other.main, *other.named.values()) if each]
-    commands = (word for spec in specs for word in spec.command)
-    own = set(named_paths(commands, other.main.placeholders))
-    for path in sorted(set(named_paths(words, other.main.placeholders))):
+    own = set(
+        named_paths((word for spec in specs for word in spec.command), other.main.placeholders)
+    )
+    for path in sorted(path for path in needs.paths if is_inside(path, theirs)):
         inner = path.removeprefix(theirs)
-        if is_inside(path, theirs) and not os.path.exists(path) and os.path.exists(ours + inner):
-            yield f"has no {{source}}{inner}, which a step needs"
-        elif path not in own and _are_other_scripts(path, ours + inner):
+        # A folder in a variable may be the subject's own data, to which a fix can add a file.
+        files = every_file(ours + inner) if path in needs.read_by_scripts else [ours + inner]
+        for file in (file.removeprefix(ours) for file in files if os.path.exists(file)):
+            if not os.path.exists(theirs + file):
+                yield f"has no {{source}}{file}, which a step needs"
+        if path not in own and _are_other_scripts(path, ours + inner):
             yield f"has another {{source}}{inner}, which a step runs and which is no subject"
 
 

@@ -1,21 +1,24 @@
 """Which commits of a branch are fixes, and so need a proof."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from conform.common import globs
+from conform.common.files import is_inside
 from conform.common.text import is_placeholder
+from conform.model.layout import DATA_FOLDERS, SETTINGS_FILES
 from conform.model.schema.files import Contract
 from conform.subject.git.commands import git, git_paths
+from conform.subject.git.patches import local_changes
 
 _STARTS_WITH_FIX = re.compile(r"\Afix\b", re.IGNORECASE)
 _FIX = re.compile(
     # A subject such as `Fixed`, `[parser] Fix`, `parser: fixes` or `fix(parser):`.
     r"\A(?:\[[^\]\n]{1,40}\]:? *|[\w./(), -]{1,40}: +){0,4}(?:bug ?|hot)?fix(?:e[sd]|ing)?\b"
     # The words by which GitHub and GitLab close an issue.
-    r"|\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)):? +(?:issue +)?"
-    r"(?:[\w./-]*#\d|GH-\d|https?://\S+/issues/\d)",
+    r"|\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)):? +(?:issues? +)?"
+    r"(?:[\w./-]*#\d|GH-\d|(?-i:[A-Z][A-Z0-9_]+-\d)|https?://\S+/(?:issues|work_items)/\d)",
     re.IGNORECASE,
 )
 _WAIVER = re.compile(r"^Conform-Waiver:[ \t]*(\S.*)", re.IGNORECASE | re.MULTILINE)
@@ -30,8 +33,7 @@ class Commit(NamedTuple):
 
 
 class Fixes(NamedTuple):
-    lines: list[str]
-    """Each commit's short hash and subject."""
+    commits: list[Commit]
     waived: dict[str, str]
     """Those that a trailer excuses, with its reason."""
 
@@ -61,7 +63,7 @@ def fixes_among(commits: list[Commit], source: str, contract: Contract) -> Fixes
         if (waiver := _WAIVER.search(commit.message)) and not is_placeholder(waiver[1]):
             fixes.waived[commit.line] = waiver[1].strip()
         else:
-            fixes.lines.append(commit.line)
+            fixes.commits.append(commit)
     return fixes
 
 
@@ -70,14 +72,30 @@ def _merged(folder: str, merge: Commit) -> list[str]:
 
 
 def _touches(source: str, commit: Commit, contract: Contract) -> bool:
+    return any(globs.matches_any(path, contract.paths) for path in _changed_paths(source, commit))
+
+
+def _changed_paths(folder: str, commit: Commit) -> list[str]:
     sides = [commit.parents[0], commit.id] if commit.parents else ["--root", commit.id]
-    paths = git_paths(
-        source, "diff-tree", "-r", "--name-only", "--relative", "--no-commit-id", *sides
-    )
-    return any(globs.matches_any(path, contract.paths) for path in paths)
+    options = ("-r", "--name-only", "--relative", "--no-commit-id")
+    return git_paths(folder, "diff-tree", *options, *sides)
 
 
 def idle_globs(source: str, contract: Contract) -> Iterator[str]:
     """The `paths` that match no tracked file, and so would excuse every fix."""
     tracked = git_paths(source, "ls-files") if contract.paths else []
     return (glob for glob in contract.paths if not any(globs.matches(p, glob) for p in tracked))
+
+
+def is_only_change(top: str, root: str, commits: list[Commit], fixes: Fixes) -> bool:
+    """Whether the one fix is all that has changed the subject since the base."""
+    ours = [f"{root}/{name}" for name in (*DATA_FOLDERS, *SETTINGS_FILES, "mutants")]
+
+    def has_others(paths: Iterable[str]) -> bool:
+        return any(not any(is_inside(path, own) for own in ours) for path in paths)
+
+    others = [commit for commit in commits if commit not in fixes.commits]
+    changed = (f"{top}/{name}" for commit in others for name in _changed_paths(top, commit))
+    return len(fixes.commits) == 1 and not (
+        has_others(changed) or has_others(local_changes(top, root))
+    )

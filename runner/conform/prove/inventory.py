@@ -135,10 +135,10 @@ class _InventoryCheck:
         if not inventory or inventory.covered_by != "probes" or cover not in self._claims:
             hint = suggestion(cover, self._claims.keys() - {cover})
             return f"which no inventory of probes lists{hint}"
+        if sum(other.startswith(f"{name}:") for other in set(variant.covers)) > 1:
+            return f"and more of `{name}`; one difference cannot show that each works, so split it"
         if inventory.surfaces:
             item, _, surface = item.rpartition("@")
-            if sum(each.startswith(f"{name}:{item}@") for each in variant.covers) > 1:
-                return "and another surface of it; one difference cannot show that both work"
         word = probes.spelling(variant, cover, inventory, item, surface)
         if not probes.names(entry, variant, word, surface):
             where = f" on the surface `{surface}`" if surface else ""

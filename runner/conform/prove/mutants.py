@@ -19,7 +19,6 @@ from conform.prove.evidence import (
     ControlsProgress,
     doubts,
     doubts_from_copying,
-    report_controls,
     run_controls,
     skipped_part,
 )
@@ -63,7 +62,7 @@ def try_mutants(
                 mutants.append(mutant := try_mutant(prover, about, patch))
                 progress.mutant(mutant)
                 if mutant.caught_by:
-                    report_controls(engine, patch, mutant.controls, progress)
+                    progress.controls(patch, mutant.controls)
                 engine.add(*mutant.findings)
         finally:
             rejected = rejected_members(prover.loaded.values(), chosen)

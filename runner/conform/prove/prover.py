@@ -36,6 +36,7 @@ class Prover:
         self.results: dict[str, Result] = {}
         """Of all that has run here."""
         self._copies: dict[tuple[str, ...], Subjects] = {}
+        self._has_base_copy = False
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
@@ -87,7 +88,9 @@ class Prover:
     def in_plain_copy(self, ids: Sequence[str], *, like_a_base: bool) -> dict[str, Result]:
         """How they fare on today's source, when it is laid out as a base or else as a mutant is."""
         names, checkouts = self.tested_subjects(ids), self.checkouts
-        if like_a_base:
+        # That is the stricter of the two, so once it is built it serves for both.
+        self._has_base_copy |= like_a_base
+        if self._has_base_copy:
             # Its build is locked while it is in use, so it is not held on to.
             with checkouts.like_a_base(names, PLAIN_COPY) as subjects:
                 return self.run(ids, subjects, "running an unchanged copy")

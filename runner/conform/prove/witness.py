@@ -17,7 +17,6 @@ from conform.prove.evidence import (
     ControlsProgress,
     doubts,
     doubts_from_copying,
-    report_controls,
     run_controls,
 )
 from conform.prove.prover import Prover
@@ -95,10 +94,7 @@ def _not_passing_here(here: Result) -> WitnessResult:
 def _on_base(
     prover: Prover, base: str | Sequence[str], ids: list[str], progress: WitnessProgress
 ) -> list[WitnessResult]:
-    engine, env = prover.engine, prover.project.config.subject.env
-    names = [name for name, text in env.items() if "{source}" in text]
-    if names and not isinstance(base, str):
-        engine.note(f"--base-command also gets {', '.join(names)}, leading into this checkout")
+    engine = prover.engine
 
     def ready(identity: Identity) -> None:
         engine.report.details["base"] = identity
@@ -106,7 +102,8 @@ def _on_base(
 
     results, controls = try_on_base(prover, ids, base, ready=ready)
     engine.report.details["controls"] = controls
-    report_controls(engine, "the base", controls, progress)
+    if controls.exist:
+        progress.controls("the base", controls)
     return results
 
 
@@ -115,7 +112,7 @@ def _changed_by(
 ) -> list[WitnessResult]:
     """Keep as witnesses only those whose result changes at the fix itself."""
     ids = [each.id for each in tried if each.witness]
-    objections = dict(_objections_at_fix(prover, fix, parent, ids)) if ids else {}
+    objections = dict(objections_at_fix(prover, fix, parent, ids)) if ids else {}
     proven = {each.here.entry for each in tried if each.witness and each.id not in objections}
 
     def revised(result: WitnessResult) -> WitnessResult:
@@ -128,7 +125,7 @@ def _changed_by(
     return list(map(revised, tried))
 
 
-def _objections_at_fix(
+def objections_at_fix(
     prover: Prover, fix: str, parent: str, ids: list[str]
 ) -> Iterator[tuple[str, Finding]]:
     after = [result_at(prover, ids, fix)]

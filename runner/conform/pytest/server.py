@@ -106,7 +106,9 @@ class _Server:
                 self._engine.share_fixtures(setup.run_id)
             self._subjects = self._engine.prepare(wanted)
             if setup.run_id:
-                identity = self._engine.inputs.for_merge(self._subjects.main)
+                identity = self._engine.inputs.for_merge(
+                    self._subjects.main, self._engine.other_sources()
+                )
                 self.source = digest(identity.version, identity.changes)[:12]
         except Exception as error:
             self._faults = from_exception(error)

@@ -12,11 +12,12 @@ from conform.common.text import plain, shell_line, visible
 from conform.model.findings import Output, fault
 from conform.model.layout import CONFIG
 from conform.model.schema.files import SubjectSpec
-from conform.model.schema.values import Command, Words
+from conform.model.schema.values import Command, Variables, Words
 from conform.model.subject import Identity, Subject
 from conform.subject import cargo
 from conform.subject.environment import user_environment
-from conform.subject.files import before_glob
+from conform.subject.files import before_glob, named_paths
+from conform.subject.git.status import ignored_among
 from conform.subject.source import Source
 from conform.subject.toolchain import pinned
 from conform.system.commands import Completed, run_command
@@ -41,7 +42,9 @@ def with_command(spec: SubjectSpec, command: Sequence[str]) -> SubjectSpec:
         else word
         for index, word in enumerate(command)
     ]
-    return replace(spec, command=Command(words), build=(), origin=Words(), installed=True)
+    # A variable that leads to the checkout would have the other program run the checkout's code.
+    env = Variables({name: text for name, text in spec.env.items() if "{source}" not in text})
+    return replace(spec, command=Command(words), env=env, build=(), origin=Words(), installed=True)
 
 
 def standing_in(subject: Subject, original: SubjectSpec) -> Subject:
@@ -61,7 +64,7 @@ def standing_in(subject: Subject, original: SubjectSpec) -> Subject:
 def build(spec: SubjectSpec, source: str, root: str) -> list[str]:
     """Run the build. Returns the programs that cargo made, if it uses cargo."""
     values, made = environment.placeholders(source, root), []
-    for command in spec.build:
+    for command in spec.build or ():
         words = [environment.expand(word, values) for word in command]
         asked = cargo.with_messages(words)
         ran = run_command(asked, source, user_environment(), watched=True)
@@ -72,12 +75,29 @@ def build(spec: SubjectSpec, source: str, root: str) -> list[str]:
             raise fault("build-failed", message, detail=detail, help=_build_advice(spec, words))
         made += cargo.programs_in(ran.stdout) if words[0].endswith("cargo") else []
     if made:
-        cargo.remember(source, spec.build, made)
+        cargo.remember(source, spec.build or (), made)
     return made
 
 
+def require_a_build(subject: Subject) -> None:
+    """With no `build`, a program that git ignores may be older than its source."""
+    named = {subject.program, *named_paths(subject.spec.command, subject.placeholders)}
+    files = [path for path in sorted(named) if os.path.isfile(path) and not _is_interpreter(path)]
+    for path in ignored_among(
+        subject.source, [*files, *map(realpath, filter(os.path.islink, files))]
+    ):
+        message = f"git ignores {path.removeprefix(f'{subject.source}/')}, and no `build` makes it"
+        raise fault("not-built", message, CONFIG)
+
+
+def _is_interpreter(path: str) -> bool:
+    """Whether it is that of a virtual environment."""
+    folder, name = os.path.split(path)
+    return name.startswith(("python", "pypy")) and os.path.exists(f"{folder}/../pyvenv.cfg")
+
+
 def _build_advice(spec: SubjectSpec, words: list[str]) -> str:
-    if len(words) == 1 and len(spec.build) > 1:
+    if len(words) == 1 and len(spec.build or ()) > 1:
         return 'fix the build; it is a list of commands, so one is written [["make", "all"]]'
     if any(word in ("&&", "|", ";", ">") or "*" in word for word in words):
         return 'fix the build; no shell runs, unless you ask for one: [["sh", "-c", "..."]]'
@@ -142,7 +162,9 @@ def _program_from_cargo(
     """A bare name is looked for in the first folder of PATH that lies in the source."""
     folders = [folder for folder in path.split(os.pathsep) if is_inside(folder, source)]
     wanted = f"{folders[0]}/{named}" if folders and "/" not in named else named
-    only_cargo = wanted == named and all(command[0].endswith("cargo") for command in spec.build)
+    only_cargo = wanted == named and all(
+        command[0].endswith("cargo") for command in spec.build or ()
+    )
     located = cargo.located(wanted, made, only_cargo=only_cargo)
     return named if located == wanted else located
 
@@ -167,6 +189,12 @@ def _version(command: list[str], env: Mapping[str, str]) -> str | None:
     first, *rest = plain(ran.output).strip().split("\n")
     numbered = [line for line in (first, *rest[:5]) if re.search(r"\d\.\d", line)]
     return None if ran.status else visible("; ".join(dict.fromkeys([first, *numbered[:1]])))
+
+
+def usual_version(subject: Subject, pass_env: Sequence[str]) -> str | None:
+    """What `--version` gives, for a subject that has no `version`."""
+    env = environment.fixed_environment(pass_env) | subject.env("{work}")
+    return _version([*subject.argv("{work}"), "--version"], env)
 
 
 def _origin_names(subject: Subject, env: Mapping[str, str]) -> frozenset[str]:

@@ -92,7 +92,10 @@ class Preparer:
         if made is None:
             made = cargo.recall(source.folder, spec.build) if spec.build else []
         pass_env = self._config.sandbox.pass_env
-        return build.resolve(spec, source.folder, self._root, pass_env, identity, made)
+        subject = build.resolve(spec, source.folder, self._root, pass_env, identity, made)
+        if self._should_build and spec.build is None:
+            build.require_a_build(subject)
+        return subject
 
 
 @contextmanager

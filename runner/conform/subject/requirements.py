@@ -1,6 +1,6 @@
 """Whether this machine has what `requires` asks for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -9,7 +9,7 @@ from conform.common.text import plain, shell_line
 from conform.model.schema.files import Probe, Requirement
 from conform.model.schema.values import Regex
 from conform.subject.environment import user_environment
-from conform.system.commands import run_command
+from conform.system.commands import Completed, run_command
 from conform.system.environment import PLATFORM
 from conform.system.programs import COULD_NOT_START, is_installed
 
@@ -18,13 +18,20 @@ _SECONDS = 60
 
 
 class Lack(NamedTuple):
-    kind: Literal["platform", "probe", "missing"]
+    kind: Literal["platform", "probe", "missing", "crash"]
     """`missing` is a program that is not installed, or a probe that cannot run."""
     reason: str
 
 
+CrashTest = Callable[[Probe, Completed], str]
+"""It says how the subject crashed in a probe, if it did."""
+
+
 def unmet(
-    requires: Sequence[Requirement], values: Mapping[str, str], env: Mapping[str, str]
+    requires: Sequence[Requirement],
+    values: Mapping[str, str],
+    env: Mapping[str, str],
+    crash_in: CrashTest,
 ) -> Lack | None:
     """`values` fill in a probe's placeholders, and `env` adds to its variables."""
     names = [each for each in requires if isinstance(each, str)]
@@ -34,7 +41,10 @@ def unmet(
     variables = tuple((name, expand(text, values)) for name, text in env.items())
     for probe in (each for each in requires if isinstance(each, Probe)):
         command = tuple(expand(word, values) for word in probe.run)
-        if lack := _probed(command, probe.matches, values["source"], variables):
+        ran = _probed(command, values["source"], variables)
+        if crash := crash_in(probe, ran):
+            return Lack("crash", f"`{shell_line(command)}`, which `requires` runs, {crash}")
+        if lack := _lack_in(ran, shell_line(command), probe.matches):
             return lack
     if missing := [name for name in names if not (name in PLATFORMS or is_installed(name))]:
         return Lack("missing", f"needs {', '.join(missing)}, which is not installed")
@@ -42,11 +52,11 @@ def unmet(
 
 
 @cache
-def _probed(
-    command: tuple[str, ...], pattern: Regex | None, source: str, env: tuple[tuple[str, str], ...]
-) -> Lack | None:
-    ran = run_command(command, source, user_environment() | dict(env), _SECONDS)
-    line = shell_line(command)
+def _probed(command: tuple[str, ...], source: str, env: tuple[tuple[str, str], ...]) -> Completed:
+    return run_command(command, source, user_environment() | dict(env), _SECONDS)
+
+
+def _lack_in(ran: Completed, line: str, pattern: Regex | None) -> Lack | None:
     could_run = ran.status >= 0 and ran.status not in COULD_NOT_START
     if could_run and (pattern.search(plain(ran.output)) if pattern else not ran.status):
         return None

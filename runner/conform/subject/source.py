@@ -81,7 +81,7 @@ class Source:
         paths = self.manifest.touched()
         return [path for path in paths if path in self._tracked] if only_tracked else paths
 
-    def beyond_commit(self, spec: SubjectSpec) -> tuple[str, str]:
+    def beyond_commit(self, spec: SubjectSpec, *, with_corpus: bool = True) -> tuple[str, str]:
         """What the commit does not say about a run, hashed alike on every machine.
 
         The second hash is of named files that git ignores. Other untracked files are left out,
@@ -100,7 +100,7 @@ class Source:
             [os.path.basename(word) for word in spec.command],
             _working_tree(status),
             _hash(named, self.folder),
-            self._corpus(),
+            self._corpus() if with_corpus else [],
             _hash(set(cases) - self._tracked, self._root),
         )
         return whole, _hash(ignored, self.folder) if ignored else ""

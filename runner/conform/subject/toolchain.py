@@ -6,13 +6,18 @@ files and pick another version, and Python would miss what `pip install --user` 
 
 import os
 import re
+from functools import cache
 from typing import NamedTuple
 
 from conform.common.content import Content
+from conform.common.files import digest, is_inside
+from conform.common.manifest import stamp
 from conform.common.text import decode
 from conform.subject.environment import user_environment
+from conform.subject.files import every_file
 from conform.system.commands import run_command
-from conform.system.paths import realpath
+from conform.system.environment import search_path
+from conform.system.paths import realpath, slashed
 from conform.system.programs import find_program, is_program, program_name
 
 _SECONDS = 30
@@ -28,6 +33,13 @@ _PRINT_OWN_PATH = {
 _PRINT_USER_BASE = (
     "import os, site\n"
     "if site.ENABLE_USER_SITE and os.path.isdir(site.getusersitepackages()): print(site.USER_BASE)"
+)
+_PRINT_PACKAGE_FOLDERS = (
+    "import os, sys\n"
+    "own = os.path.dirname(os.__file__)\n"
+    "for f in sys.path:\n"
+    "    is_added = f not in (sys.prefix, sys.base_prefix) and not f.startswith(own)\n"
+    "    if os.path.isabs(f) and (is_added or '-packages' in f): print(f)"
 )
 
 
@@ -48,10 +60,25 @@ def pinned(program: str, source: str, path: str) -> Toolchain:
     if folders := [os.path.dirname(now) for was, now in pairs if now != was]:
         env["PATH"] = os.pathsep.join([*folders, path])
     for each in (real, real_interpreter):
-        is_python = _PYTHON.fullmatch(program_name(each))
-        if is_python and (base := _ask([each, "-c", _PRINT_USER_BASE], source)):
+        if is_python(each) and (base := _ask([each, "-c", _PRINT_USER_BASE], source)):
             env["PYTHONUSERBASE"] = base
     return Toolchain(real, env | _rustup(real, source))
+
+
+def is_python(program: str) -> bool:
+    return bool(_PYTHON.fullmatch(program_name(program)))
+
+
+@cache
+def packages_of(program: str, source: str) -> str:
+    """For a Python or its script, a hash that changes when one of its installed packages does."""
+    python = program if is_python(program) else _interpreter(program, search_path())
+    if not is_python(python):
+        return ""
+    folders = _ask([python, "-c", _PRINT_PACKAGE_FOLDERS], source).splitlines()
+    # A project that is installed in editable mode is the source, which has its own manifest.
+    outside = [f for f in map(slashed, folders) if "-packages" in f or not is_inside(f, source)]
+    return digest([(path, stamp(path)) for folder in outside for path in every_file(folder)])
 
 
 def _first_bytes(program: str) -> str:

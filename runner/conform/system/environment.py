@@ -16,6 +16,10 @@ _WINDOWS_NEEDS = (
     *("PROCESSOR_ARCHITECTURE", "PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"),
 )
 UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+LOCALE_VARIABLES = {"LANG": UTF8_LOCALE, "LC_ALL": UTF8_LOCALE}
+if sys.platform == "darwin":
+    # There that locale does not sort by bytes, and LC_ALL would override LC_COLLATE.
+    LOCALE_VARIABLES = {"LANG": UTF8_LOCALE, "LC_COLLATE": "C"}
 
 
 def processor_count() -> int:

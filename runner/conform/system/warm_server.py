@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import _socket
 import _weakref
+import atexit
 import gc
 import marshal
 import os
@@ -135,6 +136,8 @@ def serve(setup: dict[str, Any]) -> dict[str, Any]:
     if has_own_folder:
         sys.path[0] = os.getcwd() if setup["kind"] == "-m" else setup["folder"]
     sys.argv = [setup["first"]]
+    # A frozen object would never be finalised, nor its file flushed.
+    atexit.register(gc.unfreeze)
     data = marshal.dumps(_facts(_preload(setup["modules"], setup["scratch"])), 4)
     channel.sendall(len(data).to_bytes(4, "big") + data)
     gc.freeze()

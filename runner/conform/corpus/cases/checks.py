@@ -60,6 +60,9 @@ def _cutting_problems(spec: Cases) -> Iterator[str]:
     if spec.split:
         for group in sorted(spec.split.groupindex.keys() - {"name", "codes"}):
             yield f"names the group `{group}` in `split`, where it can have `name` and `codes`"
+    for name in (spec.main or "", *spec.members.values()):
+        if match := re.search(r"\{(?:file|stem|config)\}", name):
+            yield f"has `{match[0]}` in the name `{name}`, where it is plain text"
     for key in ("main", "marker", "comment", "escape"):
         if getattr(spec, key) and not spec.is_cut:
             yield f"has `{key}`, which needs `split` or `members`"

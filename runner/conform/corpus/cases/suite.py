@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from glob import escape
 
@@ -14,6 +14,7 @@ from conform.common.files import is_inside, is_litter
 from conform.common.manifest import Stamp, stamp
 from conform.corpus.cases.cutting import Cutter, Section
 from conform.corpus.provenance import has_provenance
+from conform.corpus.reading import require_line_feeds
 from conform.corpus.settings import Settings
 from conform.model.entry import Case
 from conform.model.findings import fault
@@ -34,6 +35,7 @@ from conform.system.paths import joinpath, realpath, relpath, scandir
 
 _NEVER = frozenset({".git", STATE, CASE_RECORDS, "__pycache__"})
 _ENDING = re.compile(r"[*?\]]([._-][\w.-]*\.\w+)$")
+_FOR_TESTS = re.compile(r"test|spec|suite|case|example|sample|regress|golden|\bt\b", re.IGNORECASE)
 MOST_BYTES = 16 << 20
 
 
@@ -44,7 +46,10 @@ class Suite:
         self, root: str, group: str, spec: Cases, source: str, settings: Settings, forms: Forms
     ) -> None:
         self.root, self.group, self.spec, self.forms = root, group, spec, forms
-        self.configs, self.rules = settings.configs, settings.rules
+        for_some = (
+            rule for table in settings.entries for rule in table.given.get("annotation", ())
+        )
+        self.configs, self.rules = settings.configs, (*settings.rules, *for_some)
         named = expand(spec.top, placeholders(source, root))
         self.top = realpath(joinpath(root, group, named))
         self.takes_folders = spec.match[0].endswith("/")
@@ -53,6 +58,9 @@ class Suite:
         self.endings = tuple(sorted(endings, key=len, reverse=True))
         members = spec.members.values()
         self.has_golden_files = bool(spec.golden) or any(map(holds_an_answer, members))
+        folders = (f"{relpath(self.top, source)}/{posixpath.dirname(glob)}" for glob in spec.match)
+        self.is_for_tests = self.is_in_corpus or all(map(_FOR_TESTS.search, folders))
+        """Whether the names of its folders show that its cases are no part of the subject."""
         shown = relpath(self.top, root)
         self._shown = "" if shown == "." else f"{shown}/"
         self._expanded: dict[str, list[str]] = {}
@@ -77,9 +85,9 @@ class Suite:
         return real
 
     def walk(
-        self, wanted: Collection[str], start: str = ""
+        self, wanted: Collection[str], start: str = "", keeps: Callable[[str], bool] = bool
     ) -> Iterator[tuple[str, os.DirEntry[str]]]:
-        """What is in the folders that these globs could reach into."""
+        """What is in the folders that these globs could reach into, less what `keeps` rejects."""
         pending, corpus = [(start, {self.top})], f"{self.root}/{CORPUS}"
         while pending:
             folder, above = pending.pop()
@@ -87,6 +95,8 @@ class Suite:
             for item in scandir(f"{self.top}/{folder}"):
                 name = prefix + item.name
                 if item.name in _NEVER or is_litter(item.name) or item.name.startswith(".#"):
+                    continue
+                if not keeps(name):
                     continue
                 if not item.is_dir():
                     yield name, item
@@ -182,10 +192,19 @@ class Suite:
             others = self.cases_set if glob == "**" and self.spec.further is None else ()
             yield from (path for path in self.selected(case, glob) if path not in others)
 
+    def is_file_of(self, name: str, path: str) -> bool:
+        """Whether a path, which need not exist, would be one of a case's files."""
+        case = self.case_of(name)
+        own = (name, *self.golden_paths(case).values())
+        further = self.spec.further or (["**"] if self.spec.dialect else [])
+        is_further = globs.matches_any(path, (_from_top(case, glob) for glob in further))
+        return any(is_inside(path, each) for each in own) or (
+            is_further and not self.would_take(path)
+        )
+
     def selected(self, case: Case, glob: str) -> list[str]:
         """The files that one glob of `with` gives a case."""
-        values = {name: escape(text) for name, text in case.placeholders.items()}
-        pattern = posixpath.normpath(posixpath.join(escape(case.folder), expand(glob, values)))
+        pattern = _from_top(case, glob)
         if pattern.split("/")[0] in ("", ".."):
             message = f"`with` has `{glob}`, which leads out of the suite's folder"
             raise fault(
@@ -230,6 +249,7 @@ class Suite:
             if content.size > MOST_BYTES or b"\0" in (data := content.read()):
                 message = f"{self.shown(path)} is not UTF-8 text of at most {MOST_BYTES >> 20} MiB"
                 raise fault("bad-entry", message, self.shown(path))
+            require_line_feeds(data, self.shown(path))
             self._cut[path] = now, self.cutter(path).sections(data)
         return self._cut[path][1]
 
@@ -243,3 +263,9 @@ def is_entry_or_group(folder: str) -> bool:
     """Whether a folder among a group's own cases is an ordinary part of the corpus."""
     has_own = any(os.path.lexists(f"{folder}/{name}") for name in (*ENTRY_FILES, GROUP_FILE))
     return has_own or has_provenance(f"{folder}/{README}")
+
+
+def _from_top(case: Case, glob: str) -> str:
+    """A glob of `with`, as it reads from the suite's folder."""
+    values = {name: escape(text) for name, text in case.placeholders.items()}
+    return posixpath.normpath(posixpath.join(escape(case.folder), expand(glob, values)))

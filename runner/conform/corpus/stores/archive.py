@@ -10,6 +10,7 @@ from conform.common import txtar
 from conform.common.content import Content
 from conform.common.text import decode, encode
 from conform.corpus.package import MOST_DEPTH
+from conform.corpus.reading import require_line_feeds
 from conform.corpus.stores.store import Store
 from conform.model.edits import Edit, FileChange
 from conform.model.findings import Fault, Finding, fault
@@ -40,7 +41,8 @@ class ArchiveStore(Store, frozen=True):
         return content.read()
 
     def stored(self) -> Tree:
-        members = _members(self._bytes(), self.path)
+        require_line_feeds(data := self._bytes(), self.path)
+        members = _members(data, self.path)
         return Tree().edited({name: Blob(each.data) for name, each in members.items()})
 
     def watched(self, files: Tree) -> tuple[list[str], bool]:

@@ -7,7 +7,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from conform.common import globs
 from conform.common.content import Content
 from conform.corpus.refuses import refuses_of
 from conform.judge.compare import VALUE, spelling
@@ -39,16 +38,7 @@ def with_change(entry: Entry, variant: Variant, value: str | None, spec: Subject
     )
     # A STEP.exit is the plain entry's, so no bless of a variant may change it.
     steps = tuple(replace(s, status_from="entry") if s.status_from == "file" else s for s in steps)
-    entry = replace(entry, steps=steps, variants=(), gap=None)
-    if variant.transform in ("blank-lines", "comments") and entry.refuses:
-        moved = tuple(
-            replace(code, line=None)
-            if globs.matches_any(code.path or "", variant.paths or ["**"])
-            else code
-            for code in entry.refuses.codes
-        )
-        return replace(entry, refuses=replace(entry.refuses, codes=moved))
-    return entry
+    return replace(entry, steps=steps, variants=(), gap=None)
 
 
 def _changed_step(

@@ -4,9 +4,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conform.common.content import TooLarge
+from conform.engine.gaps import gap_golden_findings, with_gap_goldens
 from conform.engine.steps import Execution, judge_in_time, run_steps
 from conform.engine.variants import claim, inert
 from conform.engine.variants.hostile import CANARY, PLAIN
+from conform.engine.variants.moves import followed
 from conform.engine.variants.oracle import disagreements, with_oracle_goldens
 from conform.engine.variants.runs import VariantRun
 from conform.engine.variants.staging import staged
@@ -45,17 +47,18 @@ def run_variant(
     try:
         inert.require_two_subjects(variant, subjects, subjects.called(entry.subject))
         inert.require_a_change(entry, changed, variant, run.value, subject)
-        with staged(
-            claim.with_claim(changed, variant), variant, run, subjects, settings
-        ) as claimed:
+        claimed = claim.with_claim(changed, variant)
+        with staged(claimed, variant, run, subjects, settings) as (claimed, moves):
+            claimed = followed(claimed, moves)
             has_answer = recording or inert.states_an_answer(entry, claimed, variant)
-            original = claim.with_value(changed, run.value)
+            original = claim.with_value(followed(changed, moves), run.value)
+            pinned = with_gap_goldens(entry, run.variant)
             plan = Plan(
                 claim.with_value(claimed, run.value),
                 subjects,
                 claim.layout_of(variant) or layout,
                 run.value,
-                also_judged_as=(original,),
+                also_judged_as=(original, *pinned),
                 stand_in=subject,
                 may_be_warm=may_be_warm and not variant.oracle,
             )
@@ -64,6 +67,7 @@ def run_variant(
             findings = _claim_findings(execution, original, variant, has_answer)
             if answer and not findings:
                 findings = list(disagreements(answer, execution))
+            findings += gap_golden_findings(execution, pinned)
             change = describe_change(entry, execution.plan, variant) if findings else ()
     except Fault as error:
         findings = list(error.findings)

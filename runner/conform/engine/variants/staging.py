@@ -12,12 +12,14 @@ from conform.common.text import shell_line, some
 from conform.corpus.goldens import golden_faults, read_goldens
 from conform.corpus.package import scan
 from conform.corpus.variants import overwritten
+from conform.engine.variants.moves import moves_between, moves_by_interleaving
 from conform.engine.variants.runs import VariantRun
-from conform.engine.variants.transforms import transformed
+from conform.engine.variants.transforms import INTERLEAVING, transformed
 from conform.execute.effects import snapshot
 from conform.execute.sandbox import Escaped, Sandbox, SandboxSettings
 from conform.execute.scratch import overwrite
 from conform.judge.step import judge_step
+from conform.model.checks import Moves
 from conform.model.entry import Entry
 from conform.model.findings import Fault, fault
 from conform.model.plan import RESERVED_PREFIX, WORK, Plan
@@ -25,7 +27,7 @@ from conform.model.schema.values import InnerPath, Name, Variables
 from conform.model.schema.variants import DAMAGING, FILE_TRANSFORMS, Variant
 from conform.model.step import Step
 from conform.model.subject import Subject, Subjects
-from conform.model.tree import Tree
+from conform.model.tree import Blob, Tree
 from conform.report.mismatches.step import leak_finding, step_findings
 
 _GOLDENS = f"{RESERVED_PREFIX}golden"
@@ -35,25 +37,30 @@ _GOLDENS = f"{RESERVED_PREFIX}golden"
 @contextmanager
 def staged(
     entry: Entry, variant: Variant, run: VariantRun, subjects: Subjects, settings: SandboxSettings
-) -> Iterator[Entry]:
-    """The entry with its package changed and, after a rewrite, its goldens too."""
+) -> Iterator[tuple[Entry, list[Moves]]]:
+    """The entry with its package changed and, after a rewrite, its goldens too.
+
+    The list says how each change in turn has moved lines.
+    """
     if not (variant.files or variant.rewrite or variant.transform in FILE_TRANSFORMS):
-        yield entry
+        yield entry, []
         return
     with Sandbox(Plan(entry, subjects), replace(settings, keep=False)) as stage:
         if variant.files:
             _lay_over(stage, variant)
         if variant.rewrite:
             entry = _rewritten(stage, entry, variant, run, subjects.main)
+        originals = {}
         if variant.transform in FILE_TRANSFORMS:
-            _transform(stage.scratch.work, entry, variant, run)
+            originals = _transform(stage.scratch.work, entry, variant, run)
         fixtures = {name: scan(stage.scratch.folder, name, litter=True) for name in entry.fixtures}
         package = scan(stage.scratch.folder, WORK, litter=True)
         if not _changes_the_call(variant):
             _require_more_than_scripts(entry, package, fixtures)
-        for check in entry.checks:
-            entry = check.follow(entry, package)
-        yield replace(entry, package=package, fixtures=fixtures)
+        moves = [moves_between(entry.package, package.edited(originals))]
+        if variant.transform in INTERLEAVING:
+            moves.append(moves_by_interleaving(originals))
+        yield replace(entry, package=package, fixtures=fixtures), moves
 
 
 def _require_more_than_scripts(entry: Entry, package: Tree, fixtures: dict[str, Tree]) -> None:
@@ -93,7 +100,8 @@ def _changes_the_run(variant: Variant) -> bool:
     return _changes_the_call(variant) or bool(variant.transform)
 
 
-def _transform(work: str, entry: Entry, variant: Variant, run: VariantRun) -> None:
+def _transform(work: str, entry: Entry, variant: Variant, run: VariantRun) -> dict[str, Blob]:
+    """Returns the files that it has changed, as they were."""
     present = [name for name, item in files.walk(work) if item.is_file(follow_symlinks=False)]
     for glob in variant.paths:
         if not any(globs.matches(name, glob) for name in present):
@@ -104,17 +112,19 @@ def _transform(work: str, entry: Entry, variant: Variant, run: VariantRun) -> No
         chosen = [name for name in present if globs.matches_any(name, variant.paths or ["**"])]
     if chosen and overwritten(entry, chosen) == chosen:
         raise fault("inert-variant", f"a step's `files` overwrites {some(chosen)}")
-    changed = False
-    for path in (f"{work}/{name}" for name in chosen):
+    originals = {}
+    for name in chosen:
+        path = f"{work}/{name}"
         if variant.transform == "delete":
             os.unlink(path)
-            return
+            return {}
         old = Content.of_file(path).read()
         if (new := transformed(old, variant.transform or "", variant.prefix)) != old:
             overwrite(path, new)
-            changed = True
-    if not changed:
+            originals[name] = Blob(old)
+    if not originals:
         raise fault("inert-variant", f"`{variant.transform}` changes no file")
+    return originals
 
 
 def _rewritten(

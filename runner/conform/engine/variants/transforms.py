@@ -3,7 +3,9 @@
 import io
 import re
 from codecs import BOM_UTF8
+from collections.abc import Iterator
 
+INTERLEAVING = ("blank-lines", "comments")
 _JUNK = b'\xff\x00}{"<\x01]garbled\xfe'
 
 
@@ -25,11 +27,14 @@ def transformed(data: bytes, transform: str, prefix: str | None) -> bytes:
 
 
 def _interleaved(data: bytes, extra: bytes) -> bytes:
-    """Put a line before each line, but never before a shebang or after a continued line."""
     mark = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
     extra += b"\r\n" if b"\r\n" in data else b"\n"
-    parts, may_insert = [mark], not data.startswith(b"#!")
-    for line in io.BytesIO(data[len(mark) :]):
-        parts += [extra, line] if may_insert else [line]
-        may_insert = not line.rstrip(b"\r\n").endswith(b"\\")
-    return b"".join(parts)
+    return mark + b"".join(extra + line if has_room else line for line, has_room in with_room(data))
+
+
+def with_room(data: bytes) -> Iterator[tuple[bytes, bool]]:
+    """Each line, and whether another may go before it: not so a shebang or a continuation."""
+    has_room = not data.startswith(b"#!")
+    for line in io.BytesIO(data.removeprefix(BOM_UTF8)):
+        yield line, has_room
+        has_room = not line.rstrip(b"\r\n").endswith(b"\\")

@@ -12,11 +12,11 @@ from conform.corpus.validation import has_own_check
 from conform.forms.annotations.annotation import PROVENANCE, Annotation, step_for
 from conform.model.entry import Entry
 from conform.model.findings import Fault, Finding
-from conform.model.goldens import STREAMS, Golden, GoldenName
+from conform.model.goldens import EXIT, STREAMS, Golden, GoldenName
 from conform.model.places import on_lines
 from conform.model.schema.steps import ARGS
 from conform.model.schema.values import Regex, Statuses, Words
-from conform.model.step import StatusSource
+from conform.model.step import Step
 
 ByStep = dict[str, list[Annotation]]
 
@@ -71,9 +71,17 @@ def with_goldens_and_statuses(entry: Entry, grouped: ByStep, config: str | None)
         goldens = {**entry.goldens, **dict(_stream_goldens(entry, step.name, own, config))}
         entry = replace(entry, goldens=goldens)
         if statuses := _statuses(entry, [one for one in own if one.holds_in(config)]):
-            source: StatusSource = "file" if step.status_from == "file" else "entry"
-            entry = entry.with_step(step.with_stated_exit(statuses, source))
+            entry = entry.with_step(_with_status(entry, step, statuses, own[0]))
     return entry
+
+
+def _with_status(entry: Entry, step: Step, statuses: Statuses, first: Annotation) -> Step:
+    if step.status_from != "file":
+        return step.with_stated_exit(statuses, "entry")
+    file = GoldenName(step.name, EXIT).file()
+    if file not in entry.places.overlaid and step.statuses[0] not in statuses:
+        raise _fault(entry, first, f"gives another status than {entry.place(file)}; keep one")
+    return step
 
 
 def _stream_goldens(

@@ -7,6 +7,7 @@ from functools import cache
 from conform.common.text import is_near
 
 KEYWORDS = ("guards", "feature", "method", "class", "args", "exit", "stdout", "stderr")
+_LEVELS = ("error", "warning", "note", "help", "info")
 _MARKS = (
     r"(?:(?P<optional>\?)|(?P<up>\^+)|(?P<down>v+(?!\w))|(?P<same>\|)|@(?P<config>[\w.,+-]+)){0,3}"
 )
@@ -24,9 +25,10 @@ def _patterns(comment: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 @cache
 def marker(comment: str) -> re.Pattern[str]:
-    """What is meant as an annotation, even with a space before the tilde."""
-    words = "|".join((*KEYWORDS, "error", "warning", "clean"))
-    return re.compile(rf"{re.escape(comment.strip())}(?:~| ~[?^v|]* (?:{words})\b)")
+    """What is meant as an annotation, even with a space before the tilde or another comment."""
+    start, words = re.escape(comment.strip()), "|".join((*KEYWORDS, *_LEVELS, "clean"))
+    rest = rf"~[?^v|]*(?:@\S+)? *(?:(?i:{words})\b|\[\S+\])"
+    return re.compile(rf"{start}~|(?:{start}[ \t]+|(?<!\S)(?://|#|--)){rest}")
 
 
 def matches(comment: str, line: str) -> Iterator[re.Match[str]]:
@@ -42,7 +44,7 @@ def matches(comment: str, line: str) -> Iterator[re.Match[str]]:
 
 def _is_slip(level: str) -> bool:
     """Whether a level is rather a misspelt keyword, or one that lacks its text."""
-    is_level = level.lower() in ("", "error", "warning", "note", "help", "info")
+    is_level = level.lower() in ("", *_LEVELS)
     return not is_level and any(is_near(level, word) for word in (*KEYWORDS, "clean"))
 
 

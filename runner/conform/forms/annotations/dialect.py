@@ -17,6 +17,7 @@ from conform.model.checks import (
     Declined,
     Dialect,
     Differences,
+    Moves,
     Recording,
     Rewrite,
     Statement,
@@ -26,7 +27,6 @@ from conform.model.entry import Entry
 from conform.model.findings import Fault, Finding
 from conform.model.goldens import golden_name_of
 from conform.model.mismatches import Mismatch, SourceDiffers
-from conform.model.tree import Tree
 
 
 class Silence(SourceDiffers, frozen=True):
@@ -99,26 +99,12 @@ class Annotations(Dialect, frozen=True):
             alarm.words in text and text in alarm.line for text in messages
         )
 
-    def follow(self, entry: Entry, changed: Tree) -> Entry:
-        """In a file whose lines have shifted, annotations match without their line."""
-        names = {annotation.file for annotation in self.written} & changed.files.keys()
-        shifted = {name for name in names if self._has_shifted(name, entry.package, changed)}
-        expected = {
-            step: [replace(one, line=None) if one.file in shifted else one for one in own]
-            for step, own in self.expected.items()
-        }
-        return entry.with_check(replace(self, expected=expected))
+    def follow(self, entry: Entry, moves: Moves) -> Entry:
+        def followed(annotation: Annotation) -> Annotation:
+            return annotation.moved_to(annotation.line and moves(annotation.file, annotation.line))
 
-    def _has_shifted(self, name: str, before: Tree, after: Tree) -> bool:
-        old, new = (Lines(tree.read(name).read()).texts for tree in (before, after))
-        if len(old) != len(new):
-            return True
-        present = set(new)
-        for annotation in (one for one in self.written if one.file == name):
-            line = old[annotation.at - 1]
-            if line[slice(*annotation.spans[""])] not in new[annotation.at - 1] and line in present:
-                return True
-        return False
+        expected = {step: list(map(followed, own)) for step, own in self.expected.items()}
+        return entry.with_check(replace(self, expected=expected))
 
     def statements(self) -> Iterator[Statement]:
         for one in self.written:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -11,17 +12,23 @@ from conform.common.lines import Lines
 from conform.common.text import clip, some
 from conform.forms.annotations.annotation import Annotation
 from conform.judge.matching import paired
-from conform.judge.output import line_of
+from conform.judge.output import find_all, line_of
 from conform.judge.refusal import diagnostic_of, diagnostics, level_of, unpaired
 from conform.model.checks import StepRun
 from conform.model.diagnostics import UNCODED, Diagnostic, Refuses
 from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding
-from conform.model.mismatches import Mismatch, SourceDiffers, WrongCodes
+from conform.model.goldens import GoldenName
+from conform.model.mismatches import Mismatch, SourceDiffers, WrongAnswer, WrongCodes
 from conform.model.step import Step
 from conform.system.paths import normpath
 
 MOST_OF_A_KIND = 30
+_PLACE = re.compile(
+    r"^(?P<path>[^\s:(][^:(\n]{0,400})[:(](?P<line>\d{1,9})[\d:,.)-]*[ \t-]*"
+    r"(?P<remark>(?i:note|help|hint|info|information)\b)?",
+    re.MULTILINE,
+)
 _ADVICE = "fix the subject or, if it is right, review it with `conform run --bless`"
 
 
@@ -59,6 +66,20 @@ class WrongDiagnostics(SourceDiffers, frozen=True):
             yield "missing-code", described(annotation)
         for printed in self.extra:
             yield "extra-code", described(printed)
+
+
+class UnreadPlace(WrongAnswer, frozen=True):
+    """A line that looks like a diagnostic, in a stream that is compared with nothing."""
+
+    text: str
+    file: str
+    line: int
+
+    def findings(self, entry: Entry, output: Detail) -> Iterator[Finding]:
+        message = f"`{clip(self.text, 300)}` was printed, and nothing checks it"
+        advice = "fix the subject or, if it is a diagnostic, widen the [refusal] pattern"
+        place = entry.source_place(self.file)
+        yield Finding("extra-code", message, place, self.line, detail=output, help=advice)
 
 
 def _missing(entry: Entry, annotation: Annotation) -> Finding:
@@ -103,6 +124,25 @@ def judge_diagnostics(
     if missing or extra or unmet:
         step, status = str(run.step.name), run.seen.status
         yield WrongDiagnostics(step, status, tuple(missing), tuple(extra), tuple(unmet))
+    yield from islice(_unread_places(run), MOST_OF_A_KIND)
+
+
+def _unread_places(run: StepRun) -> Iterator[UnreadPlace]:
+    step, seen = run.step, run.seen
+    for stream in sorted({stream for stream, _ in run.diagnostics}):
+        if GoldenName(step.name, stream) in run.entry.goldens or step.mode(stream) == "ignore":
+            continue
+        read = "\n".join(line_of(match) for own, match in run.diagnostics if own == stream)
+        lines = {line.strip() for line in read.split("\n")}
+        for match in find_all(_PLACE, seen.stream(stream), seen):
+            file, text = _in_package(match["path"], step), line_of(match).strip()
+            if file in run.entry.package.files and text not in lines and not match["remark"]:
+                yield UnreadPlace(text, file, int(match["line"]))
+
+
+def _in_package(path: str, step: Step) -> str:
+    start = "" if path.startswith("[WORK]/") else step.cwd or ""
+    return normpath(posixpath.join(start, path.removeprefix("[WORK]/")))
 
 
 def _judge_listed(
@@ -123,8 +163,7 @@ def _printed(match: re.Match[str], step: Step, default_file: str | None) -> Diag
     groups = match.groupdict()
     file = None if "path" in groups else default_file
     if path := groups.get("path"):
-        start = "" if path.startswith("[WORK]/") else step.cwd or ""
-        file = normpath(posixpath.join(start, path.removeprefix("[WORK]/")))
+        file = _in_package(path, step)
     message = (groups["message"] or "") if "message" in groups else line_of(match)
     line = diagnostic_of(groups).line
     return Diagnostic(groups.get("code") or "", file, line, level_of(match), message.strip())

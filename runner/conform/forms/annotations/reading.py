@@ -62,6 +62,10 @@ def annotations_in(
         if unread := [mark for mark in marks if _is_apart(mark, taken)]:
             text = clip(line[unread[0].start() :], 80)
             problems.append((number, f"`{text}` cannot be read as an annotation"))
+        if taken and len(lines) == 1 and "\r" in line.rstrip():
+            problems.append(
+                (number, "this line has a CR, and annotations need LF or CRLF line ends")
+            )
         for match, rule in taken:
             try:
                 found.append(_annotation(match, rule, name, number, found, len(lines)))

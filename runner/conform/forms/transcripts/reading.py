@@ -1,5 +1,6 @@
 """Reading a cram or prysk file."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -7,10 +8,12 @@ from msgspec import Struct
 from conform.common.content import Content
 from conform.common.lines import Lines
 from conform.common.text import clip
+from conform.corpus.reading import require_line_feeds
 from conform.model.findings import Fault, Finding, fault
 
 INDENT = "  "
 _COMMAND, _CONTINUED = f"{INDENT}$ ", f"{INDENT}> "
+_MEANT_AS_COMMAND = re.compile(r"\s*\$\s+\S")
 
 
 class Exchange(Struct, frozen=True):
@@ -29,6 +32,7 @@ class Exchange(Struct, frozen=True):
 def read_exchanges(content: Content, place: str) -> Iterator[Exchange]:
     if content.size > 16 << 20 or b"\0" in content.read():
         raise fault("bad-entry", f"{place} is not a text of at most 16 MiB", place)
+    require_line_feeds(content.read(), place)
     lines, at = Lines(content.read()).texts, 0
     while at < len(lines):
         line = lines[at]
@@ -39,6 +43,10 @@ def read_exchanges(content: Content, place: str) -> Iterator[Exchange]:
         elif line.startswith(INDENT) and line.strip():
             message = f"`{clip(line.strip(), 60)}` is indented as output, but follows no command"
             raise Fault(Finding("bad-entry", message, place, at + 1))
+        elif _MEANT_AS_COMMAND.match(line):
+            message = f"`{clip(line.strip(), 60)}` looks like a command, but does not run"
+            advice = "indent it by two spaces or, if it is prose, put it in back-ticks"
+            raise Fault(Finding("bad-entry", message, place, at + 1, help=advice))
         else:
             at += 1
 

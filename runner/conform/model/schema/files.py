@@ -31,7 +31,9 @@ class SubjectSpec(Table, frozen=True):
     source: Annotated[Text, doc("The checkout under test.")] = field(
         default_factory=lambda: Text(".")
     )
-    build: Annotated[tuple[Command, ...], doc("Commands run once a run, in `source`.")] = ()
+    build: Annotated[tuple[Command, ...] | None, doc("Commands run once a run, in `source`.")] = (
+        None
+    )
     env: Annotated[Variables, doc("Variables for every step.")] = field(default_factory=Variables)
     installed: Annotated[bool, doc("It is an installed program, not built from source.")] = False
     names: Annotated[Names, doc("What scripts call it. These come first on their PATH.")] = Names()
@@ -166,6 +168,9 @@ class Gap(Table, frozen=True):
     reference: Annotated[str, doc("Where the bug is tracked.")]
     findings: Annotated[tuple[str, ...], doc("The codes that it fails with today.", min_length=1)]
     configs: Annotated[Texts, doc("The configurations that it fails in; all by default.")] = Texts()
+    variant: Annotated[str | None, doc("The variant that fails, if the entry itself passes.")] = (
+        None
+    )
     flaky: Annotated[bool, doc("It may also pass, so it proves nothing.")] = False
 
 

@@ -102,7 +102,7 @@ class StepTable(Table, frozen=True):
     stderr: Annotated[
         Literal[Mode, "stdout"], doc("Likewise, or `stdout` to merge it into that stream.")
     ] = "exact"
-    crlf_as_lf: Annotated[bool, doc("Whether CRLF in its text output is read as LF.")] = False
+    crlf_as_lf: Annotated[bool, doc("On Windows, read CRLF in its text output as LF.")] = False
     compare_files: Annotated[
         Mode | dict[str, Mode], doc("How files are compared; a table is keyed by glob.")
     ] = "exact"

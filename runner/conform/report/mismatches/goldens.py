@@ -15,10 +15,15 @@ from conform.model.mismatches import OutputDiffers, TreeDiffers
 from conform.model.schema.steps import Mode
 from conform.model.step import Step
 from conform.report.excerpts import MOST_LINES, diff, diff_line, quoted
+from conform.system.environment import PLATFORM
 from conform.system.paths import normpath
 
 _LINE_END_ADVICE = "save it with the subject's line ends; `-text` in .gitattributes keeps them"
-CRLF_ADVICE = "fix the subject or, to read its CRLF as LF, set `crlf_as_lf = true` in [defaults]"
+CRLF_ADVICE = (
+    "fix the subject or, to read its CRLF as LF, set `crlf_as_lf = true` in [defaults]"
+    if PLATFORM == "windows"
+    else "fix the subject or, if its CR is meant, remove it with a [[normalize]] rule"
+)
 _MOST_ALIGNED = 8 << 20
 """Output that outgrows a wildcard golden by more than this is quoted, not diffed."""
 _MOST_JSON_DIFFERENCES = 12

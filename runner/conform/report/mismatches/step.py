@@ -96,6 +96,8 @@ def _exit_finding(wrong: m.WrongExit, entry: Entry, step: Step) -> Finding:
 
 def _advice_for(breakdown: m.Mismatch, step: Step) -> str:
     match breakdown:
+        case m.MayHaveAborted():
+            return "fix the subject or, if that status is meant, name it in `exit`"
         case m.CrashPrinted(is_built_in=True):
             return (
                 "fix the subject; if the report is the intended answer, put it in a golden or an "
@@ -154,6 +156,8 @@ def _breakdown(mismatch: m.Mismatch, step: Step, seen: Observation) -> tuple[str
         case m.SubjectDied(death):
             called = death.name or "$CONFORM_SUBJECT"
             return "crashed", f"started {called}, which died on {signal_name(death.signal)}"
+        case m.MayHaveAborted():
+            return "crashed", "exited with 3, as `abort` does on Windows"
         case m.NotStopped():
             return (
                 "not-stopped",
@@ -172,6 +176,8 @@ def _breakdown(mismatch: m.Mismatch, step: Step, seen: Observation) -> tuple[str
 
 
 def _unexpected(file: UnexpectedFile) -> str:
+    if file.event == "unlisted":
+        return f"{clip(file.path, 80)} cannot be listed, so `absent` and `writes` cannot be checked"
     if file.event == "exists":
         return f"{file.path} exists, but must be `absent`"
     return f"{file.path} was {file.event}, outside `writes`"

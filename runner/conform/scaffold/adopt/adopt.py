@@ -98,8 +98,6 @@ def _explain(survey: Survey, style: Style, draft: Draft) -> None:
         if step.get("exit") == [0, 1]:
             survey.guessed.append("a case may exit with 0 or 1, since the suite states no status")
             survey.lost.append("which status a case has; state it with `exit` under [entries]")
-    if style != "cram" and survey.project.settings(CORPUS).defaults.get("crlf_as_lf"):
-        survey.guessed.append(f"CRLF in output counts as LF, since {CONFIG} has `crlf_as_lf`")
 
 
 def _group_name(survey: Survey) -> str:

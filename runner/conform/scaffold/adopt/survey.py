@@ -11,17 +11,20 @@ from msgspec import Struct
 
 from conform.common import globs
 from conform.common.content import CHUNK, Content
-from conform.common.files import is_inside, walk
+from conform.common.files import is_inside
 from conform.common.text import encode, plain, some, text_of_file
+from conform.corpus.cases.strays import is_made_by_tools
+from conform.corpus.cases.suite import Suite
 from conform.corpus.project import Project
 from conform.model.findings import Fault, fault
 from conform.model.layout import CORPUS
+from conform.model.schema.cases import Cases
+from conform.model.schema.values import Text, Texts
 from conform.subject.files import is_noise
 from conform.system.paths import realpath, relpath
 
 Style = Literal["pairs", "turnt", "cram", "built-in", "rustc", "mypy", "expect", "examples"]
 TURNT = "turnt.toml"
-_SKIPPED = frozenset({"node_modules", "target"})
 _NO_CASE = re.compile(r"(?i)\.|readme")
 
 
@@ -61,12 +64,11 @@ class Survey:
 
     @cached_property
     def files(self) -> list[str]:
-        return sorted(
-            name
-            for name, item in walk(self.top)
-            if item.is_file() and not is_noise(name) and _SKIPPED.isdisjoint(name.split("/"))
-            if not is_inside(item.path, f"{self.project.root}/{CORPUS}")
-        )
+        """They are found as a suite's cases will be, so through links too."""
+        spec, settings = Cases(Texts(["**"]), Text(self.top)), self.project.settings("")
+        suite = Suite(self.project.root, CORPUS, spec, self.project.source, settings, ())
+        found = suite.walk(["**"], keeps=lambda name: not is_made_by_tools(f"{self.top}/{name}"))
+        return sorted(name for name, item in found if item.is_file() and not is_noise(name))
 
     @cached_property
     def candidates(self) -> list[str]:
@@ -87,8 +89,7 @@ class Survey:
 
     def glob_for(self, names: list[str]) -> list[str] | str:
         """The globs that select the files with these suffixes."""
-        lead = "**/" if any("/" in name for name in names) else ""
-        found = [f"{lead}*{suffix}" for suffix in sorted({suffix_of(name) for name in names})]
+        found = [f"**/*{suffix}" for suffix in sorted({suffix_of(name) for name in names})]
         return self.wanted.match or (found[0] if len(found) == 1 else found)
 
     def subject_args(self, *, refusing: bool = False) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from conform.common.files import is_inside
 from conform.common.text import some
 from conform.model.findings import Fault, Output, fault
 from conform.subject.git.commands import git, git_paths, top_of, try_git
@@ -77,7 +78,12 @@ def _part(top: str, path: str, git_folder: str, commit: str) -> Part:
     return Part(path, git_folder, commit, tuple(settings.items()))
 
 
-def _with_submodules(top: str, part: Part) -> Iterator[Part]:
+def _is_at_or_in(path: str, folder: str) -> bool:
+    return folder == "." or is_inside(path, folder)
+
+
+def _with_submodules(top: str, part: Part, wanted: Sequence[str] = (".",)) -> Iterator[Part]:
+    """Those submodules count that hold one of the `wanted` paths, or lie in one."""
     yield part
     for row in git_paths(part.git_folder, "ls-tree", "-r", part.commit, **_IN_GIT_FOLDER):
         about, _, inner = row.partition("\t")
@@ -86,6 +92,8 @@ def _with_submodules(top: str, part: Part) -> Iterator[Part]:
             continue
         path = normpath(f"{part.path}/{inner}")
         local = f"{top}/{path}"
+        if not any(_is_at_or_in(path, each) or is_inside(each, path) for each in wanted):
+            continue
         # One that the user's checkout leaves empty stays empty, so that the two are alike.
         if os.path.isdir(local) and not os.listdir(local):
             continue
@@ -96,7 +104,7 @@ def _with_submodules(top: str, part: Part) -> Iterator[Part]:
         if git_folder is None:
             message = f"git does not have commit {commit[:12]} of the submodule {path}"
             raise fault("bad-revision", message, help="fetch the submodule's whole history")
-        yield from _with_submodules(top, _part(top, path, git_folder, commit))
+        yield from _with_submodules(top, _part(top, path, git_folder, commit), wanted)
 
 
 def _submodule_names(part: Part, path: str) -> list[str]:
@@ -166,5 +174,8 @@ def exported(folder: str, commit: str, names: Sequence[str]) -> Iterator[str]:
     inner = relpath(folder, top)
     with temporary_directory() as target:
         paths = [normpath(f"{inner}/{name}") for name in names]
-        check_out(_part(top, ".", git_folder_of(top), commit), target, paths)
+        for part in _with_submodules(top, _part(top, ".", git_folder_of(top), commit), paths):
+            inside = [relpath(path, part.path) for path in paths if _is_at_or_in(path, part.path)]
+            is_whole = any(_is_at_or_in(part.path, path) for path in paths)
+            check_out(part, normpath(f"{target}/{part.path}"), () if is_whole else inside)
         yield normpath(f"{target}/{inner}")

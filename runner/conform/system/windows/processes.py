@@ -3,6 +3,7 @@
 import _winapi
 import msvcrt
 import os
+import re
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +15,8 @@ from conform.system.windows.api import program_of
 from conform.system.windows.starting import Process
 from conform.system.windows.statuses import portable_status
 
+_SERVERS = re.compile(r"\b(?:mspdbsrv|vctip)\.exe$", re.IGNORECASE)
+"""MSVC leaves these running on purpose, so they are no leak."""
 _PIPE_BYTES = 1 << 20
 _POLL_MILLISECONDS = 5
 """Windows cannot wait for an unnamed pipe, so output is looked for this often."""
@@ -80,9 +83,8 @@ class Supervisor(BaseSupervisor):
         self._close_streams()
 
     def _running(self) -> list[str]:
-        return [
-            program_of(pid) for each in self._processes.values() for pid in each.job.processes()
-        ]
+        pids = (pid for each in self._processes.values() for pid in each.job.processes())
+        return [name for name in map(program_of, pids) if not _SERVERS.search(name)]
 
     def _pump(self, deadline: float) -> bool:
         if time.monotonic() >= deadline:

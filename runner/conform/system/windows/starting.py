@@ -20,6 +20,8 @@ def command_for(
 ) -> tuple[str | list[str], dict[str, str]]:
     """What to give `Popen`. Of variables whose names differ only in case, the last counts."""
     program, variables = os.path.normpath(argv[0]), {n.upper(): text for n, text in env.items()}
+    # MSVC's compilers would share one server, which the end of any one job would kill.
+    variables["_MSPDBSRV_ENDPOINT_"] = os.urandom(16).hex()
     if not program.lower().endswith((".cmd", ".bat")):
         return [program, *argv[1:]], variables
     line = " ".join(map(_for_batch_file, [program, *argv[1:]]))

@@ -1,0 +1,44 @@
+"""Tracked files that a checkout does not really have."""
+
+import os
+from collections.abc import Iterator
+
+from conform.common.content import Content
+from conform.subject.git.commands import WITH_MAGIC, top_of, try_git, try_git_paths
+from conform.system.paths import joinpath, relpath
+
+_SUBMODULE_MODE = "160000"
+_POINTER = b"version https://git-lfs.github.com/spec/"
+
+
+def absent_files(folder: str) -> Iterator[tuple[str, str]]:
+    """Each such path in or above a folder, which need not exist, with the reason."""
+    if (top := top_of(folder)) is None:
+        return
+    inner = relpath(folder, top)
+    in_lfs = try_git_paths(
+        top, "ls-files", "--", f":(literal,attr:filter=lfs){inner}", **WITH_MAGIC
+    )
+    for path in (f"{top}/{name}" for name in in_lfs):
+        if os.path.isfile(path) and Content.of_file(path).head(len(_POINTER)) == _POINTER:
+            yield path, "is a Git LFS pointer"
+    if not (os.path.exists(f"{top}/.gitmodules") or _may_be_sparse(top)):
+        return
+    # A submodule may also hold the folder.
+    for row in try_git_paths(top, "ls-files", "-t", "--stage", "--", inner.partition("/")[0]):
+        about, _, name = row.partition("\t")
+        (tag, mode, *_), path = about.split(), f"{top}/{name}"
+        if mode == _SUBMODULE_MODE and os.path.lexists(f"{path}/.git"):
+            if path.startswith(f"{folder}/"):
+                yield from absent_files(path)
+        elif mode == _SUBMODULE_MODE and not (os.path.isdir(path) and os.listdir(path)):
+            yield path, "is an empty submodule"
+        elif tag == "S" and not os.path.lexists(path):
+            yield path, "is left out of this sparse checkout"
+
+
+def _may_be_sparse(top: str) -> bool:
+    path = ".git/info/sparse-checkout"
+    if not os.path.isdir(f"{top}/.git"):
+        path = os.fsdecode(try_git(top, "rev-parse", "--git-path", "info/sparse-checkout").stdout)
+    return os.path.exists(joinpath(top, path.strip()))
