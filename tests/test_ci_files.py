@@ -22,7 +22,7 @@ def shell(project, command, **env):
 
 
 @pytest.mark.needs("actionlint")
-@pytest.mark.parametrize("name", ["docs/ci/github-actions.yml", ".github/workflows/ci.yml"])
+@pytest.mark.parametrize("name", [*TOP.glob("docs/ci/github*"), TOP / ".github/workflows/ci.yml"])
 def test_the_workflow_passes_actionlint(name):
     assert subprocess.run(["actionlint", TOP / name]).returncode == 0
 
@@ -30,7 +30,7 @@ def test_the_workflow_passes_actionlint(name):
 @pytest.mark.parametrize(
     ("name", "index", "total"),
     [
-        ("docs/ci/github-actions.yml", "SHARD", "SHARDS"),
+        ("docs/ci/github-actions-sharded.yml", "SHARD", "SHARDS"),
         ("docs/ci/gitlab-ci.yml", "CI_NODE_INDEX", "CI_NODE_TOTAL"),
     ],
 )
@@ -46,6 +46,20 @@ def test_a_pipeline_is_green_only_with_every_shard(project, name, index, total):
     bases = {"GITHUB_BASE_REF": "main", "CI_MERGE_REQUEST_DIFF_BASE_SHA": base}
     assert shell(project, contract, **bases) == 0
     assert re.findall(r"pip install (.*)", (TOP / name).read_text())[0] == '"$CONFORM_PACKAGE"'
+
+
+def test_the_first_workflow_is_short_and_is_red_for_a_failure_or_a_bare_fix(project, tmp_path):
+    assert len((TOP / "docs/ci/github-actions.yml").read_text().splitlines()) < 25
+    run, contract = commands("docs/ci/github-actions.yml")
+    env = {"RUNNER_TEMP": tmp_path, "GITHUB_BASE_REF": "main"}
+    project.entry("a", "echo a", "a\n")
+    project.git("update-ref", "refs/remotes/origin/main", project.commit())
+    assert [shell(project, run, **env), shell(project, contract, **env)] == [0, 0]
+    project.commit("Fix it")
+    assert shell(project, contract, **env) == 1
+    project.entry("a", "echo b")
+    assert shell(project, run, **env) == 1
+    assert (tmp_path / "failures/a.failure/offer.json").exists()
 
 
 def test_the_hooks_pass_a_sound_corpus_and_stop_what_they_guard(project):

@@ -217,3 +217,26 @@ def test_an_entry_lost_with_no_failure_is_noticed(project, names):
     done = run_pytest(project, "-n2", "--max-worker-restart=0")
     assert done.returncode == 1
     assert "never ran" in done.stdout
+
+
+def test_an_id_is_no_prefix_of_an_entry_with_an_at_sign(project):
+    project.entry("pad", "echo a", "a\n")
+    project.entry("pad@2", "echo a", "b\n")
+    assert run_pytest(project, "conform.toml::pad").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("option", "status"),
+    [
+        ("--ignore=corpus/slow", 0),
+        ("--ignore=corpus/slow/b", 0),
+        ("--ignore-glob=*/corpus/sl*", 0),
+        ("--ignore=corpus/slo", 1),
+        ("--ignore=corpus", 1),
+        ("--ignore-glob=*/b", 1),
+    ],
+)
+def test_ignore_leaves_out_only_a_named_group_or_entry(project, option, status):
+    project.entry("fast/a", "echo a", "a\n")
+    project.entry("slow/b", "echo a", "b\n")
+    assert run_pytest(project, option).returncode == status

@@ -83,3 +83,16 @@ def test_a_tracked_file_that_the_build_rewrites_does_not_make_it_loop(project):
     with watching(project) as child:
         sees(child, "stamp changed", "ok: 1 passed", IDLE)
         assert child.expect([pexpect.TIMEOUT, "changed"], timeout=1) == 0
+
+
+@pytest.mark.linux
+def test_an_edit_beside_a_name_that_is_not_utf8_is_not_lost(project):
+    project.write(".gitignore", "target\n")
+    project.write("target/old", "")
+    calc.history(project)
+    with watching(project) as child:
+        sees(child, "ok: 1 passed", IDLE)
+        assert child.expect([pexpect.TIMEOUT, "changed"], timeout=0.6) == 0
+        project.write(os.fsdecode(b"target/caf\xe9"), "")
+        project.write("tool", calc.BUGGY)
+        sees(child, "tool changed", "golden-mismatch", IDLE)

@@ -35,7 +35,13 @@ class Case:
 
     @property
     def lists_codes(self):
-        return self.answer in ("refuses", "header")
+        return self.answer in ("refuses", "messages", "header")
+
+    @property
+    def has_later_step(self):
+        """It follows one whose annotated error would otherwise end the entry."""
+        is_plain = self.variant in ("none", "crlf", "relocate") and self.gap == "none"
+        return is_plain and (self.answer, self.settings) == ("annotations", "own")
 
     def id_in(self, mode):
         return f"{self.id}@{mode}" if mode else self.id
@@ -58,6 +64,10 @@ class Case:
 
     def _kinds(self, in_variant, is_known):
         kinds = ["crash", "traceback"]
+        if in_variant and self.variant == "symlink-root":
+            kinds.append("linked")
+        if self.has_later_step:
+            kinds.append("litter")
         # A known failure excuses any wrong answer with the same finding, and `contains` is loose.
         if is_known or (in_variant and (self.form, self.variant) == ("transcript", "different")):
             return kinds
@@ -78,6 +88,8 @@ class Case:
         return kinds
 
     def _in_diagnostics(self, answer):
+        if self.answer == "messages":
+            return ["message", "level", "fewer-diagnostics"]
         kinds = ["more-diagnostics"]
         if answer.diagnostics:
             kinds += ["code", "line", "level", "fewer-diagnostics"]

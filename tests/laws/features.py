@@ -6,13 +6,17 @@ from hypothesis import strategies as st
 
 FEATURES = {
     "form": ("folder", "archive", "file", "section", "example", "transcript"),
-    "answer": ("golden", "annotations", "refuses", "expect", "implied", "header", "session"),
-    "start": ("args", "script", "pipe", "stdin"),
+    "answer": (
+        *("golden", "annotations", "refuses", "messages"),
+        *("expect", "implied", "header", "session"),
+    ),
+    "start": ("args", "script", "helper", "pipe", "stdin"),
     "compare": ("exact", "wildcard", "unordered", "json", "jsonl", "numeric"),
     "settings": ("own", "inherited"),
     "config": ("none", "env", "args"),
     "variant": (
-        *("none", "crlf", "blank-lines", "comments", "relocate", "append", "prepend"),
+        *("none", "crlf", "blank-lines", "comments", "append", "prepend"),
+        *("relocate", "symlink-root"),
         *("values", "different", "refused", "subject", "oracle"),
     ),
     "fixture": ("none", "plain", "prepared"),
@@ -21,12 +25,12 @@ FEATURES = {
     "normalize": ("no", "yes"),
     "crlf_as_lf": ("no", "yes"),
 }
-CODES = "answer=refuses,header"
+CODES = "answer=refuses,messages,header"
 # Each row has two sets of features that cannot meet, and why.
 APART = [
     (
         "form=transcript",
-        "answer=golden,annotations,refuses,expect,implied",
+        "answer=golden,annotations,refuses,messages,expect,implied",
         "a transcript is its own answer",
     ),
     (

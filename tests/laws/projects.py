@@ -40,6 +40,8 @@ def project_of(cases, program=None):
             project.write(f"{top}/tool", LAUNCHER)
             project.write(f"{top}/rules.awk", RULES.encode())
             project.write(f"{top}/damage", "")
+        project.write("fixtures/helper/run.sh", '. "${0%/*}/flags.sh"\ntool $flags "$@"\n')
+        project.write("fixtures/helper/flags.sh", "flags= #--version\n")
         project.write("fixtures/lib/out/made.txt", f"{LIB_WORD}\n")
         for case in cases:
             for name, text in Layout(case).files.items():
@@ -90,6 +92,8 @@ class Layout:
             name = "lib" if case.fixture == "plain" else "made"
             self.keys["fixtures"] = [name]
             defaults["env"] = {"LIB": f"{{work}}/../{name}"}
+        if case.start == "helper":
+            defaults.setdefault("env", {})["HELPER"] = "{root}/fixtures/helper/run.sh"
         if case.normalize == "yes":
             self.keys["normalize"] = [{"pattern": r"\bt\d+", "replace": "tN"}]
         if case.crlf_as_lf == "yes":
@@ -98,10 +102,13 @@ class Layout:
 
     def _add_step(self):
         case = self.case
-        file = "{file}" if case.form in ("file", "section") else "a.x"
+        is_default = case.settings == "inherited" and case.start != "pipe"
+        has_one_file = case.form in ("folder", "archive") and is_default
+        file = "{file}" if case.form in ("file", "section") or has_one_file else "a.x"
         self.step = {
             "args": {"args": file},
             "script": {"run": ["sh", "-c", 'exec "$CONFORM_SUBJECT" "$@"', "sh", "{args}", file]},
+            "helper": {"shell": f'sh "$HELPER" {{args}} {"a.x" if has_one_file else file}'},
             "pipe": {"shell": f"tool {{args}} {file} | cat"},
             "stdin": {"args": "-", "stdin": file},
         }[case.start] | {"name": "main"}
@@ -113,6 +120,8 @@ class Layout:
             return
         # An entry with codes inherits no step, but may take that of [refusal].
         (self.own if case.lists_codes else self.keys)["step"] = [self.step]
+        if case.has_later_step:
+            self.own["step"].append({"name": "later", "run": ["true"], "absent": ["litter"]})
 
     def _stdout(self, mode):
         lines = answer_to(self.case.program, mode).stdout
@@ -137,6 +146,8 @@ class Layout:
             self.goldens["refuses.txt"] = text_of(
                 f"{one.code}@a.x:{one.line}" for one in answer.diagnostics
             )
+        elif case.answer == "messages":
+            self.goldens["refuses.txt"] = text_of(f'"{one.message}"' for one in answer.diagnostics)
         elif case.answer == "expect" and case.has_stdout_golden:
             self.step["expect"] = [{"contains": case.program[3].split()[1]}]
         elif case.answer == "expect":
@@ -150,7 +161,7 @@ class Layout:
         return r"\A" + self._stdout("a").replace("ina", "in[ab]") + r"\Z"
 
     def _annotate(self):
-        self.keys["annotation"] = [{"comment": "#"}]
+        self.keys["annotation"] = [{"comment": "#", "step": "main"}]
         lines = self.source.splitlines()
         for one in self.answer.diagnostics:
             lines[one.line - 1] += f"  #~ {one.level}[{one.code}]: {one.message}"
@@ -174,6 +185,7 @@ class Layout:
             "blank-lines": {"transform": "blank-lines", "paths": "a.x"},
             "comments": {"transform": "comments", "paths": "a.x", "prefix": "#"},
             "relocate": {"transform": "relocate"},
+            "symlink-root": {"transform": "symlink-root"},
             "append": {"rewrite": ["sh", "-c", "echo '# end' >>a.x"]},
             "prepend": {"rewrite": ["sh", "-c", "{ echo; echo '# top'; cat a.x; } >b; mv b a.x"]},
             "values": {"values": ["p", "q r"], "env": {"TAG": "{value}"}},
@@ -207,6 +219,8 @@ class Layout:
             if is_refusal
             else ["expect-failed" if is_asserted else "golden-mismatch"]
         )
+        if case.answer == "messages" and (case.gap, case.variant) != ("variant", "oracle"):
+            findings = ["missing-code"]
         scope = {"variant": {"variant": "v"}, "config": {"configs": ["b"]}}.get(case.gap, {})
         self.own["gap"] = {"reference": "#8", "findings": findings, **scope}
 
@@ -297,6 +311,7 @@ class Layout:
         command = {
             "args": 'tool "$TESTDIR/a.x"',
             "script": '"$CONFORM_SUBJECT" "$TESTDIR/a.x"',
+            "helper": 'sh "$HELPER" "$TESTDIR/a.x"',
             "pipe": 'tool "$TESTDIR/a.x" 2>&1 | cat',
             "stdin": 'tool - <"$TESTDIR/a.x"',
         }[case.start]

@@ -89,6 +89,9 @@ class Edits:
         self.replace("fixtures/lib/out/made.txt", "shared", "SHARED")
         self.replace("conform.toml", "put shared", "put SHARED")
 
+    def edit_helper(self, case):
+        self.replace("fixtures/helper/flags.sh", "= #--version", "=--version  ")
+
     def edit_group(self, case):
         self.replace(Layout(case).settings, "[defaults]\n", "[defaults]\nmax_output = 1\n")
         self.replace(Layout(case).settings, "max_output = 1\nmax_output = 1\n", "")

@@ -20,6 +20,7 @@ while [ $# -gt 0 ]; do
   case $1 in --mode) mode=$2; shift;; *) file=$1;; esac; shift
 done
 here=${0%/*}
+[ "$PWD" = "$(pwd -P)" ] || export LINKED=1
 awk -v mode="$mode" -v pid=$$ -v plan="$here/damage" -f "$here/rules.awk" "$file"
 status=$?
 [ $status = 99 ] && kill -SEGV $$
@@ -28,7 +29,7 @@ exit $status
 RULES = r"""
 function is_buggy() { return $3 != "" && place ~ $3 && !(ENVIRON["TRUSTED"] && plan ~ /reference/) }
 function say(word) { out[++words] = word }
-function report(level, code) { levels[++count] = level; codes[count] = code; lines[count] = start; texts[count] = $2 }
+function report(level, code) { levels[++count] = level; codes[count] = code; lines[count] = start; texts[count] = code == "E7" ? "wrong" : $2 }
 BEGIN { place = (mode == "" ? "a" : mode) ENVIRON["IN"] }
 { sub(/\r$/, ""); if (held == "") start = NR; $0 = held $0; held = "" }
 /\\$/ { held = substr($0, 1, length($0) - 1); next }
@@ -65,6 +66,8 @@ END {
   if (bug == "more-diagnostics") { start = 1; $0 = "bad more"; report("error", "E8") }
   for (i = 1 + (bug == "fewer-diagnostics"); i <= count; i++)
     printf "a.x:%d: %s[%s]: %s\n", lines[i], levels[i], codes[i], texts[i] >"/dev/stderr"
+  if (bug == "litter") print "" >"litter"
+  if (bug == "linked") bug = ENVIRON["LINKED"] ? "crash" : ""
   if (bug == "noise") print "noise" >"/dev/stderr"
   if (bug == "unreadable") print "a.x:1: fatal error: giving up" >"/dev/stderr"
   if (bug == "traceback") print "Traceback (most recent call last):\n  File \"tool.py\", line 1, in <module>\nKeyError: 1" >"/dev/stderr"

@@ -100,6 +100,20 @@ class Slips:
             self.layout.input, lambda text: text.replace("style", "#  %~ error[E5]\nstyle", 1)
         )
 
+    def slip_annotation_in_variant(self):
+        variant = {"name": "added", "files": {"b.x": "say it  #~ error[E5]\n"}}
+        if self.case.answer != "annotations" or "variant" in self.layout.own:
+            return False
+        return self.change_settings(
+            lambda settings: settings.setdefault("variant", []).append(variant) or True
+        )
+
+    def slip_twin(self):
+        """An annotated file beside a case, whose name only goes on from the case's."""
+        if (self.case.form, self.case.answer) != ("file", "annotations"):
+            return False
+        return self.project.write(f"{self.layout.input}i", "say it  #~ error[E5]\n")
+
     def slip_command(self):
         is_session = self.case.form == "transcript" and self.case.gap != "entry"
         return is_session and self.change(
@@ -182,7 +196,7 @@ class Slips:
                 f"corpus/{case.name}/{name}",
                 f"{README}-- a.x --\nsay it\n-- golden/main.stdout --\nwrong\n",
             )
-        folder = self.one_of(["sub", "target", "sub/deeper", ""])
+        folder = self.one_of(["sub", "target", "readme", "sub/deeper", ""])
         stem = "a" if folder else "b"
         if case.form == "example" and not folder:
             return False
@@ -230,7 +244,7 @@ def check(cases, data, program=None):
             made[case.name] = next(
                 name for name in data.draw(st.permutations(SLIPS)) if getattr(slips, name)()
             )
-        ran = project.run()
+        ran = project.run(*data.draw(st.sampled_from([(), tuple(made)])))
         failing = [
             entry for entry in ran.report["entries"] if entry["status"] in ("failed", "rejected")
         ]

@@ -2,6 +2,8 @@
 
 import tomllib
 
+import pytest
+
 from prove import calc
 
 DRIFTED = calc.TOOL.replace("case $1 in", "case ${1:-} in")
@@ -66,3 +68,24 @@ def test_source_files_with_the_names_of_notes_are_reversed_and_the_rest_is_named
     patch = project.read(f"mutants/sums.doubling/{fix[:12]}.patch").decode()
     assert [name for name in (*source, *notes) if f"b/{name}" in patch] == list(source)
     assert "no part of the subject: CHANGES, tests/data" in ran.stdout + ran.stderr
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_refresh_follows_a_line_whose_neighbours_have_changed(project, is_moved):
+    calc.registered(project, calc.VERSION)
+    project.commit()
+    today = calc.TOOL.replace("calc 1", "calc 2").replace("\ndouble", "\n  double")
+    project.write("rules" if is_moved else "tool", today.replace("negate)", "minus|negate)"))
+    if is_moved:
+        project.write("tool", '#!/bin/sh\n. "${0%/*}/rules"\n')
+    project.commit()
+    assert project.conform("mutants", "--refresh").exit == 0
+    assert b"\n+  double) echo $(($2 * 3)) ;;\n" in project.read("triple.patch")
+
+
+def test_refresh_names_the_line_that_is_gone(project):
+    calc.registered(project, calc.VERSION)
+    project.commit()
+    project.write("tool", calc.TOOL.replace(calc.RIGHT, "$2 + $2"))
+    ran = project.conform("mutants", "--refresh")
+    assert ran.exit == 3 and "tool no longer has `double) echo $(($2 * 2)) ;;`" in ran.stdout

@@ -31,9 +31,10 @@ class Reviewer(Protocol):
     """A person who can be asked."""
 
     def review(self, group: ChangesByEntry, number: int, total: int) -> Answer:
-        """Show entries that change alike, and ask whether to accept them."""
+        """Show entries that change alike, and ask whether to accept them with their labels."""
 
-    def allows(self, label: str) -> bool: ...
+    def allows(self, label: str) -> bool:
+        """Ask once more, before a golden that someone wrote on purpose is replaced."""
 
     def reason(self) -> str:
         """Ask why the new output is right."""
@@ -80,7 +81,9 @@ def _ask(
         answer = reviewer.review({name: changes[name] for name in group}, number, len(groups))
         if answer == "quit":
             return {}, ""
-        if answer == "yes" and all(map(reviewer.allows, _not_allowed(group, approval))):
+        if answer != "yes":
+            continue
+        if "pinned" not in _not_allowed(group, approval) or reviewer.allows("pinned"):
             chosen |= group
     reason = approval.reason
     while chosen and not _is_reason(reason):

@@ -93,14 +93,25 @@ def _if_mendable(rejection: Rejection) -> Entry | None:
 def _tolerated(entry: Entry, *, is_first: bool) -> Tolerated:
     """A wrong status ends the run, unless a bless may state another."""
     may_move = any(step.status_from == "file" or step.reads_diagnostics for step in entry.steps)
-    return (
-        (Blessable, WrongExit) if may_move or (is_first and entry.refusal.pattern) else (Blessable,)
-    )
+    return (Blessable, WrongExit) if may_move or is_first else (Blessable,)
 
 
 def _in_package(entry: Entry) -> set[str]:
     """The goldens that stand in the source."""
     return {name.file() for name, golden in entry.goldens.items() if golden.written_in == "package"}
+
+
+def _with_absences(answers: Answers, entry: Entry, variant: str) -> Answers:
+    """A variant's new answers, with a mark for each file of the entry's tree that it lacks."""
+    marks = Answers()
+    for file, blob in answers.items():
+        name = golden_name_of(file)
+        if name.target.is_file and name in entry.goldens:
+            if blob is None:
+                marks[name.absence.file(variant)] = Blob(b"")
+            elif name.absence in entry.overlays.get(variant, ()):
+                marks[name.absence.file(variant)] = None
+    return answers | marks
 
 
 class _Skipped(Exception):
@@ -236,7 +247,7 @@ class _Editor:
             answers = new_answers(ran.execution, Recording(is_first, variant.name, run.value))
         except Fault as error:
             raise Fault(*map(run.label, error.findings)) from None
-        self._take(answers, entry, is_first)
+        self._take(_with_absences(answers, entry, str(variant.name)), entry, is_first)
 
     def _take(self, answers: Answers, entry: Entry, is_first: bool) -> None:
         self._answers |= answers

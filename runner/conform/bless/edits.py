@@ -166,7 +166,7 @@ def _labels(
     applies = {
         "new": any(twin in each.firsts for each in proposals) and not is_status,
         "pinned": is_pinned and twin != REFUSES and not is_status,
-        "empty": is_empty,
+        "empty": is_empty and not golden_name_of(twin).target.is_absence,
         "codes": twin == REFUSES,
         "exit": is_status and bool(answers),
     }

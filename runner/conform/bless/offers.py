@@ -1,6 +1,7 @@
 """What a bless would offer, kept among a run's artefacts to be reviewed on another machine."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -27,6 +28,7 @@ from conform.model.entry import Rejection
 from conform.model.findings import Fault, fault
 from conform.model.layout import CONFIG, DATA_FOLDERS, GROUP_FILE, STATE
 from conform.model.results import Result
+from conform.model.subject import Identity
 from conform.model.symptoms import BREAKDOWNS
 from conform.report.text import subject_line
 from conform.subject.portable import source_digest
@@ -35,6 +37,8 @@ from conform.system.paths import joinpath
 from conform.writer.outputs import write_output
 
 FORMAT, FILE, MOST_BYTES = 1, "offer.json", 256 << 20
+_MERGE_REF = re.compile(r"refs/((?:pull|merge-requests)/[0-9]+/merge)")
+_GIT_SAID = "where git said: "
 
 
 class Offer(Struct, frozen=True, forbid_unknown_fields=True):
@@ -106,13 +110,39 @@ def run_and_offer(engine: Engine, folder: str) -> None:
             e.file: OfferedFile(e.new, e.executable if EXECUTE_BIT else None, e.labels)
             for e in edits[store.entry]
         }
-        subject = subject_line(subjects.main.identity)
+        subject = _origin(subjects.main.identity)
         offer = Offer(FORMAT, store.entry, subject, inputs.source, inputs.of(store), files)
         data = msgspec.json.encode(replace(offer, sha256=offer.checksum()))
         write_output(f"{artifacts.folder_of(folder, failing[store.entry])}/{FILE}", [data])
     if failing:
         offers = count(len(edits), "entry", "entries")
         engine.note(f"{folder} has the failures' whole output, and new goldens for {offers}")
+
+
+def _origin(identity: Identity) -> str:
+    """The program that ran, with all that may tell why its source is not the reviewer's."""
+    parts = [subject_line(identity)]
+    if _MERGE_REF.fullmatch(ref := os.environ.get("GITHUB_REF", "")):
+        parts.append(f"at {ref}")
+    elif os.environ.get("CI_MERGE_REQUEST_EVENT_TYPE") == "merged_result":
+        parts.append(f"at refs/merge-requests/{os.environ.get('CI_MERGE_REQUEST_IID')}/merge")
+    if identity.git_error:
+        parts.append(f"{_GIT_SAID}{identity.git_error}")
+    return ", ".join(parts)
+
+
+def _advice_on_source(offer: Offer) -> str:
+    if _GIT_SAID in offer.subject:
+        return (
+            "git could not list the source in CI; in a container, run "
+            '`git config --global --add safe.directory "$PWD"` there before conform'
+        )
+    if ref := _MERGE_REF.search(offer.subject):
+        return (
+            "CI tested the branch merged with its target; do the same with "
+            f"`git pull --no-rebase origin {ref[1]}`"
+        )
+    return ""
 
 
 def offered(
@@ -149,9 +179,12 @@ def offered(
 
 def _check_inputs(path: str, offer: Offer, store: Store, inputs: _Inputs) -> None:
     if offer.source != inputs.source:
-        raise _refused(path, f"is from another source of the subject: {clip(offer.subject, 400)}")
-    if offer.inputs != inputs.of(store):
-        raise _refused(path, f"is from another version of {store.path}, or of its settings")
+        problem = f"is from another source of the subject: {clip(offer.subject, 800)}"
+    elif offer.inputs != inputs.of(store):
+        problem = f"is from another version of {store.path}, or of its settings"
+    else:
+        return
+    raise fault("bad-artifact", f"{path} {problem}", help=_advice_on_source(offer))
 
 
 def _merged(engine: Engine, offers: Mapping[str, Offer]) -> dict[str, OfferedFile]:

@@ -81,7 +81,9 @@ class TerminalReviewer:
         console = self._console
         console.show(group_lines(group, number, total, self._root, console.context))
         all_diffs = "[d]iffs of all, " if len(group) > 1 else ""
-        question = f"Accept? [y]es, [n]o, {all_diffs}[q]uit: "
+        edits = {name: tuple(e for one in group[name] for e in one.edits) for name in group}
+        labels = f"({', '.join(found)}) " if (found := labels_of(edits)) else ""
+        question = f"Accept? {labels}[y]es, [n]o, {all_diffs}[q]uit: "
         while (answer := self._ask(question).lower()) not in _ANSWERS:
             if answer.startswith("d"):
                 for name, changes in group.items():

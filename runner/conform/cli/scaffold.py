@@ -7,7 +7,7 @@ import click
 
 from conform.cli import options
 from conform.cli.session import Session, in_session
-from conform.common.text import count
+from conform.common.text import count, shell_line
 from conform.corpus.project import Project, find_root
 from conform.forms.table import FORMS
 from conform.model.entry import Provenance
@@ -16,7 +16,7 @@ from conform.model.schema.files import FILES
 from conform.scaffold import init, schemas
 from conform.scaffold.archives import convert
 from conform.scaffold.new import NewEntry, new_entry
-from conform.scaffold.todo import left_to_do
+from conform.scaffold.todo import lacks_answer, left_to_do
 from conform.system.paths import relpath, slashed
 from conform.writer.writer import writing
 
@@ -25,23 +25,27 @@ from conform.writer.writer import writing
 @click.option(
     "--preset",
     type=click.Choice(init.presets()),
-    default=init.DEFAULT,
-    show_default=True,
-    help="The kind of subject.",
+    help="The kind of subject; by default, what the project's files say.",
 )
+@click.option("--program", metavar="PATH", help="The program to test, if that is not clear.")
 @in_session
-def init_command(session: Session, preset: str) -> None:
+def init_command(session: Session, preset: str | None, program: str | None) -> None:
     """Start a corpus in conformance/. Nothing is overwritten."""
-    scaffold = init.init(Path(session.start or "."), preset, session.console.note)
-    for path, written in scaffold.items():
+    scaffold = init.init(Path(session.start or "."), preset, program, session.console.note)
+    for path, written in scaffold.paths.items():
         session.console.say(f"{'wrote' if written else 'kept'} {slashed(path)}")
         if path.name == ".gitattributes" and not written:
             session.engine.note(
                 "add `corpus/** -text` to it, or git may convert goldens' line ends"
             )
     config = relpath(f"{session.engine.project.root}/{CONFIG}")
-    command = session.console.context.command("new")
-    session.summary = lambda: f"next: read {config}, then `{command} ENTRY --from FILE`"
+    command = f"{session.console.context.command('new')} ENTRY --from FILE"
+    if found := scaffold.choice.program:
+        built = " && ".join(map(shell_line, found.build))
+        session.console.say(f"subject: {found.name}" + (f", built by `{built}`" if built else ""))
+        session.summary = lambda: f"next: `{command} --guards 'THE BUG' --method 'HOW YOU KNOW'`"
+    else:
+        session.summary = lambda: f"next: read {config}, then `{command}`"
 
 
 @click.command("new")
@@ -58,9 +62,14 @@ def init_command(session: Session, preset: str) -> None:
 @click.option("--feature", metavar="TEXT", default="", help="Or the feature that it shows.")
 @click.option("--method", metavar="TEXT", default="", help="How the intended answer is known.")
 @click.option("--class", "classes", metavar="ID", multiple=True, help="Its bug class.")
-@click.option("--refuses", metavar="CODES", multiple=True, help="Codes that it is refused with.")
 @click.option(
-    "--args", metavar="ARGS", callback=options.parse_words, help="Give it a step of its own."
+    "--refuses", metavar="CODES", multiple=True, help='Its refusal: codes, or a "message".'
+)
+@click.option(
+    "--args",
+    metavar="ARGS",
+    callback=options.parse_words,
+    help="The subject's arguments, if not just the file. They may end in `< FILE`.",
 )
 @in_session
 def new_command(
@@ -76,21 +85,21 @@ def new_command(
 ) -> None:
     """Scaffold an entry, and say what is left to do.
 
-    With --from it is one file where that fits: a case of its group, or an archive. End ENTRY with
-    a / to get a folder.
+    From a file it is one file where that fits: a case of its group, or an archive. From a folder,
+    or if ENTRY ends in /, it is a folder.
     """
     project = session.engine.project
     inside_corpus = re.sub(rf"^(\./)?((conformance/)?{CORPUS}/)?", "", entry)
     name = inside_corpus.rstrip("/").removesuffix(ARCHIVE)
-    codes = _words(refuses)
-    if refuses and not codes:
+    listed = tuple(line for text in refuses for line in _listed(text))
+    if refuses and not listed:
         raise click.UsageError("--refuses names no code")
     method, guards, feature = map(_prose, (method, guards, feature))
     wanted = NewEntry(
         name,
         Provenance(method, guards, feature, tuple(map(_prose, _words(classes)))),
         sources,
-        codes,
+        listed,
         args,
         entry.endswith("/"),
     )
@@ -100,12 +109,18 @@ def new_command(
         session.console.say(f"copied {made.renamed} as {made.main}, which its steps read")
     if left := list(left_to_do(project, wanted, made)):
         session.console.say("left to do:", *(f"  - {each}" for each in left))
-    session.summary = lambda: f"then: {session.console.context.command('run', entries=[made.id])}"
+    options = ["--bless"] if lacks_answer(project, made) else []
+    session.summary = lambda: f"then: {session.console.context.command('run', options, [made.id])}"
 
 
 def _prose(text: str) -> str:
     """The text on one line. A byte that is not UTF-8 becomes `?`, since no README can hold it."""
     return " ".join(text.encode(errors="replace").decode().split())
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    """The lines of refuses.txt that one `--refuses` gives."""
+    return (text.strip(),) if '"' in text else _words((text,))
 
 
 def _words(texts: tuple[str, ...]) -> tuple[str, ...]:

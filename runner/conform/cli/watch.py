@@ -12,7 +12,6 @@ import click
 from conform.cli import options
 from conform.cli.console import Console
 from conform.cli.open_console import open_console
-from conform.common.files import walk
 from conform.common.text import some
 from conform.corpus.project import find_root
 from conform.engine.watching import Phase, Watched
@@ -20,7 +19,7 @@ from conform.forms.table import FORMS
 from conform.model.layout import CONFIG, GROUP_FILE
 from conform.system.files import changed_at
 from conform.system.own_processes import OwnChild
-from conform.system.paths import relpath, slashed, temporary_directory
+from conform.system.paths import relpath, temporary_directory
 from conform.system.signals import uninterrupted
 
 _AFTERMATH = 0.2
@@ -36,7 +35,7 @@ _AFTERMATH = 0.2
 @click.pass_context
 def watch_command(context: click.Context, /, **_: object) -> None:
     """Build and run again whenever the source or the corpus changes. Failures run first."""
-    import watchfiles
+    from conform.cli.watch_events import changed_paths
 
     start, console = context.find_root().params["start"], open_console(sys.stdout)
     watched = Watched(find_root(start or "."), FORMS)
@@ -44,30 +43,10 @@ def watch_command(context: click.Context, /, **_: object) -> None:
     with (
         temporary_directory() as folder,
         closing(_Rounds(words, f"{folder}/built", watched, console)) as rounds,
+        closing(changed_paths(watched)) as changes,
     ):
-        while True:
-            folders = watched.folders
-            changes = watchfiles.watch(
-                *folders,
-                watch_filter=None,
-                debounce=150,
-                step=25,
-                rust_timeout=50,
-                yield_on_timeout=True,
-                ignore_permission_denied=True,
-            )
-            with closing(changes):
-                while watched.folders == folders:
-                    # watchfiles would turn any signal into a KeyboardInterrupt.
-                    with uninterrupted():
-                        events = next(changes)
-                    paths = {slashed(path) for _, path in events}
-                    # A file may be written in a new folder before that folder is watched.
-                    new = (
-                        slashed(path) for kind, path in events if kind == watchfiles.Change.added
-                    )
-                    paths.update(item.path for folder in new for _, item in walk(folder))
-                    rounds.on_changes(paths)
+        for paths in changes:
+            rounds.on_changes(paths)
 
 
 class _Rounds:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from conform.common.text import decode, encode, with_text
 
 _MARKER = re.compile(rb"^-- ([^\S\n]*\S[^\n]*) --(\r?)$\n?", re.MULTILINE)
+_NO_EOL = " (no-eol)"
+"""After a name in a marker, this says that the member's last newline is not the file's."""
 COMMENT = ""
 """The name of the text before the first marker."""
 
@@ -33,9 +35,17 @@ def _newline(archive: bytes) -> bytes:
     return b"\r\n" if marker and marker[2] else b"\n"
 
 
+def _is_open(text: bytes) -> bool:
+    return bool(text) and not text.endswith(b"\n")
+
+
 def _ended(text: bytes, newline: bytes) -> bytes:
     """The text with its last line ended."""
-    return text + newline if text and not text.endswith(b"\n") else text
+    return text + newline if _is_open(text) else text
+
+
+def _marker(name: str, data: bytes) -> bytes:
+    return encode(f"-- {name}{_NO_EOL if _is_open(data) else ''} --\n")
 
 
 def members(archive: bytes) -> list[Member]:
@@ -46,20 +56,23 @@ def members(archive: bytes) -> list[Member]:
     for match in [*_MARKER.finditer(text), None]:
         end = match.start() if match else len(text)
         data = _ended(text[start:end].replace(newline, b"\n"), b"\n")
-        found.append(Member(name, data, line, marker + skipped, start + skipped, end + skipped))
+        offsets, lines = (marker + skipped, start + skipped, end + skipped), data.count(b"\n")
+        if name.endswith(_NO_EOL):
+            name, data = name.removesuffix(_NO_EOL).rstrip(), data.removesuffix(b"\n")
+        found.append(Member(name, data, line, *offsets))
         if match:
-            line += data.count(b"\n") + 1
+            line += lines + 1
             name, marker, start = decode(match[1].strip()), match.start(), match.end()
     return found
 
 
 def why_not(name: str, data: bytes) -> str:
     """Why an archive cannot hold a file. Empty if it can."""
-    if name != name.strip() or not name.isprintable():
+    if name != name.strip() or not name.isprintable() or name.endswith(_NO_EOL):
         return "its name cannot stand in a marker"
     if b"\0" in data or decode(data).encode(errors="ignore") != data:
         return "it is binary"
-    if data and not data.endswith(b"\n"):
+    if name == COMMENT and _is_open(data):
         return "it has no final newline"
     if _MARKER.search(data):
         return "it has a line that looks like a marker"
@@ -76,10 +89,12 @@ def edited(archive: bytes, changes: Mapping[str, bytes | None]) -> bytes:
             parts.append(archive[member.marker : member.end])
         elif (data := changes[member.name]) is not None:
             marker = _ended(archive[member.marker : member.start], newline)
-            parts.append(marker + data.replace(b"\n", newline))
+            if member.name != COMMENT and (_is_open(data) or encode(_NO_EOL) in marker):
+                marker = _marker(member.name, data).replace(b"\n", newline)
+            parts.append(marker + _ended(data, b"\n").replace(b"\n", newline))
     text, known = b"".join(parts), {member.name for member in old}
     added = [
-        b"-- %s --\n%s" % (encode(name), data)
+        _marker(name, data) + _ended(data, b"\n")
         for name, data in changes.items()
         if name not in known and data is not None
     ]

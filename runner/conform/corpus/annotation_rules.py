@@ -14,6 +14,8 @@ from conform.model.findings import Finding
 from conform.model.forms import Forms, with_checks
 from conform.model.schema.cases import AnnotationRule
 from conform.model.schema.values import InnerPaths, Regex
+from conform.model.schema.variants import Variant
+from conform.model.tree import Blob, Tree
 
 _DIAGNOSTIC_GROUPS = (
     "level",
@@ -89,3 +91,19 @@ def _unread(entry: Entry, rule: AnnotationRule, forms: Forms) -> Iterator[str]:
     for statement in statements_of(with_checks(wider, forms)):
         if (statement.file, statement.line) not in read:
             yield entry.source_place(statement.file)
+
+
+def unread_in_files(variant: Variant, entry: Entry, forms: Forms, path: str) -> Iterator[Finding]:
+    """Annotations are read before a variant applies, so none that it adds is checked."""
+    if not (variant.files and entry.rules):
+        return
+    package = Tree.of({name: Blob(text.encode()) for name, text in variant.files.items()})
+    changed = with_checks(replace(entry, package=package, checks=()), forms)
+    known = {(statement.file, statement.text) for statement in statements_of(entry)}
+    for added in statements_of(changed):
+        if added.role == "answer" and (added.file, added.text) not in known:
+            problem = f"adds an annotation to {added.file}, where nothing reads it"
+            advice = "state it with the variant's `refuses`, `expect` or goldens"
+            message = f"{path}: variant `{variant.name}` {problem}"
+            yield Finding("unread-setting", message, path, help=advice)
+            return

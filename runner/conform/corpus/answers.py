@@ -10,6 +10,7 @@ from conform.corpus.cases.placing import Placer
 from conform.corpus.configs import through_config
 from conform.corpus.entry_file import OwnSettings
 from conform.corpus.goldens import Layers
+from conform.corpus.input_file import steps_with_file
 from conform.corpus.project import Project
 from conform.corpus.reading import text_of
 from conform.corpus.refuses import parse_refuses
@@ -39,7 +40,12 @@ def _by_step(refuses: Refuses, entry: Entry, last: Step) -> Refuses:
     """The last step must refuse, with the status that the entry states for it, if any."""
     last = next((step for step in entry.steps if step.name == last.name), last)
     is_stated = last.status_from != "step" or (last.own and last.own.exit)
-    return replace(refuses, step=last.name, exit=last.statuses if is_stated else entry.refusal.exit)
+    statuses = entry.refusal.possible_statuses
+    if is_stated:
+        statuses = last.statuses
+    elif entry.refusal.pattern is None and any(last.statuses):
+        statuses = tuple(status for status in last.statuses if status)
+    return replace(refuses, step=last.name, exit=statuses)
 
 
 class AnswerReader:
@@ -96,7 +102,9 @@ class AnswerReader:
             declared = dialect.steps(entry, settings.defaults)
         self._faults += steps.adaptation_faults(declared, own, table, self._project.config.subjects)
         declared = steps.adapted(declared, own.table, table)
-        return tuple(map(Placer(entry.case).step, declared)) if entry.case else declared
+        if entry.case:
+            return tuple(map(Placer(entry.case).step, declared))
+        return steps_with_file(declared, entry)
 
     def _implied(self, entry: Entry, files: Tree) -> dict[str, Blob]:
         """The goldens that [entries] states, and the entry has no file for."""
@@ -144,9 +152,11 @@ class AnswerReader:
         """Drop the shared goldens that only another configuration's steps read."""
         others = []
         for name in entry.configs:
-            refuses = not {REFUSES, in_config(REFUSES, name)}.isdisjoint(stored.files)
+            lists = [file for file in (in_config(REFUSES, name), REFUSES) if file in stored.files]
             with suppress(Fault):
-                listed = Refuses(()) if refuses else None
+                listed = None
+                if lists:
+                    listed = parse_refuses(text_of(stored.read(lists[0]), "", "bad-entry"), "")
                 others.append(steps.declared_steps(self._own, self._settings, name, listed))
         for overlay, layer in [(None, layers.own), *layers.overlays.items()]:
             for golden in [each for each in layer if each.file(overlay) not in self._stored_names]:

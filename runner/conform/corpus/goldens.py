@@ -77,9 +77,21 @@ def orphans(entry: Entry) -> Iterator[Orphan]:
                 lack += ", and no such configuration"
             lack += suggestion(overlay, [*readers, *entry.configs])
         for name, golden in goldens.items():
-            if (why := lack or _why_unread(entry, name)) is not None:
+            why = lack or _why_unread(entry, name)
+            if name.target.is_absence and not lack:
+                why = _why_no_absence(entry, overlay, name)
+            if why is not None:
                 file = name.file(overlay)
                 yield Orphan(entry.places.overlaid.get(file, file), golden, why)
+
+
+def _why_no_absence(entry: Entry, overlay: str | None, name: GoldenName) -> str | None:
+    file = GoldenName(name.step, file_target(name.target.path))
+    if overlay in (None, GAP_OVERLAY) or why_unread(entry.steps, name) is not None:
+        return ": only a variant's `tree` can lack a file"
+    if file not in entry.goldens or file in entry.overlays[overlay or ""]:
+        return f": {file} must be a golden of the entry, and none of the variant"
+    return None
 
 
 def golden_faults(entry: Entry) -> Iterator[Finding]:
@@ -106,6 +118,8 @@ def _why_unread(entry: Entry, name: GoldenName) -> str | None:
     """None if a step reads the golden. Otherwise the end of a message, which may be empty."""
     if name.step in entry.left_out:
         return f": `when` leaves step `{name.step}` out"
+    if name.target.is_absence:
+        return ""
     if name.target == EXIT and why_unread(entry.steps, name) is None:
         return ": an overlay other than a configuration's can state only the last step's status"
     return why_unread(entry.steps, name)
@@ -114,6 +128,8 @@ def _why_unread(entry: Entry, name: GoldenName) -> str | None:
 def why_unread(steps: Sequence[Step], name: GoldenName) -> str | None:
     step = next((each for each in steps if each.name == name.step), None)
     if step and name.target == EXIT:
+        return None
+    if step and name.target.is_absence and step.tree_of(name.target.path):
         return None
     if step is None or not (name.target.is_stream or name.target.is_file):
         targets = (*STREAMS, EXIT, file_target(""))

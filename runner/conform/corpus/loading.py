@@ -9,13 +9,14 @@ from msgspec.structs import replace
 
 from conform.common.text import suggestion
 from conform.corpus import package, records, steps
-from conform.corpus.annotation_rules import idle_paths
+from conform.corpus.annotation_rules import idle_paths, unread_in_files
 from conform.corpus.answers import AnswerReader, inline_goldens
 from conform.corpus.cases.placing import Placer
 from conform.corpus.configs import configs_of, in_configs, narrowing_faults
 from conform.corpus.discovery import discover
 from conform.corpus.entry_file import OwnSettings, read_entry_file
 from conform.corpus.fixtures import load_fixtures
+from conform.corpus.input_file import variant_with_file
 from conform.corpus.project import Project
 from conform.corpus.provenance import (
     near_misses,
@@ -32,7 +33,7 @@ from conform.corpus.unread_keys import unread_in_entry, unread_in_variant
 from conform.corpus.validation import entry_faults
 from conform.corpus.variants import is_for, variant_faults, with_likes
 from conform.model.checks import statements_of
-from conform.model.entry import Case, Entry, Places, Provenance, Rejection
+from conform.model.entry import Entry, Places, Provenance, Rejection
 from conform.model.findings import Fault, Finding, fault
 from conform.model.forms import with_checks
 from conform.model.layout import (
@@ -147,7 +148,7 @@ class _Loader:
             raise
         with self._collecting():
             self._read_provenance(files, _stated(own, entry))
-        variants = self._variants(own, entry.case)
+        variants = self._variants(own, entry)
         resolved = with_likes([variant for _, variant in variants]) if variants else ()
         entry = replace(entry, provenance=self.provenance, variants=resolved)
         self.faults += (*own.faults, *narrowing_faults(own.table, self.settings, own.path))
@@ -161,7 +162,9 @@ class _Loader:
         if any(self.project.git_files):
             self.faults += git_faults(entry, *self.project.git_files)
         if variants:
-            self.faults += (f for path, v in variants for f in unread_in_variant(v, entry, path))
+            for path, variant in variants:
+                self.faults += unread_in_variant(variant, entry, path)
+                self.faults += unread_in_files(variant, entry, self.project.forms, path)
             subjects = self.project.config.subjects
             self.faults += variant_faults(
                 entry, variants, subjects, self.settings.configs, own.table.variant
@@ -216,14 +219,16 @@ class _Loader:
         self.faults += records.record_faults(files, record, place)
         return replace(entry, origin=records.origin_of(files, record))
 
-    def _variants(self, own: OwnSettings, case: Case | None) -> list[tuple[str, Variant]]:
+    def _variants(self, own: OwnSettings, entry: Entry) -> list[tuple[str, Variant]]:
         """Each with the file that it stands in."""
         variants = [
             (path, variant)
             for path, variant in self.settings.variants
             if is_for(variant, path, self.store.entry, self.provenance.classes)
         ] + [(own.path, variant) for variant in own.table.variant]
-        return [(path, Placer(case).variant(each)) for path, each in variants] if case else variants
+        if entry.case:
+            return [(path, Placer(entry.case).variant(variant)) for path, variant in variants]
+        return [(path, variant_with_file(variant, entry)) for path, variant in variants]
 
     def _own_names(self, files: Tree) -> list[str]:
         """The names at the top that are conform's and not the package's."""

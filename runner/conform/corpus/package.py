@@ -5,6 +5,8 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator
 
+from msgspec.structs import replace
+
 from conform.common.files import is_inside, is_litter
 from conform.corpus.provenance import is_provenance_file
 from conform.model.findings import Finding, fault
@@ -49,6 +51,11 @@ def scan(root: str, path: str, *, litter: bool = False) -> Tree:
     return Tree(
         dict(sorted(files.items())), dict(sorted(folders.items())), dict(sorted(links.items()))
     )
+
+
+def scan_scratch(root: str, path: str) -> Tree:
+    """All that steps have left in a folder."""
+    return replace(scan(root, path, litter=True), is_from_steps=True)
 
 
 def link_faults(tree: Tree, path: str, fixtures: Collection[str]) -> Iterator[Finding]:

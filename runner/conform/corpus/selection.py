@@ -8,7 +8,7 @@ from conform.common import globs
 from conform.common.files import is_inside
 from conform.common.text import suggestion
 from conform.corpus.configs import in_configs
-from conform.corpus.discovery import containing_entry, discover
+from conform.corpus.discovery import containing_entry, discover, suites
 from conform.corpus.loading import provenance_of
 from conform.corpus.project import Project
 from conform.corpus.stores.case import CaseStore
@@ -16,7 +16,7 @@ from conform.corpus.stores.store import Found
 from conform.corpus.unused import unused_settings
 from conform.model.entry import Provenance, Rejection
 from conform.model.findings import Fault, Finding, fault
-from conform.model.layout import CORPUS
+from conform.model.layout import CORPUS, id_at
 from conform.system.paths import joinpath, realpath, relpath
 
 
@@ -73,13 +73,18 @@ def _entries_matching(project: Project, selector: str, start: str) -> list[Found
     root = project.root
     for below in _readings(root, selector, start):
         if found := list(discover(project, below)):
-            if not below:
-                found += unused_settings(project, list(in_configs(project, found)))
-            return found
+            return found + _unused_in(project, found, below)
     if not globs.is_glob(selector):
         return _cases_at(project, [joinpath(folder, selector) for folder in (start, ".", root)])
     spellings = {selector.rstrip("/"), selector.rstrip("/").rpartition(f"{CORPUS}/")[2]}
     return [each for each in discover(project) if globs.matches_any(each.id, spellings)]
+
+
+def _unused_in(project: Project, found: list[Found], below: str) -> list[Found]:
+    """Naming a whole group checks its settings, as naming nothing does."""
+    if below and (found[0].entry == below or not os.path.isdir(f"{project.root}/{CORPUS}/{below}")):
+        return []
+    return unused_settings(project, list(in_configs(project, found)), below)
 
 
 def _cases_at(project: Project, readings: Sequence[str]) -> list[Found]:
@@ -93,7 +98,12 @@ def _cases_at(project: Project, readings: Sequence[str]) -> list[Found]:
         owners = case.suite.owners.get(relpath(path, case.suite.top), ())
         return is_inside(own, path) or is_inside(path, own) or case.name in owners
 
-    return [case for case in discover(project) if isinstance(case, CaseStore) and is_there(case)]
+    found: list[Found] = [c for c in discover(project) if isinstance(c, CaseStore) and is_there(c)]
+    for suite in suites(found):
+        if is_inside(suite.top, path):
+            group = id_at(suite.group)
+            found += _unused_in(project, list(discover(project, group)), group)
+    return found
 
 
 def _readings(root: str, selector: str, start: str) -> Iterator[str]:

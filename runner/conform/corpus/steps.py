@@ -8,6 +8,7 @@ from conform.common.text import suggestion
 from conform.corpus.checks import step_faults
 from conform.corpus.entry_file import OwnSettings
 from conform.corpus.reading import text_of
+from conform.corpus.refuses import MESSAGE_ADVICE
 from conform.corpus.settings import Settings, refusal_steps, with_defaults
 from conform.corpus.unread_keys import unread_in_steps, unread_words
 from conform.model.diagnostics import Refuses
@@ -33,11 +34,13 @@ def declared_steps(
     given = settings.configs[config].given_steps if config else ()
     if given and not (refuses and settings.refusal.args is not None):
         return tuple(with_defaults(step, settings.defaults) for step in given)
-    if refuses is None:
+    if refuses is None or (refuses.has_only_messages and settings.refusal.args is None):
         return settings.steps
     if settings.refusal.args is None:
         message = f"{refuses.path} needs steps in {ENTRY_FILE}, or a [refusal] with `args`"
         advice = "an entry with codes inherits no [[step]]; give [refusal] the `args` of that step"
+        if settings.refusal.pattern is None:
+            advice = MESSAGE_ADVICE
         raise fault("bad-entry", message, refuses.path, help=advice if settings.steps else "")
     return refusal_steps(settings.refusal, settings.defaults)
 

@@ -7,12 +7,13 @@ from functools import partial
 from msgspec.structs import replace
 
 from conform.common import globs
+from conform.common.files import is_inside
 from conform.common.text import is_near, some
 from conform.corpus.annotation_rules import idle_paths
 from conform.corpus.cases.finding import idle_further_globs
 from conform.corpus.cases.strays import STRAY_ADVICE, stray_cases
 from conform.corpus.cases.suite import Suite
-from conform.corpus.discovery import suites
+from conform.corpus.discovery import discover, suites
 from conform.corpus.loading import as_far_as_read, load, provenance_of
 from conform.corpus.project import Project
 from conform.corpus.settings import Settings
@@ -23,15 +24,15 @@ from conform.corpus.variants import is_for
 from conform.model.checks import dialects_of
 from conform.model.entry import Entry, Rejection
 from conform.model.findings import Finding
-from conform.model.layout import CONFIG, id_at
+from conform.model.layout import CONFIG, corpus_path, id_at
 from conform.model.schema.values import Texts
 from conform.model.schema.variants import Variant
 from conform.model.step import Step
 
 
-def unused_settings(project: Project, everything: Sequence[Found]) -> list[Found]:
-    """Reject each file that has such a setting."""
-    faults = list(_Search(project, everything).faults())
+def unused_settings(project: Project, everything: Sequence[Found], group: str = "") -> list[Found]:
+    """Reject each file that has such a setting. `everything` is the corpus, or all of a `group`."""
+    faults = list(_Search(project, everything, group).faults())
     return [
         Rejection(id_at(path), path, tuple(f for f in faults if f.path == path), is_entry=False)
         for path in dict.fromkeys(each.path for each in faults)
@@ -39,10 +40,17 @@ def unused_settings(project: Project, everything: Sequence[Found]) -> list[Found
 
 
 class _Search:
-    def __init__(self, project: Project, everything: Sequence[Found]) -> None:
-        self._project, self._everything = project, everything
+    def __init__(self, project: Project, everything: Sequence[Found], group: str) -> None:
+        self._project, self._everything, self._group = project, everything, group
 
     def faults(self) -> Iterator[Finding]:
+        return (finding for finding in self._faults() if self._is_judged(finding.path))
+
+    def _is_judged(self, path: str) -> bool:
+        """A file above the group reaches other entries too, which are not at hand."""
+        return not self._group or is_inside(path, corpus_path(self._group))
+
+    def _faults(self) -> Iterator[Finding]:
         stores = (each for each in self._everything if not isinstance(each, Rejection))
         groups = sorted({each.group for each in stores})
         settings = list(map(self._project.settings, groups))
@@ -70,7 +78,10 @@ class _Search:
             yield Finding(UNREAD, f"{path}: transcripts take no [[step]]", path)
         for glob in idle_further_globs(suite):
             yield Finding(UNREAD, f"{path}: `with` has `{glob}`, which fits no file", path)
-        others = [other for other in suites(self._everything) if other is not suite]
+        if not (self._is_judged(path) and any(stray_cases(suite, ()))):
+            return
+        everything = discover(self._project) if self._group else self._everything
+        others = [other for other in suites(everything) if other.group != suite.group]
         if strays := list(stray_cases(suite, others)):
             message = f"{path}: {some(strays)} looks like a test, but is no case of any group"
             yield Finding("unread-file", message, path, help=STRAY_ADVICE)
@@ -119,6 +130,8 @@ class _Search:
 
     def _within(self, path: str) -> Iterator[Found]:
         below = id_at(os.path.dirname(path))
+        if not self._is_judged(path):
+            return iter(())
         return (each for each in self._everything if not below or each.id.startswith(f"{below}/"))
 
     def _entries(self, path: str) -> Iterator[Entry]:

@@ -7,6 +7,7 @@ from conform.common.text import decode, is_placeholder, suggestion
 from conform.corpus.checks import states_an_answer
 from conform.corpus.goldens import golden_faults
 from conform.corpus.package import resolve
+from conform.corpus.refuses import MESSAGE_ADVICE
 from conform.model.codes import OBSERVED
 from conform.model.diagnostics import Refuses
 from conform.model.entry import Entry
@@ -20,7 +21,7 @@ def entry_faults(entry: Entry) -> list[Finding]:
     faults = list(golden_faults(entry))
     if not _states_an_answer(entry):
         faults.append(_no_golden(entry))
-    elif entry.refuses and not entry.refuses.codes:
+    elif entry.refuses and entry.refuses.is_empty:
         path = entry.refuses.path
         faults.append(Finding("no-golden", f"{path} lists no code", path))
     if entry.refuses:
@@ -32,7 +33,7 @@ def entry_faults(entry: Entry) -> list[Finding]:
 
 def lacks_golden(entry: Entry) -> bool:
     """Whether the entry is rejected until someone writes or records its answer."""
-    return not _states_an_answer(entry) or bool(entry.refuses and not entry.refuses.codes)
+    return not _states_an_answer(entry) or bool(entry.refuses and entry.refuses.is_empty)
 
 
 def when_files(step: Step, package: Tree) -> list[str]:
@@ -79,9 +80,10 @@ def _no_golden(entry: Entry) -> Finding:
 
 def _refuses_faults(entry: Entry, refuses: Refuses) -> Iterator[Finding]:
     pattern, problems = entry.refusal.pattern, []
-    if pattern is None:
-        problems.append("needs a [refusal] with a `pattern`, in conform.toml or a group.toml")
-    elif any(
+    if pattern is None and not refuses.has_only_messages:
+        message = "needs a [refusal] with a `pattern`, in conform.toml or a group.toml"
+        yield Finding("bad-entry", f"{refuses.path} {message}", refuses.path, help=MESSAGE_ADVICE)
+    if pattern and any(
         (code.path and "path" not in pattern.groupindex)
         or (code.line is not None and "line" not in pattern.groupindex)
         for code in refuses.codes

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -9,6 +10,7 @@ from conform.common import globs
 from conform.common.text import suggestion
 from conform.corpus.checks import BAD, Problem, expect_problems, states_an_answer
 from conform.corpus.refuses import refuses_of
+from conform.model.diagnostics import Refuses
 from conform.model.entry import Entry
 from conform.model.findings import Fault, Finding
 from conform.model.goldens import GAP_OVERLAY, overlay_folder
@@ -154,7 +156,8 @@ def _claim_problems(v: Variant, entry: Entry) -> Iterator[Problem]:
         yield BAD, f"needs an `outcome` other than `same` for {keys}"
     if v.outcome == "refused" and (v.oracle or v.expect or (v.exit and 0 in v.exit)):
         yield BAD, "must be refused, so it can have no `oracle`, `expect` or exit status 0"
-    if (v.refuses or v.outcome == "refused") and entry.refusal.pattern is None:
+    is_about_codes = (v.refuses or v.outcome == "refused") and not _listed(v).has_only_messages
+    if is_about_codes and entry.refusal.pattern is None:
         yield BAD, "is about a refusal, but there is no [refusal] with a `pattern`"
     if v.spelled and not v.covers:
         yield BAD, "has `spelled`, but `covers` nothing"
@@ -169,7 +172,14 @@ def lacks_own_golden(entry: Entry, variant: Variant) -> bool:
     """Whether a `different` variant states no answer, and has no `rewrite` that could write one."""
     has_golden = (
         entry.overlays.get(variant.name)
-        or refuses_of(variant).codes
+        or not _listed(variant).is_empty
         or any(map(states_an_answer, variant.expect))
     )
     return variant.has_own_goldens and not (has_golden or variant.rewrite)
+
+
+def _listed(variant: Variant) -> Refuses:
+    """A malformed list has a finding of its own, and counts as empty here."""
+    with suppress(Fault):
+        return refuses_of(variant)
+    return Refuses(())

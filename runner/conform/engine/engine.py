@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -17,7 +17,7 @@ from conform.engine import selection
 from conform.engine.completeness import require_whole
 from conform.engine.configs import Applicability
 from conform.engine.git_files import focus_on, git_files
-from conform.engine.history import History, Thoroughness
+from conform.engine.history import History, Thoroughness, state_folder
 from conform.engine.inputs import Inputs
 from conform.engine.progress import Progress
 from conform.engine.request import Request
@@ -25,6 +25,7 @@ from conform.engine.runner import Runner
 from conform.execute.scratch import temp_problem
 from conform.model.codes import CODES
 from conform.model.findings import Finding, fault
+from conform.model.layout import STATE
 from conform.model.results import Report, Result
 from conform.model.schema.files import SubjectSpec
 from conform.model.subject import Subjects
@@ -149,6 +150,10 @@ class Engine:
             self.share_fixtures(os.urandom(8).hex())
         names = {name for name, spec in project.config.subjects.items() if spec.names}
         names |= self._named_subjects(found)
+        if STATE in str(project.config.subject.build):
+            # Git must ignore the folder before a build writes there.
+            with suppress(OSError):
+                state_folder(project.root)
         started = time.monotonic()
         try:
             subjects = preparer.subjects(names, request.subject_command)

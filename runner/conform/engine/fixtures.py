@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from conform.common.content import Content
 from conform.common.files import digest
-from conform.corpus.package import scan
+from conform.corpus.package import scan_scratch
 from conform.corpus.project import Project
 from conform.corpus.steps import scaled
 from conform.engine.steps import run_steps
@@ -59,7 +59,7 @@ class PreparedFixtures:
         if findings := pickle.loads(Content.of_file(f"{place}/findings").read()):
             raise Fault(*findings)
         try:
-            tree = scan(place, "files", litter=True)
+            tree = scan_scratch(place, "files")
         except Fault as error:
             message = f"[fixture.{name}] cannot be copied: {error.findings[0].message}"
             raise fault("fixture-failed", message, CONFIG) from None

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from conform.common.environment import in_ci
+from conform.model.schema.variants import Variant
 
 
 class Selection(Struct, frozen=True):
@@ -36,6 +37,8 @@ class VariantFilter(Struct, frozen=True):
     seed: int | None = None
     seeds: int = 0
     """The least number of seeds for a variant that has `seeds`."""
+    instead: Variant | None = None
+    """It takes the place of the variant with its name."""
 
     @property
     def partial(self) -> bool:

@@ -16,7 +16,7 @@ from conform.model.layout import CORPUS, DATA_FOLDERS, GROUP_FILE, SETTINGS_FILE
 from conform.subject.build import source_of
 from conform.subject.files import is_noise, named_paths, source_files
 from conform.subject.git.status import ignored_among, is_tracked
-from conform.system.files import is_own_output
+from conform.system.files import changed_at, is_own_output
 from conform.system.paths import realpath
 
 Phase = Literal["building", "running", "idle"]
@@ -36,6 +36,7 @@ class Watched:
         self._named: set[str] = set()
         self._sources: set[str] = set()
         self._products: set[str] = set()
+        self._gone: set[str] = set()
         self._streaks = Counter[str]()
         self._in_this_round: set[str] = set()
         self.read_settings()
@@ -66,6 +67,16 @@ class Watched:
                     (*spec.command, *spec.env.values()), placeholders(source_of(spec, root), root)
                 )
             }
+
+    def changed_since(self, seconds: float) -> set[str]:
+        """The files that have been written since a time, or have gone."""
+        present = {path for folder in self.folders for path in source_files(folder)} | self._named
+        changed = {path for path in self._present - self._gone if not os.path.lexists(path)}
+        for path in present:
+            with suppress(OSError):
+                if changed_at(os.lstat(path)) / 1e9 >= seconds:
+                    changed.add(path)
+        return changed
 
     def start_round(self) -> None:
         self._streaks = Counter({path: self._streaks[path] + 1 for path in self._in_this_round})
@@ -100,6 +111,10 @@ class Watched:
     def _is_edit(self, path: str, phase: Phase) -> bool:
         is_new = path not in self._present
         self._present.add(path)
+        if os.path.lexists(path):
+            self._gone.discard(path)
+        else:
+            self._gone.add(path)
         if phase == "idle" or self._is_ours(path):
             self._sources.add(path)
         if path in self._sources:

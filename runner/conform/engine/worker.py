@@ -170,6 +170,8 @@ class Worker:
     def _run_variant(
         self, run: VariantRun, entry: Entry, settings: SandboxSettings, may_be_warm: bool
     ) -> Result:
+        if instead := self.request.variants.instead:
+            entry = replace(entry, variants=(instead,))
         ran = run_variant(entry, run, self.subjects, settings, self.layout, may_be_warm=may_be_warm)
         result = Result(entry.id, entry.path, findings=ran.findings)
         if execution := ran.execution:

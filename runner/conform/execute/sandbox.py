@@ -352,6 +352,7 @@ class Sandbox:
             (os.fsencode(scratch.work), b"[WORK]"),
             (os.fsencode(scratch.real_work), b"[WORK]"),
             (os.fsencode(scratch.temp), b"[WORK]/../conform-tmp"),
+            (os.fsencode(scratch.around), b"[WORK]/.."),
             (os.fsencode(scratch.folder), b"[WORK]/.."),
             *subject.aliases,
             *((os.fsencode(each.source), b"[SOURCE]") for each in (subject, *others)),

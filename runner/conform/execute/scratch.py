@@ -2,6 +2,7 @@
 
 import errno
 import os
+import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, partial
@@ -111,19 +112,20 @@ def lay_out(tree: Tree, target: str, *, is_made: bool = False) -> None:
         os.mkdir(target)
     for name in tree.folders:
         os.mkdir(f"{target}/{name}")
+    added = 0 if tree.is_from_steps else stat.S_IWUSR
     for name, source in tree.files.items():
         if isinstance(source, Blob):
             write_new_file(f"{target}/{name}", source.data, source.mode)
         else:
-            copy_file(source, f"{target}/{name}")
+            copy_file(source, f"{target}/{name}", added)
     for name, link in tree.links.items():
         make_link(link, f"{target}/{name}")
     for name, times in tree.times.items():
         os.utime(f"{target}/{name}", ns=(times, times))
     # Last and innermost first, since a mode may forbid writing.
     for name, mode in reversed(list(tree.folders.items())):
-        if mode != FOLDER_MODE:
-            os.chmod(f"{target}/{name}", mode)
+        if mode | added != FOLDER_MODE:
+            os.chmod(f"{target}/{name}", mode | added)
 
 
 class Scratch:
@@ -148,6 +150,10 @@ class Scratch:
             f"{self.folder}/linked-root" if plan.layout == "symlink-root" else self.real_work
         )
         """The package's path as the steps see it."""
+        self.around = self.folder
+        """The path of `folder` as scripts see it, since they start beside the package."""
+        if plan.layout == "symlink-root":
+            self.around += f"/{RESERVED_PREFIX}linked"
         self.home, self.temp = f"{self.folder}/{HOME}", f"{self.folder}/{TEMP}"
         runnable = _for_programs(run_folder)
         self.launchers = (
@@ -157,7 +163,7 @@ class Scratch:
         )
 
     def path_of(self, place: ScratchPath) -> str:
-        base = self.work if place.base == "package" else self.folder
+        base = self.work if place.base == "package" else self.around
         return f"{base}/{place.path}" if place.path else base
 
     def _take_spare(self) -> str:
@@ -183,6 +189,8 @@ class Scratch:
             lay_out(tree, f"{self.folder}/{name}")
         if self._plan.layout == "symlink-root":
             make_link(WORK, self.work)
+            if any(step.script for step in entry.steps):
+                make_link(".", self.around)
         elif self._plan.layout == "file-order":
             self._reverse_listings(entry.package)
 

@@ -1,4 +1,4 @@
-"""The codes that refuses.txt, a header or a variant lists."""
+"""The codes and the messages that refuses.txt, a header or a variant lists."""
 
 import posixpath
 from collections import Counter
@@ -7,23 +7,38 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from conform.common.text import text_of_file, with_text
+from conform.common.text import clip, some, text_of_file, with_text
 from conform.corpus.refuses import parse_refuses, parse_token, tokens
-from conform.judge.refusal import check_codes, diagnostics, unpaired
+from conform.judge.refusal import check_codes, diagnostics, missing_messages, unpaired
 from conform.model.checks import Alarm, Answers, Check, Declined, Moves, Recording, StepRun
 from conform.model.diagnostics import Diagnostic, Expected
 from conform.model.entry import Entry
-from conform.model.findings import Fault
+from conform.model.findings import Detail, Fault, Finding
 from conform.model.layout import REFUSES
-from conform.model.mismatches import Mismatch
+from conform.model.mismatches import Mismatch, WrongAnswer
 from conform.model.tree import Blob
+
+
+class MissingMessages(WrongAnswer, frozen=True):
+    """No bless mends this, since only a person can say which words matter."""
+
+    path: str
+    messages: tuple[str, ...]
+
+    def findings(self, entry: Entry, output: Detail) -> Iterator[Finding]:
+        listed = some(f'"{clip(text, 80)}"' for text in self.messages)
+        advice = "fix the subject, or correct the message"
+        yield Finding("missing-code", f"missing {listed}", self.path, detail=output, help=advice)
+
+    def symptoms(self, entry: Entry) -> Iterator[tuple[str, str]]:
+        return (("missing-code", text) for text in self.messages)
 
 
 class Codes(Check, frozen=True):
     """Where a dialect states a step's diagnostics, it reads the list too."""
 
     def states_an_answer(self, entry: Entry) -> bool:
-        return bool(entry.refuses and entry.refuses.codes)
+        return bool(entry.refuses and not entry.refuses.is_empty)
 
     def advice(self, entry: Entry) -> str:
         if entry.refuses is None:
@@ -31,13 +46,18 @@ class Codes(Check, frozen=True):
         return "list the expected codes in refuses.txt, or record them with `conform run --bless`"
 
     def judge(self, run: StepRun) -> Iterator[Mismatch]:
-        if run.refuses is None or run.step.states_diagnostics:
+        refuses, refusal = run.refuses, run.entry.refusal
+        if refuses is None:
             return
-        if wrong := check_codes(run.refuses, run.entry.refusal, run.seen):
+        if not run.step.states_diagnostics and (wrong := check_codes(refuses, refusal, run.seen)):
             yield wrong
+        if refuses.messages and (missing := missing_messages(refuses, refusal, run.seen)):
+            yield MissingMessages(refuses.path, missing)
 
     def spells_out(self, run: StepRun, alarm: Alarm) -> bool:
         pattern, refuses = run.entry.refusal.pattern, run.entry.refuses
+        if refuses and any(alarm.pattern.search(text) for text in refuses.messages):
+            return True
         if not (pattern and refuses and (match := pattern.search(alarm.line))):
             return False
         code = match.groupdict().get("code") or ""
@@ -65,6 +85,8 @@ class Codes(Check, frozen=True):
     ) -> Answers:
         refuses, refusal = run.refuses, run.entry.refusal
         if refuses is None or recording.listed is None or run.step.states_diagnostics:
+            return {}
+        if refuses.has_only_messages:
             return {}
         printed = diagnostics(refusal, run.seen)
         if not printed:

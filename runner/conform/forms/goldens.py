@@ -31,7 +31,7 @@ class GoldenFiles(Check, frozen=True):
             has_place = entry.place(file) != entry.path
             file = entry.place(file) if has_place else "a golden that [cases] names"
         return (
-            f"write {file}, list the expected codes in refuses.txt, "
+            f"write {file}, put a refusal's code or quoted message in refuses.txt, "
             "or record the output with `conform run --bless`"
         )
 
@@ -90,8 +90,8 @@ def _new_tree(
     for file, path in zip(tree.files, paths, strict=True):
         if file.actual is not None:
             yield file.name, Blob.of(_new_golden(file, recording), executable=path in executables)
-        elif recording.overlay and goldens[file.name].source != "overlay":
-            raise Declined(f"a variant's tree cannot lack {path}")
+        elif goldens[file.name].source == "rewrite":
+            raise Declined("the variant's `rewrite` writes this golden")
         else:
             yield file.name, None
 

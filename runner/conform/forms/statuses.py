@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from conform.judge.endings import ended_by_stop, intended_signal
+from conform.judge.endings import ABORTED, ended_by_stop, intended_signal
 from conform.judge.refusal import diagnostics
 from conform.model.checks import Answers, Check, Declined, Recording, StepRun
 from conform.model.goldens import EXIT, GoldenName
 from conform.model.mismatches import Mismatch, NoSignal, WrongExit
 from conform.model.observation import Observation
+from conform.model.schema.values import REFUSING
 from conform.model.step import Step, last_step
 from conform.model.tree import Blob
+from conform.system.environment import PLATFORM
 from conform.system.signals import signal_number
 
 
@@ -36,6 +38,9 @@ class Status(Check, frozen=True):
         self, run: StepRun, mismatches: Sequence[Mismatch], recording: Recording
     ) -> Answers:
         step = run.step
+        file = GoldenName(step.name, EXIT).file(recording.overlay)
+        if recording.is_first and _is_unstated_refusal(run):
+            return {file: Blob(b"%d\n" % (run.seen.status or 0))}
         wrong = next((one for one in mismatches if isinstance(one, WrongExit)), None)
         if wrong is None:
             return {}
@@ -43,19 +48,23 @@ class Status(Check, frozen=True):
             if step.reads_diagnostics:
                 # Its status follows from the diagnostics, which its dialect rewrites.
                 return {}
-            if not (recording.is_first and _is_unstated_refusal(run)):
-                raise Declined
+            raise Declined
         if not run.entry.may_bless_exit((*wrong.expected, wrong.actual)):
             raise Declined("only a STEP.exit changes, between 0 and a [refusal] status")
-        return {GoldenName(step.name, EXIT).file(recording.overlay): Blob(b"%d\n" % wrong.actual)}
+        return {file: Blob(b"%d\n" % wrong.actual)}
 
 
 def _is_unstated_refusal(run: StepRun) -> bool:
-    """Whether the last step printed a diagnostic, in an entry that says nothing of its status."""
-    entry, step = run.entry, run.step
-    if run.refuses or step.exit or step.name != last_step(entry.steps).name:
+    """Whether the last step refused, in an entry that says nothing of its status."""
+    entry, step, status = run.entry, run.step, run.seen.status
+    if run.refuses or step.exit or step.signal or step.name != last_step(entry.steps).name:
         return False
-    return run.seen.status in entry.refusal.exit and bool(diagnostics(entry.refusal, run.seen))
+    if status not in REFUSING or run.seen.ending != "exited" or EXIT in step.excused:
+        return False
+    # The failure of another program, or of the package's own tests, is no refusal by itself.
+    if step.takes_args and not (step.asserts or step.ran):
+        return not (PLATFORM == "windows" and status == ABORTED)
+    return status in entry.refusal.exit and bool(diagnostics(entry.refusal, run.seen))
 
 
 def _status_to_check(step: Step, seen: Observation) -> int | None:

@@ -4,12 +4,12 @@ from conform.model import mismatches
 from conform.model.entry import Entry
 from conform.model.mismatches import Mismatch
 from conform.model.observation import Observation
-from conform.model.schema.values import NONZERO
+from conform.model.schema.values import NONZERO, REFUSING
 from conform.model.step import Step
 from conform.system.environment import PLATFORM
 from conform.system.signals import signal_number
 
-_ABORTED = 3
+ABORTED = 3
 """The status with which `abort` exits under MinGW and older C runtimes of Windows."""
 
 
@@ -32,7 +32,7 @@ def check_ending(entry: Entry, step: Step, seen: Observation) -> Mismatch | None
     died = seen.status is not None and seen.status < 0 and seen.status != -intended
     if died and not ended_by_stop(step, seen):
         return mismatches.Signalled(-(seen.status or 0))
-    if PLATFORM == "windows" and seen.status == _ABORTED and _allows_any_failure(entry, step):
+    if PLATFORM == "windows" and seen.status == ABORTED and _allows_any_failure(entry, step):
         return mismatches.MayHaveAborted()
     for death in seen.deaths:
         if death.signal != intended:
@@ -42,7 +42,7 @@ def check_ending(entry: Entry, step: Step, seen: Observation) -> Mismatch | None
 
 def _allows_any_failure(entry: Entry, step: Step) -> bool:
     if entry.refuses and entry.refuses.step == step.name:
-        return entry.refuses.exit == NONZERO
+        return entry.refuses.exit in (NONZERO, tuple(REFUSING))
     return step.exit == NONZERO or (step.status_follows and entry.refusal.exit == NONZERO)
 
 

@@ -77,9 +77,12 @@ def ends_entry(entry: Entry, step: Step, seen: Observation) -> bool:
 
 
 def _has_own_answer(entry: Entry, step: Step) -> bool:
+    if own := step.own:
+        asserts = own.expect or own.dialogue or own.ran or own.asserts or own.absent
+        if asserts or own.exit or own.signal or own.writes is not None:
+            return True
     return (
         step.reads_diagnostics
         or step.status_from != "step"
-        or bool(step.own and step.own.expect)
         or any(name.step == step.name for name in entry.goldens)
     )

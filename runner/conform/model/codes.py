@@ -164,7 +164,7 @@ OTHERS = {
         "`conform list` shows the entries"),
     "build-failed": Code(NO_VERDICT,
         "A `build` command failed. An older binary is never tested in its place.",
-        "fix the build"),
+        "fix the build, or correct `build` in conform.toml"),
     "fixture-failed": Code(NO_VERDICT,
         "A step of a prepared fixture failed, so the entries that need it could not run.",
         "fix the subject, or the steps of [fixture.NAME]"),
@@ -250,7 +250,8 @@ OTHERS = {
         "choose a base that works apart from the bug, and keep a step's scripts in the package"),
     "bad-revision": Code(NO_VERDICT,
         "Git does not have the revision or the history that is needed.",
-        "check the name; in a shallow clone, run `git fetch --unshallow`"),
+        "check the name; in a shallow clone, run `git fetch --unshallow`; in a partial one, clone "
+        "with no `--filter`"),
     "bad-class": Code(FAILED,
         "A bug class in classes.toml is incomplete, or names something that is not there.",
         "complete the class"),

@@ -76,3 +76,14 @@ class Refuses(Struct, frozen=True):
     """Steps that may refuse in its place, which ends the entry."""
     instead: RefusalChecks | None = None
     """If given, what a step that refuses is held to in place of its usual checks."""
+    messages: tuple[str, ...] = ()
+    """Texts that the refusal must have."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.codes or self.messages)
+
+    @property
+    def has_only_messages(self) -> bool:
+        """Such a list says nothing about codes, so it needs no [refusal]."""
+        return bool(self.messages) and not self.codes

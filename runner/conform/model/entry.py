@@ -14,10 +14,10 @@ from conform.model.named import Named
 from conform.model.schema.cases import AnnotationRule
 from conform.model.schema.files import Config, Gap, Requirement
 from conform.model.schema.steps import Normalizer, Refusal
+from conform.model.schema.values import REFUSING
 from conform.model.schema.variants import Variant
 from conform.model.step import Step
 from conform.model.tree import Tree
-from conform.system.programs import COULD_NOT_START
 
 if TYPE_CHECKING:
     from conform.model.checks import Check
@@ -144,8 +144,8 @@ class Entry(Named, frozen=True):
 
     def may_bless_exit(self, statuses: Iterable[int]) -> bool:
         """Whether a bless may move a step between these statuses. A shell's own are never right."""
-        allowed = (0, *(each for each in self.refusal.exit if each < min(COULD_NOT_START)))
-        return all(each in allowed for each in statuses)
+        refusing = (each for each in self.refusal.possible_statuses if each in REFUSING)
+        return {0, *refusing}.issuperset(statuses)
 
     @property
     def subject(self) -> str | None:

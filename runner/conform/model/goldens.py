@@ -3,7 +3,7 @@
 golden/STEP.stdout          golden/@CONFIG/...
 golden/STEP.stderr          golden/@VARIANT/...
 golden/STEP.exit            golden/@CONFIG/@VARIANT/...
-golden/STEP.files/PATH
+golden/STEP.files/PATH      golden/@VARIANT/STEP.absent/PATH
 """
 
 from collections.abc import Container, Mapping
@@ -25,12 +25,17 @@ class Target(NamedTuple):
     """Something that a step produces: a stream, or a file of the package."""
 
     kind: str
-    """`stdout`, `stderr`, `exit` or `files`. A misnamed golden may have any other text here."""
+    """`stdout`, `stderr`, `exit`, `files` or `absent`. A misnamed golden may have any other."""
     path: str = ""
 
     @property
     def is_file(self) -> bool:
         return self.kind == "files" and bool(self.path)
+
+    @property
+    def is_absence(self) -> bool:
+        """Whether it is a file of the entry's tree that a variant's tree lacks."""
+        return self.kind == "absent" and bool(self.path)
 
     @property
     def is_stream(self) -> bool:
@@ -62,6 +67,11 @@ class GoldenName(NamedTuple):
     def head(self) -> str:
         """The name of the file, or of the `STEP.files` folder that holds it."""
         return f"{self.step}.{self.target.kind}" if self.step else self.target.kind
+
+    @property
+    def absence(self) -> "GoldenName":
+        """The name of the empty file which says that a variant's tree lacks this one."""
+        return GoldenName(self.step, Target("absent", self.target.path))
 
     def __str__(self) -> str:
         return f"{self.head}/{self.target.path}" if self.target.path else self.head
@@ -115,8 +125,8 @@ def overlay_of(file: str) -> str | None:
 
 
 def is_golden_file(path: str) -> bool:
-    """Whether a file below golden/ counts. A dotfile does only inside a `STEP.files`."""
-    return ".files/" in path or not (path[0] == "." or "/." in path)
+    """Whether a file below golden/ counts. A dotfile does only as a file of the package."""
+    return ".files/" in path or ".absent/" in path or not (path[0] == "." or "/." in path)
 
 
 def holds_an_answer(file: str) -> bool:

@@ -43,8 +43,15 @@ class Subject(Struct, frozen=True):
     aliases: Aliases = ()
     toolchain: Mapping[str, str] = {}
     """Variables that pick, in a scratch folder, the toolchain that the checkout would use."""
-    origin_names: frozenset[str] = frozenset()
-    """The folders and modules on the way from `source` to what `origin` printed."""
+    origin_paths: tuple[str, ...] = ()
+    """What `origin` printed, as real paths."""
+
+    @property
+    def origin_names(self) -> set[str]:
+        """The folders and modules on the way to those, which a package's files could shadow."""
+        inner = (path.removeprefix(self.source) for path in self.origin_paths)
+        names = {name.partition(".")[0] for path in inner for name in path.split("/")}
+        return names - {"", "__init__", "src"}
 
     @property
     def source(self) -> str:

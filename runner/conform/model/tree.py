@@ -38,6 +38,8 @@ class Tree(Struct, frozen=True):
     """Each with its target."""
     times: Mapping[str, int] = {}
     """The times of modification that a copy must have, in nanoseconds."""
+    is_from_steps: bool = False
+    """Only then is a read-only mode meant. Git keeps none, and Nix or Perforce set it on all."""
 
     @classmethod
     def of(cls, files: Mapping[str, str | Blob], *folders: str) -> "Tree":

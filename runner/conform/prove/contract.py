@@ -1,4 +1,4 @@
-"""The rule for a fix: a witness, in a class that has a variant and a caught mutant."""
+"""The rule for a fix: a witness and, where it has a class, a variant and a caught mutant."""
 
 from collections.abc import Sequence
 from typing import Literal, Protocol
@@ -125,17 +125,23 @@ class _CandidateCheck:
         self.candidates = [best[name] for name in sorted(best)]
 
     def _without_running(self, here: Result) -> Candidate | None:
-        name, classes = here.entry, here.provenance.classes
+        name = here.entry
         if here.status not in ("passed", "skipped"):
             why = "it is a known failure" if here.status == "gap" else "it does not pass here"
             return Candidate(name, "falls short", why)
-        if not classes:
-            return Candidate(name, "falls short", "its README names no `class:`")
-        if all(map(self._lack, classes)):
-            return Candidate(name, "falls short", self._lack(classes[0]))
+        if here.status == "skipped" and (lack := self._lack_of_class(here)):
+            return Candidate(name, "falls short", lack)
         if here.status == "skipped":
             return Candidate(name, "no verdict", f"it is skipped here: {here.reason}")
         return None
+
+    def _lack_of_class(self, result: Result) -> str:
+        """Why an entry could prove no fix even as a witness. Empty if it could."""
+        if classes := result.provenance.classes:
+            return self._lack(classes[0]) if all(map(self._lack, classes)) else ""
+        if self._prover.project.config.contract.require == "witness":
+            return ""
+        return "its README names no `class:`, one with a variant and a mutant"
 
     def _lack(self, name: str) -> str:
         """What a class lacks, as far as that shows without running anything."""
@@ -157,21 +163,32 @@ class _CandidateCheck:
             # Go on, since having too few entries is a verdict whatever is wrong with the base.
             if error.code not in ("no-evidence", "bad-revision"):
                 raise
-            self.findings += error.findings
-            return [
-                Candidate(prover.entries[name].entry, "no verdict", "the base is no evidence")
-                for name in ids
-            ]
+            candidates = [self._without_a_base(prover.results[name]) for name in ids]
+            if any(each.verdict == "no verdict" for each in candidates):
+                self.findings += error.findings
+            return candidates
         return [self._candidate(each) for each in results]
+
+    def _without_a_base(self, here: Result) -> Candidate:
+        if lack := self._lack_of_class(here):
+            return Candidate(here.entry, "falls short", lack)
+        return Candidate(here.entry, "no verdict", "the base is no evidence")
 
     def _candidate(self, tried: WitnessResult) -> Candidate:
         name = tried.here.entry
+        if lack := self._lack_of_class(tried.here):
+            passes = tried.base and tried.base.status == "passed"
+            why = f"{lack}, and it passes on the base too" if passes else lack
+            return Candidate(name, "falls short", why)
         if any(each.code == "no-evidence" for each in tried.findings):
             named = (replace(each, message=f"{name}: {each.message}") for each in tried.findings)
             self.findings += named
             return Candidate(name, "no verdict", "its failure on the base is no evidence")
         if not tried.witness:
             return Candidate(name, "falls short", "it passes on the base too")
+        if not tried.here.provenance.classes:
+            self._witnesses.append(tried.id)
+            return Candidate(name, "proves", "a witness")
         classes = (each for each in tried.here.provenance.classes if not self._lack(each))
         by_class = (Candidate(name, *self._class_verdict(self._classes[each])) for each in classes)
         best = min(by_class, key=lambda each: _BEST_FIRST.index(each.verdict))
@@ -183,9 +200,10 @@ class _CandidateCheck:
         lead = f"a witness in {about.id}"
         here = self._prover.here(self._prover.by_id(about.entries)).values()
         variants = [each for result in here if not result.gap for each in result.variants]
-        if not any(each.status == "passed" for each in variants):
-            return "falls short", f"{lead}, none of whose variants ran and passed"
         verdicts = {mutant.verdict for mutant in self._mutants_of(about)}
+        if not any(each.status == "passed" for each in variants):
+            survives = ", and whose mutant survives" if verdicts == {"survived"} else ""
+            return "falls short", f"{lead}, none of whose variants ran and passed{survives}"
         if "caught" in verdicts:
             return "proves", f"{lead}, which has a variant and a caught mutant"
         if "no verdict" in verdicts:
@@ -208,7 +226,12 @@ class _CandidateCheck:
             if not has_doubt:
                 lack = "changes the result of no" if self._witnesses else "has no"
                 message = f"`{fix.line}` {lack} new or changed entry that proves a fix"
-                self.findings.append(Finding("unproven-fix", message))
+                self.findings.append(Finding("unproven-fix", message, help=self._advice()))
+
+    def _advice(self) -> str:
+        if self._prover.project.config.contract.require == "class":
+            return ""
+        return "add its input with `conform new ENTRY --from FILE`, and see `conform witness ENTRY`"
 
     def _changes_a_witness(self, fix: Commit) -> bool:
         """Where that cannot be told, a finding says so in place of a verdict."""

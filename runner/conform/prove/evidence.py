@@ -1,25 +1,20 @@
 """Whether failing against a base or a mutant says anything about a bug."""
 
-import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
-from conform.common.content import Content
-from conform.common.files import is_inside
 from conform.common.text import some
-from conform.corpus.project import Project
 from conform.model.codes import OBSERVED
 from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding
 from conform.model.results import Result
 from conform.model.subject import Subjects
+from conform.prove.inputs import other_inputs
 from conform.prove.prover import PLAIN_COPY, Prover
 from conform.subject.build import usual_version
-from conform.subject.dependencies import dependencies
-from conform.subject.files import every_file, named_paths
 from conform.system.programs import COULD_NOT_START
 
 _BY_THE_SUBJECT = {*OBSERVED, "flaky"} - {"not-started", "misused", "worker-died", "subject-unused"}
@@ -29,6 +24,11 @@ REPEATS = 2
 """How many more times a result must come again before a proof rests on it."""
 
 COMES_AND_GOES = "make the entry repeatable or, if the bug comes and goes, raise `--repeat`"
+_NO_CONTROL = "may be broken in general: add `version`, or another entry, as a control"
+_ADD_A_CONTROL = (
+    "add and bless any input that already worked, with `conform new ENTRY --from FILE`; or give "
+    "[subject] in conform.toml a `version`, which is any arguments that make it exit with 0"
+)
 _TOO_MANY_FAILURES = 3
 """Printing a version does not vouch for a subject that fails this many unrelated entries."""
 
@@ -39,6 +39,8 @@ class Controls(Struct, frozen=True):
     passed: tuple[str, ...] = ()
     failed: tuple[str, ...] = ()
     version: bool | None = None
+    unvouched: tuple[str, ...] = ()
+    """The tried entries in whose own configuration, or with whose own subjects, it fails all."""
 
     @property
     def vouch(self) -> bool:
@@ -67,31 +69,67 @@ class ControlsProgress(Protocol):
 def run_controls(
     prover: Prover, other: Subjects, tried: Mapping[str, Result], last: Collection[str] = ()
 ) -> Controls:
-    """Run unrelated entries on `other` until one passes.
+    """Run unrelated entries on `other` until one passes, in each setting that an entry fails in.
 
     `tried` is what the entries under test gave there. Those in `last` are tried last.
     """
-    failing = {result.entry for result in tried.values() if result.status != "passed"}
+    failing = {name: each.entry for name, each in tried.items() if each.status != "passed"}
     if not failing:
         return Controls()
-    passed = [
-        name for name, each in tried.items() if each.entry not in failing and each.ran_subject
-    ]
-    failed: list[str] = []
+    outcomes = {
+        name: True
+        for name, each in tried.items()
+        if each.entry not in failing.values() and each.ran_subject
+    }
     candidates = sorted(_candidates(prover.entries, tried), key=lambda name: name in last)
-    while candidates and not passed and len(failed) < _MOST_CONTROLS:
+    settings = {name: _setting(prover.entries[name]) for name in (*tried, *candidates)}
+    unvouched: list[str] = []
+    for setting in dict.fromkeys(settings[name] for name in failing):
+        own = {name: passes for name, passes in outcomes.items() if settings[name] == setting}
+        if not own:
+            own = _until_one_passes(
+                prover, other, [n for n in candidates if settings[n] == setting]
+            )
+            outcomes |= own
+        # The version is the main subject's, so it excuses no failure of another.
+        enough = _TOO_MANY_FAILURES if setting.subjects == {None} else 1
+        if len(own) >= enough and not any(own.values()):
+            unvouched += (name for name in failing if settings[name] == setting)
+    if not any(outcomes.values()) and len(outcomes) < _MOST_CONTROLS:
+        outcomes |= _until_one_passes(prover, other, [n for n in candidates if n not in outcomes])
+    passed = [name for name, passes in outcomes.items() if passes]
+    failed = [name for name, passes in outcomes.items() if not passes]
+    ours, theirs = prover.subjects.main, other.main
+    versions = ours.identity.version, theirs.identity.version
+    if not (ours.spec.version or outcomes):
+        pass_env = prover.project.config.sandbox.pass_env
+        versions = usual_version(ours, pass_env), usual_version(theirs, pass_env)
+    works = _version_works(*versions)
+    return Controls(tuple(passed[:_BATCH]), tuple(failed), works, tuple(unvouched))
+
+
+class _Setting(NamedTuple):
+    """What may be broken as a whole, while the rest works."""
+
+    config: str | None
+    subjects: frozenset[str | None]
+    """None stands for the main one."""
+
+
+def _setting(entry: Entry) -> _Setting:
+    return _Setting(entry.config, frozenset(step.subject or entry.subject for step in entry.steps))
+
+
+def _until_one_passes(prover: Prover, other: Subjects, candidates: list[str]) -> dict[str, bool]:
+    """Whether each that was tried passes on `other`. Only those that pass here are tried."""
+    outcomes: dict[str, bool] = {}
+    while candidates and not any(outcomes.values()) and len(outcomes) < _MOST_CONTROLS:
         batch, candidates = candidates[:_BATCH], candidates[_BATCH:]
         here = prover.run(batch, prover.subjects, "running controls here", variants=False)
         sound = [name for name in batch if here[name].status == "passed" and here[name].ran_subject]
         there = prover.run(sound, other, "running controls", variants=False)
-        for name, result in there.items():
-            (passed if result.status == "passed" else failed).append(name)
-    ours, theirs = prover.subjects.main, other.main
-    versions = ours.identity.version, theirs.identity.version
-    if not (ours.spec.version or passed or failed):
-        pass_env = prover.project.config.sandbox.pass_env
-        versions = usual_version(ours, pass_env), usual_version(theirs, pass_env)
-    return Controls(tuple(passed[:_BATCH]), tuple(failed), _version_works(*versions))
+        outcomes |= {name: result.status == "passed" for name, result in there.items()}
+    return outcomes
 
 
 def _version_works(ours: str | None, theirs: str | None) -> bool | None:
@@ -135,7 +173,9 @@ def first_doubts(
         objections = _objections(prover, other, result, controls)
         if result.status != "passed" and (first := next(objections, None)):
             problem, detail = first
-            found[name] = Finding("no-evidence", f"{what} {problem}", result.path, detail=detail)
+            advice = _ADD_A_CONTROL if problem == _NO_CONTROL else ""
+            message = f"{what} {problem}"
+            found[name] = Finding("no-evidence", message, result.path, detail=detail, help=advice)
     return found
 
 
@@ -175,47 +215,17 @@ def _objections(
     if not findings:
         yield f"gave no answer ({result.reason})", ()
     if not controls.exist:
-        yield "may be broken in general: add `version`, or another entry, as a control", ()
+        yield _NO_CONTROL, ()
     elif not controls.vouch:
         lack = "fails too many controls" if controls.version else "passes no control"
         yield f"{lack}: it {controls}", findings[0].detail
+    elif result.id in controls.unvouched:
+        yield f"passes no control with this configuration and subject: it {controls}", ()
     for each in findings:
         if each.status in COULD_NOT_START and not controls.passed:
             yield f"does not start: it {each.message}", each.detail
-    for word in _lacking_files(prover.entries[result.id], prover.project, prover.subjects, other):
-        yield word, ()
-
-
-def _lacking_files(
-    entry: Entry, project: Project, here: Subjects, other: Subjects
-) -> Iterator[str]:
-    """How the other checkout differs in the files below {source} that the entry depends on."""
-    ours, theirs = (each.main.source for each in (here, other))
-    if ours == theirs:
-        return
-    needs = dependencies(entry, project.fixture_steps, other.main)
-    if needs.unknown == "source":
-        yield "may differ in any file that a step reaches through {source} itself"
-    specs = [each.spec for each in (other.main, *other.named.values()) if each]
-    own = set(
-        named_paths((word for spec in specs for word in spec.command), other.main.placeholders)
-    )
-    for path in sorted(path for path in needs.paths if is_inside(path, theirs)):
-        inner = path.removeprefix(theirs)
-        # A folder in a variable may be the subject's own data, to which a fix can add a file.
-        files = every_file(ours + inner) if path in needs.read_by_scripts else [ours + inner]
-        for file in (file.removeprefix(ours) for file in files if os.path.exists(file)):
-            if not os.path.exists(theirs + file):
-                yield f"has no {{source}}{file}, which a step needs"
-        if path not in own and _are_other_scripts(path, ours + inner):
-            yield f"has another {{source}}{inner}, which a step runs and which is no subject"
-
-
-def _are_other_scripts(*paths: str) -> bool:
-    if not all(map(os.path.isfile, paths)):
-        return False
-    old, new = map(Content.of_file, paths)
-    return not (old.same_as(new) or old.holds_any([b"\0"]))
+    for problem in other_inputs(prover.entries[result.id], prover.project, prover.subjects, other):
+        yield problem, ()
 
 
 def doubts_from_copying(

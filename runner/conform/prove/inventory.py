@@ -86,6 +86,8 @@ class _InventoryCheck:
             self.results += results.values()
         for key, claimants_of_key in self._claims.items():
             by = [each for each in claimants_of_key if results is None or _holds(each, results)]
+            if results is not None:
+                by = [each for each in by if self._needs_its_item(each, key)]
             self._settle(key, tuple(map(_label, by)))
         for name in self._listed:
             other = self._inventories[name].covered_by
@@ -126,6 +128,32 @@ class _InventoryCheck:
         for variant, code in dict.fromkeys(_refusals(entry)):
             for key in self._keys_of_code.get(code, ()):
                 self._claims[key].append((entry.id, variant))
+
+    def _needs_its_item(self, claimant: Claimant, cover: str) -> bool:
+        """A probe that changes other things too must fail once the item is taken out of it."""
+        name, _, item = cover.partition(":")
+        inventory, entry, surface = self._inventories[name], self._prover.entries[claimant[0]], ""
+        if inventory.covered_by != "probes":
+            return True
+        if inventory.surfaces:
+            item, _, surface = item.rpartition("@")
+        variant = next(each for each in entry.variants if each.name == claimant[1])
+        word = probes.spelling(variant, cover, inventory, item, surface)
+        rest = probes.without(entry, variant, word)
+        if rest is None or not self._prover.passes_with(entry.id, rest):
+            return True
+        message = f"variant `{variant.name}` covers `{cover}`, but passes without `{word}` too"
+        advice = "make the item the cause of the difference, or exempt it if it does nothing"
+        self.findings.append(
+            Finding(
+                "bad-probe",
+                f"{entry.path}: {message}",
+                entry.path,
+                variant=variant.name,
+                help=advice,
+            )
+        )
+        return False
 
     def _probe_problem(self, entry: Entry, variant: Variant, cover: str) -> str | None:
         name, _, item = cover.partition(":")

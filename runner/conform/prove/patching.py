@@ -7,16 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from conform.common.files import is_inside, upward
 from conform.common.globs import matches_any
 from conform.common.text import decode, encode, suggestion
-from conform.corpus.discovery import discover, suites
 from conform.corpus.project import Project
 from conform.corpus.spelling import edited_toml
 from conform.engine.engine import Engine
 from conform.model.edits import FileChange
 from conform.model.findings import fault
-from conform.model.layout import CLASSES, DATA_FOLDERS, SETTINGS_FILES
+from conform.model.layout import CLASSES
+from conform.prove.changes import in_subject
 from conform.prove.checkouts import own_source
 from conform.subject.git import history
 from conform.subject.git.carrying import PLAIN_DIFF, Carrier
@@ -81,15 +80,9 @@ def mutant_from(engine: Engine, revision: str, class_id: str) -> str:
 
 def _changed_files(project: Project, top: str, fix: str, parent: str) -> dict[str, str]:
     """Those in the source but not in the corpus: each one's path in git, and in the source."""
-    source, root = own_source(project), project.root
-    ours = [f"{root}/{name}" for name in (*DATA_FOLDERS, *SETTINGS_FILES, "mutants")]
-    ours += (path for suite in suites(discover(project)) for path in suite.own_paths())
-    changed = git_paths(top, "diff-tree", "-r", "--name-only", parent, fix)
-    return {
-        name: relpath(f"{top}/{name}", source)
-        for name in changed
-        if is_inside(f"{top}/{name}", source) and set(ours).isdisjoint(upward(f"{top}/{name}"))
-    }
+    names = git_paths(top, "diff-tree", "-r", "--name-only", parent, fix)
+    paths = in_subject(project, (f"{top}/{name}" for name in names))
+    return {relpath(path, top): relpath(path, own_source(project)) for path in paths}
 
 
 def _subject_files(project: Project, changed: dict[str, str]) -> list[str]:

@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain, filterfalse, pairwise
+
+from msgspec.structs import replace
 
 from conform.common.text import decode
 from conform.model.entry import Entry
 from conform.model.schema.files import Inventory
+from conform.model.schema.values import Variables, Words
 from conform.model.schema.variants import Variant
 
 
@@ -33,6 +36,23 @@ def names(entry: Entry, variant: Variant, word: str, surface: str) -> bool:
     dashes = "" if word.startswith("-") else "-*"
     whole = re.compile(rf"(?<![\w-]){dashes}{re.escape(word)}(?![\w-]|\.\w)")
     return bool(word.strip()) and any(map(whole.search, texts))
+
+
+def without(entry: Entry, variant: Variant, word: str) -> Variant | None:
+    """The variant less an item in its arguments or variables, if it changes more than that."""
+    dashes = "" if word.startswith("-") else "-*"
+    is_item = re.compile(rf"{dashes}{re.escape(word)}(?:=.*)?", re.DOTALL).fullmatch
+    # Where the entry has the item too, the probe changes only its value.
+    if any(word in step.env or any(map(is_item, step.args or ())) for step in entry.steps):
+        return None
+    rest = replace(
+        variant,
+        args=variant.args and Words(filterfalse(is_item, variant.args)),
+        extra_args=Words(filterfalse(is_item, variant.extra_args)),
+        env=Variables({name: text for name, text in variant.env.items() if name != word}),
+    )
+    changes = (rest.args, rest.extra_args, rest.env, rest.files, rest.rewrite, rest.transform)
+    return rest if rest != variant and (any(changes) or rest.subject) else None
 
 
 def _changed_arguments(entry: Entry, variant: Variant) -> Iterator[str]:

@@ -13,6 +13,7 @@ from conform.engine.engine import Engine
 from conform.engine.request import VariantFilter
 from conform.model.entry import Entry
 from conform.model.results import Result
+from conform.model.schema.variants import Variant
 from conform.model.subject import Subjects
 from conform.prove.checkouts import Checkouts
 
@@ -78,6 +79,12 @@ class Prover:
         """How these entries fare on some subjects."""
         wanted = VariantFilter(enabled=variants)
         return self._runner.results(self.by_id(ids), subjects, doing, variants=wanted)
+
+    def passes_with(self, entry: str, variant: Variant) -> bool:
+        """Whether a changed variant passes here, in place of the entry's own with its name."""
+        wanted, found = VariantFilter(name=variant.name, instead=variant), self.by_id([entry])
+        results = self._runner.results(found, self.subjects, "running a probe", variants=wanted)
+        return any(each.status == "passed" for each in results[entry].variants)
 
     def here(self, found: Sequence[Found]) -> dict[str, Result]:
         """How they fare here. No entry runs here twice."""

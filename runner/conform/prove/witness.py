@@ -6,10 +6,12 @@ from typing import Protocol
 from msgspec import Struct
 from msgspec.structs import replace
 
+from conform.common.text import some
 from conform.engine.engine import Engine
 from conform.model.findings import Finding
 from conform.model.results import Result
 from conform.model.subject import Identity
+from conform.prove.changes import last_change, uncommitted_changes
 from conform.prove.checkouts import own_source
 from conform.prove.evidence import (
     REPEATS,
@@ -21,8 +23,9 @@ from conform.prove.evidence import (
 )
 from conform.prove.prover import Prover
 from conform.prove.revisions import result_at
-from conform.subject.git.history import distance, parent_of
+from conform.subject.git.history import distance, parent_of, subject_of
 from conform.subject.git.revisions import commit_of, repository_of
+from conform.system.paths import relpath
 
 
 class WitnessResult(Struct, frozen=True):
@@ -50,8 +53,13 @@ class WitnessProgress(ControlsProgress, Protocol):
 def witness(
     engine: Engine, base: str | Sequence[str], progress: WitnessProgress, fix: str | None = None
 ) -> list[WitnessResult]:
-    """Try the selected entries on a revision or a command or, given a `fix`, on its parent."""
-    found, results = engine.select(), []
+    """Try the selected entries on a revision or a command or, given a `fix`, on its parent.
+
+    With neither, the fix is the subject's uncommitted changes, or else HEAD.
+    """
+    found, results, advice = engine.select(), [], ""
+    if not base and fix is None:
+        base, fix, advice = _usual_base(engine)
     if isinstance(base, str):
         top = repository_of(own_source(engine.project))
         fix = engine.report.details["fix"] = None if fix is None else commit_of(top, fix)
@@ -63,7 +71,7 @@ def witness(
             )
 
     def record(new: list[WitnessResult]) -> None:
-        for each in new:
+        for each in (_with_advice(result, advice) for result in new):
             results.append(each)
             engine.report.entries.append(each.result)
             progress.witness(each)
@@ -77,6 +85,32 @@ def witness(
             record(_changed_by(prover, fix, str(base), tried) if fix else tried)
     engine.report.details["witnesses"] = results
     return results
+
+
+def _usual_base(engine: Engine) -> tuple[str, str | None, str]:
+    """The base, the fix, and what to try if an entry passes on that base."""
+    project = engine.project
+    if changed := uncommitted_changes(project):
+        names = some([relpath(path) for path in changed], 3)
+        engine.note(f"the base is HEAD, since the subject has uncommitted changes: {names}")
+        return "HEAD", None, "sharpen the entry or, if the fix is committed, pass `--fix HEAD`"
+    top = repository_of(own_source(project))
+    head = commit_of(top, "HEAD")
+    engine.note(
+        "no tracked file of the subject has changed, so HEAD is taken as the fix: "
+        f"{head[:12]} {subject_of(top, head)}"
+    )
+    if (last := last_change(project, head)) != head:
+        return "", head, f"HEAD does not change the subject; try `--fix {last[:12]}`"
+    return "", head, "sharpen the entry, or name the fix with `--fix REV`"
+
+
+def _with_advice(result: WitnessResult, advice: str) -> WitnessResult:
+    def advised(finding: Finding) -> Finding:
+        is_open = finding.code == "not-a-witness" and not finding.help
+        return replace(finding, help=advice) if is_open else finding
+
+    return replace(result, findings=tuple(map(advised, result.findings)))
 
 
 def _not_passing_here(here: Result) -> WitnessResult:
@@ -178,8 +212,8 @@ def try_on_base(
         here = prover.results[name]
         results.append(WitnessResult(name, not findings, here, there[name], findings))
     # A bug may show in only one configuration, and that is enough.
-    proven = {each.here.entry for each in results if each.witness}
+    failing = {there[name].entry for name in ids if there[name].status != "passed"}
     for index, tried in enumerate(results):
-        if tried.here.entry in proven and there[tried.id].status == "passed":
+        if tried.here.entry in failing and there[tried.id].status == "passed":
             results[index] = replace(tried, findings=())
     return results, controls

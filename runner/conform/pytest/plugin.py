@@ -6,12 +6,13 @@ pytest imports this in every project, so the rest of conform loads only for a co
 # Older releases of pytest lack some of the names in the annotations.
 from __future__ import annotations
 
+import fnmatch
 import glob
 import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -79,7 +80,7 @@ def pytest_collection(session: pytest.Session) -> None:
             wanted.setdefault(config, set())
         if root := _root_of_data(argument):
             ids = _entries(root, [os.path.abspath(path)], pytest.UsageError)
-            names = (entry.translate(_NODE_NAME) for entry in ids)
+            names = (name.translate(_NODE_NAME) for name in ids)
             wanted.setdefault(root / _CONFIG, set()).update(names)
         else:
             arguments.append(argument)
@@ -99,10 +100,11 @@ def pytest_collection(session: pytest.Session) -> None:
 def _names(config: Path) -> set[str]:
     """Those of its items, and of the entries that stand for several."""
     ids = _entries(config.parent, (), pytest.UsageError)
-    return {name.translate(_NODE_NAME) for each in ids for name in (each, each.rpartition("@")[0])}
+    return {name.translate(_NODE_NAME) for name in (*ids, *ids.values())}
 
 
-def _entries(root: Path, selectors: Sequence[str], failure: type[Exception]) -> list[str]:
+def _entries(root: Path, selectors: Sequence[str], failure: type[Exception]) -> dict[str, str]:
+    """For each id, the entry that it is a configuration of, or else itself."""
     from conform.corpus.project import Project
     from conform.corpus.selection import select
     from conform.forms.table import FORMS
@@ -113,7 +115,7 @@ def _entries(root: Path, selectors: Sequence[str], failure: type[Exception]) -> 
         project = Project(os.path.realpath(root), FORMS)
         # A malformed registry fails `conform run`, whichever entries it selects.
         _ = project.classes
-        return [each.id for each in select(project, selectors)]
+        return {each.id: each.entry for each in select(project, selectors)}
     except Fault as error:
         context = Context(os.path.relpath(root))
         lines = (line for each in error.findings for line in finding_lines(each, context))
@@ -136,10 +138,34 @@ class _Corpus(pytest.File):
         self.add_marker("conform")
         self.config.add_cleanup(self._stop)
         wanted = self.config.stash.get(_WANTED, {}).get(self.path)
-        for entry in _entries(self.path.parent, (), self.CollectError):
-            name = entry.translate(_NODE_NAME)
-            if not wanted or name in wanted or name.rpartition("@")[0] in wanted:
-                yield _Entry.from_parent(self, name=name, entry=entry)
+        is_ignored = self._ignoring()
+        for result, entry in _entries(self.path.parent, (), self.CollectError).items():
+            name = result.translate(_NODE_NAME)
+            is_wanted = not wanted or name in wanted or entry.translate(_NODE_NAME) in wanted
+            if is_wanted and not is_ignored(entry):
+                yield _Entry.from_parent(self, name=name, entry=result)
+
+    def _ignoring(self) -> Callable[[str], bool]:
+        """Tells whether `--ignore` or `--ignore-glob` names an entry, or a group above it.
+
+        People ignore the corpus itself, and the folder of a suite in place, only to keep pytest
+        from importing them. So those leave nothing out.
+        """
+        corpus = os.path.abspath(self.path.parent / "corpus")
+        paths = {os.path.abspath(each) for each in self.config.getoption("ignore") or ()}
+        globs = [os.path.abspath(each) for each in self.config.getoption("ignore_glob") or ()]
+        # A glob that does not name the corpus is about Python files, wherever they are.
+        globs = [each for each in globs if "corpus" in Path(each).parts]
+
+        def is_ignored(entry: str) -> bool:
+            groups = (str(group) for group in Path(entry).parents if group.name)
+            names = (entry, f"{entry}.txtar", *groups)
+            for path in (os.path.abspath(f"{corpus}/{name}") for name in names):
+                if path in paths or any(fnmatch.fnmatch(path, each) for each in globs):
+                    return True
+            return False
+
+        return is_ignored if paths or globs else lambda _: False
 
     def verdict(self, entry: str) -> dict[str, Any]:
         try:

@@ -49,5 +49,5 @@ def _annotation(level: str, finding: Finding, entry: str, context: text.Context)
         properties = {"file": relpath(path, workspace), "line": str(finding.real_line or 1)}
     properties["title"] = clip(f"{finding.code}: {entry}" if entry else finding.code)
     listed = ",".join(f"{key}={value.translate(_PROPERTY)}" for key, value in properties.items())
-    message = "\n".join([text.headline(finding, entry), *as_text(finding.detail)])
+    message = "\n".join([context.headline(finding, entry), *as_text(finding.detail)])
     return f"::{level} {listed}::{clip(message, 4000).translate(_MESSAGE)}\n"

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +11,7 @@ from msgspec import Struct
 from conform.common.text import count, shell_line, visible
 from conform.model.codes import CODES
 from conform.model.findings import Detail, Finding
-from conform.model.layout import corpus_path
+from conform.model.layout import DATA_FOLDERS, SETTINGS_FILES, corpus_path
 from conform.model.results import Report, Result
 from conform.model.subject import Identity
 from conform.report.excerpts import as_text, lines_of
@@ -19,6 +20,9 @@ from conform.report.words import marks
 GUIDE = "   :  "
 """What starts a line that marks changed words. It is as wide as the lead and the sign above."""
 _RUNS_SHOWN = 2
+_OWN_PATH = (
+    rf"(?:{'|'.join(DATA_FOLDERS)}|mutants)/|(?:{'|'.join(map(re.escape, SETTINGS_FILES))})\b"
+)
 
 
 class Context(Struct, frozen=True):
@@ -41,6 +45,34 @@ class Context(Struct, frozen=True):
     def path(self, path: str) -> str:
         inside = self.root not in ("", ".") and path[:1] not in "/$" and not os.path.isabs(path)
         return visible(posixpath.normpath(f"{self.root}/{path}") if inside else str(path))
+
+    def with_paths(self, text: str, path: str = "") -> str:
+        """A message whose paths start at the corpus, with paths from where the user stands.
+
+        `path` is the one that it is about. What it quotes in back-ticks stays as it is.
+        """
+
+        def respelt(match: re.Match[str]) -> str:
+            if match["quoted"]:
+                return match[0]
+            if match["whole"]:
+                return shell_line([self.path(match[0])])
+            return self.path(match[0]) + ("/" if match[0].endswith("/") else "")
+
+        own = re.escape(visible(str(path))) if path else "(?!)"
+        pattern = (
+            rf"(?P<quoted>`[^`]*`)|(?<![^\s(])"
+            rf"(?:(?P<whole>{own}(?![^\s:,;)]))|{own}/|{_OWN_PATH})"
+        )
+        return re.sub(pattern, respelt, text)
+
+    def headline(self, finding: Finding, entry: str = "") -> str:
+        """The message, after the entry and the step unless it names its place itself."""
+        about, message = _about(finding, entry), visible(finding.message)
+        return about + self.with_paths(message, finding.path)
+
+    def advice(self, finding: Finding) -> str:
+        return self.with_paths(advice(finding), finding.path)
 
     def place(self, finding: Finding) -> str:
         path = self.path(finding.path)
@@ -69,12 +101,16 @@ def where(finding: Finding) -> str:
     return ", ".join(parts)
 
 
-def headline(finding: Finding, entry: str = "") -> str:
-    """The message, after the entry and the step unless it names its place itself."""
+def _about(finding: Finding, entry: str) -> str:
     about = ", ".join(filter(None, (entry, where(finding))))
     names_itself = finding.path and finding.path in finding.message
     names_itself = names_itself or (entry and corpus_path(entry) in finding.message)
-    return visible(f"{about}: {finding.message}" if about and not names_itself else finding.message)
+    return visible(f"{about}: ") if about and not names_itself else ""
+
+
+def headline(finding: Finding, entry: str = "") -> str:
+    """The headline for a reader who stands nowhere, so its paths start at the corpus."""
+    return _about(finding, entry) + visible(finding.message)
 
 
 def advice(finding: Finding) -> str:
@@ -96,14 +132,14 @@ def detail_lines(detail: Detail) -> Iterator[str]:
 def finding_lines(
     finding: Finding, context: Context, entry: str = "", level: str = "error"
 ) -> Iterator[str]:
-    yield f"{level}[{finding.code}]: {headline(finding, entry)}"
+    yield f"{level}[{finding.code}]: {context.headline(finding, entry)}"
     if finding.path:
         yield f"  --> {context.place(finding)}"
     yield from detail_lines(finding.detail)
     if finding.change:
         yield "  how the variant changed the input:"
         yield from detail_lines(finding.change)
-    yield f"  help: {advice(finding)}"
+    yield f"  help: {context.advice(finding)}"
 
 
 def failure_lines(result: Result, context: Context, *, repeat: bool = True) -> Iterator[str]:

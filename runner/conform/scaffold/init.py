@@ -1,21 +1,27 @@
 """A new corpus. Nothing that exists is overwritten."""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from conform.model.edits import DiskChange, FileChange, FolderChange
 from conform.model.findings import fault
 from conform.model.layout import CONFIG, CORPUS
 from conform.model.tree import Tree
 from conform.scaffold import schemas
-from conform.scaffold.guess import guesses
+from conform.scaffold.projects import python
+from conform.scaffold.projects.choosing import Choice, choose
 from conform.scaffold.rendering import FOLDER, render
+from conform.system.commands import run_command
+from conform.system.environment import PYTHON
+from conform.system.files import EXECUTE_BIT
 from conform.system.paths import realpath
 from conform.writer.writer import writing
 
-DEFAULT = "generic"
 _ATTRIBUTES = ".gitattributes"
+_INTERPRETERS = {".py": [PYTHON], ".js": ["node"], ".mjs": ["node"], ".sh": ["sh"], ".pl": ["perl"]}
 _SCAFFOLD = (CONFIG, _ATTRIBUTES, schemas.FOLDER)
 
 
@@ -25,8 +31,15 @@ def presets() -> list[str]:
     )
 
 
-def init(top: Path, preset: str, note: Callable[[str], None]) -> dict[Path, bool]:
-    """Each path of the scaffold, and whether it was written."""
+class Scaffold(NamedTuple):
+    choice: Choice
+    paths: dict[Path, bool]
+    """Each with whether it was written."""
+
+
+def init(
+    top: Path, preset: str | None, program: str | None, note: Callable[[str], None]
+) -> Scaffold:
     root = top / "conformance"
     for existing in (top / CONFIG, root / CONFIG):
         if os.path.lexists(existing):
@@ -34,7 +47,8 @@ def init(top: Path, preset: str, note: Callable[[str], None]) -> dict[Path, bool
     for folder in (root, root / CORPUS):
         if os.path.lexists(folder) and not folder.is_dir():
             raise fault("already-exists", f"{folder} exists already, and is no folder")
-    config = render(f"presets/{preset}.toml.j2", **guesses(top.resolve()))
+    choice = choose(top.resolve(), preset, program)
+    config = _config(top.resolve(), choice)
     root.mkdir(parents=True, exist_ok=True)
     with writing(realpath(root), note) as writer:
         fresh = {name: not os.path.lexists(root / name) for name in _SCAFFOLD}
@@ -49,4 +63,30 @@ def init(top: Path, preset: str, note: Callable[[str], None]) -> dict[Path, bool
         # Until conform.toml is there, no command sees a corpus.
         changes.append(FileChange(writer.vacant(CONFIG), None, config.encode(errors="replace")))
         writer.write(changes)
-    return {root / name: is_new for name, is_new in fresh.items()}
+    return Scaffold(choice, {root / name: is_new for name, is_new in fresh.items()})
+
+
+def _config(top: Path, choice: Choice) -> str:
+    program = choice.program
+    return render(
+        f"presets/{choice.preset}.toml.j2",
+        program=program,
+        name=re.sub(r"[^\w.+-]+", "-", program.name if program else top.name).strip("-.") or "tool",
+        interpreter=PYTHON,
+        starter=lambda path: _starter(top / path),
+        search_path=lambda module: python.search_path(top, module),
+        tsc_major=lambda: _major_version("tsc", top),
+    )
+
+
+def _starter(script: Path) -> list[str]:
+    """The interpreter of a script that cannot start itself."""
+    if not script.exists() or (EXECUTE_BIT and os.access(script, os.X_OK)):
+        return []
+    return _INTERPRETERS.get(script.suffix, [])
+
+
+def _major_version(program: str, top: Path) -> int | None:
+    ran = run_command([program, "--version"], str(top), os.environ, timeout=30)
+    match = re.search(rb"(\d+)\.\d", ran.stdout)
+    return int(match[1]) if match else None

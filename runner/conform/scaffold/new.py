@@ -17,19 +17,21 @@ from conform.common.globs import fits_file
 from conform.common.lines import Lines
 from conform.corpus.cases.placing import Placer
 from conform.corpus.cases.suite import Suite
+from conform.corpus.input_file import FILE, candidates, takes_file
 from conform.corpus.naming import id_problem, place_for
 from conform.corpus.project import Project
 from conform.corpus.provenance import provenance_keys
-from conform.corpus.refuses import parse_refuses
+from conform.corpus.refuses import could_be_printed, parse_refuses
 from conform.corpus.settings import Settings, refusal_steps
 from conform.corpus.spelling import keys_of, toml_text, with_entries_table
 from conform.forms.annotations import built_in
 from conform.forms.annotations.syntax import Syntax
+from conform.model.diagnostics import Refuses
 from conform.model.edits import FileChange, FolderChange
 from conform.model.entry import Case, Provenance
 from conform.model.findings import Fault, fault
 from conform.model.layout import ARCHIVE, ENTRY_FILE, PACKAGE, README, REFUSES, corpus_path, id_at
-from conform.model.schema.values import Name, Words
+from conform.model.schema.values import InnerPath, Name, Words
 from conform.model.step import Step, last_subject_step
 from conform.model.tree import FOLDER_MODE, Blob, Tree
 from conform.scaffold import reproducer, schemas
@@ -48,7 +50,8 @@ class NewEntry(Struct, frozen=True):
     id: str
     provenance: Provenance
     sources: tuple[Path, ...] = ()
-    codes: tuple[str, ...] = ()
+    refuses: tuple[str, ...] = ()
+    """The lines of its refuses.txt."""
     args: tuple[str, ...] | None = None
     as_folder: bool = False
 
@@ -79,7 +82,8 @@ def _new_folder_or_archive(
 ) -> Made:
     folder = place_for(project, wanted.id)
     settings = project.settings(os.path.dirname(corpus_path(wanted.id)))
-    inherited = [word for step in _inherited_steps(settings, wanted) for word in step.args or ()]
+    steps_above = _inherited_steps(settings, _checked_refuses(wanted.refuses, settings))
+    inherited = [word for step in steps_above if not step.when for word in step.args or ()]
     main = reproducer.main_file(inherited if wanted.args is None else wanted.args)
     package = reproducer.gather(wanted.sources, project.root, note)
     renamed = reproducer.name_of_main(wanted.sources, package, main) if main else None
@@ -87,16 +91,22 @@ def _new_folder_or_archive(
         sources = {main if name == renamed else name: path for name, path in package.files.items()}
         package = replace(package, files=sources)
     inner = PACKAGE if reproducer.needs_own_folder(package) else ""
-    steps = _own_steps(settings, wanted, reproducer.first_file(package))
+    if _suite_above(project, wanted.id) or _needs_a_case(steps_above):
+        steps = _steps_as_for_a_case(steps_above, wanted, reproducer.first_file(package))
+    else:
+        steps = _own_steps(steps_above, wanted, package)
+    if steps and wanted.args is None and len(names := candidates(package)) > 1:
+        note(f"its step is given {names[0]}, the first of {len(names)} files; see `--args`")
     texts = {README: _readme(folder.name, wanted.provenance, settings)}
-    if wanted.codes:
-        texts[REFUSES] = _refuses(wanted.codes, renamed, main)
+    if wanted.refuses:
+        texts[REFUSES] = _refuses(wanted.refuses, renamed, main)
     if inner or steps:
         texts[ENTRY_FILE] = _entry_toml(project, folder, inner, steps)
     files = (_moved_into(inner, package) if inner else package).edited(
         {name: Blob(text.encode(errors="replace")) for name, text in texts.items()}
     )
-    if wanted.sources and not wanted.as_folder and (archive := _as_archive(files, folder)):
+    is_one_file = wanted.sources and not any(source.is_dir() for source in wanted.sources)
+    if is_one_file and not wanted.as_folder and (archive := _as_archive(files, folder)):
         writer.write(archive_changes(writer, wanted.id, archive))
         return Made(wanted.id, Path(f"{folder}{ARCHIVE}"), main, renamed)
     writer.write([FolderChange(writer.vacant(slashed(folder)), None, files)])
@@ -125,14 +135,18 @@ def _as_archive(files: Tree, folder: Path) -> bytes | None:
     return None
 
 
+def _suite_above(project: Project, entry: str) -> Suite | None:
+    names = entry.split("/")
+    groups = (corpus_path("/".join(names[:depth])) for depth in reversed(range(len(names))))
+    return next(filter(None, map(project.suite, groups)), None)
+
+
 def _place_in_suite(project: Project, wanted: NewEntry) -> tuple[Suite, str] | None:
     """In a group with [cases], a lone source becomes a case. This is its suite and its path."""
-    names = wanted.id.split("/")
-    groups = (corpus_path("/".join(names[:depth])) for depth in reversed(range(len(names))))
-    suite = next(filter(None, map(project.suite, groups)), None)
+    suite = _suite_above(project, wanted.id)
     if not suite or suite.takes_folders or suite.spec.is_cut:
         return None
-    if wanted.as_folder or wanted.codes or id_problem(wanted.id):
+    if wanted.as_folder or wanted.refuses or id_problem(wanted.id):
         return None
     inner = corpus_path(wanted.id).removeprefix(f"{suite.group}/")
     if not wanted.sources:
@@ -210,10 +224,10 @@ def _provenance_to_state(given: Provenance, inherited: Provenance) -> dict[str, 
     return {key: text for key, text in said.items() if text}
 
 
-def _inherited_steps(settings: Settings, wanted: NewEntry) -> Sequence[Step]:
-    if wanted.codes:
+def _inherited_steps(settings: Settings, refuses: Refuses | None) -> Sequence[Step]:
+    if refuses and not (refuses.has_only_messages and settings.refusal.args is None):
         return refusal_steps(settings.refusal, {})
-    return [step for step in settings.steps if not step.when]
+    return settings.steps
 
 
 def _names_file(args: Sequence[str] | None, file: str) -> bool:
@@ -224,19 +238,45 @@ def _names_file(args: Sequence[str] | None, file: str) -> bool:
 def _step_with(args: Sequence[str], inherited: Sequence[Step]) -> Step:
     """It takes the name of the step that it replaces, which the group's goldens may have."""
     name = last_subject_step(inherited).name if inherited else Name("main")
+    if list(args[-2:-1]) == ["<"]:
+        return Step(name=name, args=Words(args[:-2]), stdin=_input(args[-1]))
     return Step(name=name, args=Words(args))
 
 
-def _own_steps(settings: Settings, wanted: NewEntry, first_file: list[str]) -> list[dict[str, Any]]:
-    """Empty if it can inherit them. Only a case has `{file}` and `{stem}`, so they are filled."""
-    steps = _inherited_steps(settings, wanted) if wanted.codes else settings.steps
+def _input(name: str) -> InnerPath:
+    try:
+        return InnerPath.parse(name)
+    except ValueError as error:
+        raise fault("bad-usage", f"--args: {error}") from None
+
+
+def _own_steps(inherited: Sequence[Step], wanted: NewEntry, package: Tree) -> list[dict[str, Any]]:
+    """Empty if it can inherit them."""
+    if wanted.args is not None or not inherited:
+        args = reproducer.first_file(package) if wanted.args is None else wanted.args
+        return [keys_of(_step_with(args, ()))]
+    if any(map(takes_file, inherited)) and len(candidates(package)) > 1:
+        return _steps_as_for_a_case(inherited, wanted, reproducer.first_file(package))
+    return []
+
+
+def _needs_a_case(steps: Sequence[Step]) -> bool:
+    """Whether they have a placeholder where only a case in place has it filled in."""
+    text = str(list(map(keys_of, steps)))
+    return bool(_OF_A_CASE.search(text.replace(repr(FILE), "")))
+
+
+def _steps_as_for_a_case(
+    steps: Sequence[Step], wanted: NewEntry, first_file: list[str]
+) -> list[dict[str, Any]]:
+    """A copy of the steps with `{file}` and `{stem}` filled in. Empty if it can inherit them."""
     case = Case("", "".join(first_file), ())
     is_for_cases = _OF_A_CASE.search(str(list(map(keys_of, steps))))
     if is_for_cases and not _names_file(wanted.args, case.file):
         steps = [step.with_args(wanted.args or ()) for step in steps]
     elif wanted.args is not None or not steps:
         args = first_file if wanted.args is None else wanted.args
-        steps = [_step_with(args, steps if is_for_cases and not wanted.codes else ())]
+        steps = [_step_with(args, steps if is_for_cases and not wanted.refuses else ())]
     else:
         return []
     return [keys_of(Placer(case).step(step), case) for step in steps]
@@ -249,14 +289,27 @@ def _readme(name: str, about: Provenance, settings: Settings) -> str:
     return render("templates/README.md.j2", title=title, about=about, inherited=inherited)
 
 
-def _refuses(codes: Sequence[str], renamed: str | None, main: str | None) -> str:
-    text = "".join(f"{code}\n" for code in codes)
-    if renamed:
-        text = re.sub(rf"@{re.escape(renamed)}(?=:|\n)", f"@{main}", text)
+def _checked_refuses(lines: Sequence[str], settings: Settings) -> Refuses | None:
+    """An unquoted message would pass for several codes, so each must be one that can be printed."""
+    if not lines:
+        return None
     try:
-        parse_refuses(text, "--refuses")
+        refuses = parse_refuses("\n".join(lines), "--refuses")
     except Fault as error:
         raise fault("bad-usage", error.findings[0].message) from None
+    pattern, advice = settings.refusal.pattern, """quote a message: --refuses '"no such name"'"""
+    for listed in refuses.codes:
+        if pattern is None or not could_be_printed(listed.code, pattern):
+            why = "the [refusal] pattern reads none like it" if pattern else "there is no [refusal]"
+            message = f"--refuses: `{listed.code}` cannot be a code, since {why}"
+            raise fault("bad-usage", message, help=advice)
+    return refuses
+
+
+def _refuses(lines: Sequence[str], renamed: str | None, main: str | None) -> str:
+    text = "".join(f"{line}\n" for line in lines)
+    if renamed:
+        text = re.sub(rf"@{re.escape(renamed)}(?=:|\n)", f"@{main}", text)
     return text
 
 

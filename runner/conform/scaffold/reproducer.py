@@ -8,7 +8,7 @@ from pathlib import Path
 
 from conform.common.files import is_inside, is_litter
 from conform.common.text import some
-from conform.corpus import package
+from conform.corpus import input_file, package
 from conform.model.findings import fault
 from conform.model.layout import ENTRY_FILES, GROUP_FILE, is_readme
 from conform.model.tree import FOLDER_MODE, Blob, Tree
@@ -120,11 +120,4 @@ def name_of_main(sources: Sequence[Path], tree: Tree, main: str) -> str | None:
 
 def first_file(tree: Tree) -> list[str]:
     """A guess at the subject's arguments: main.EXT if there is one."""
-    names = sorted(
-        n for n in tree.names() if "/" not in n and package.resolve(tree, n) in tree.files
-    )
-    names = [name for name in names if name[0] != "." and not is_readme(name)]
-    name = main_file(names) or next(iter(names), None)
-    if name is None:
-        return []
-    return [f"./{name}" if name[0] == "-" else name]
+    return [input_file.as_argument(name) for name in input_file.candidates(tree)[:1]]

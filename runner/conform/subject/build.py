@@ -82,6 +82,9 @@ def build(spec: SubjectSpec, source: str, root: str) -> list[str]:
 def require_a_build(subject: Subject) -> None:
     """With no `build`, a program that git ignores may be older than its source."""
     named = {subject.program, *named_paths(subject.spec.command, subject.placeholders)}
+    # An interpreter starts a folder by one of these.
+    named |= {f"{path}/{name}" for path in named for name in ("__main__.py", "index.js")}
+    named.update(subject.origin_paths)
     files = [path for path in sorted(named) if os.path.isfile(path) and not _is_interpreter(path)]
     for path in ignored_among(
         subject.source, [*files, *map(realpath, filter(os.path.islink, files))]
@@ -149,10 +152,10 @@ def resolve(
     program, toolchain = pinned(found, source, path)
     subject = Subject(spec, values, program, identity, toolchain=toolchain)
     env = fixed | toolchain | own
-    names = _origin_names(subject, env) if spec.origin else frozenset()
+    paths = _origin_paths(subject, env) if spec.origin else ()
     version = _version([*subject.argv("{work}"), *spec.version], env) if spec.version else None
     identity = replace(identity, program=visible(program), version=version)
-    subject = replace(subject, identity=identity, origin_names=names)
+    subject = replace(subject, identity=identity, origin_paths=paths)
     return subject if name == named and spec == original else standing_in(subject, original)
 
 
@@ -197,15 +200,14 @@ def usual_version(subject: Subject, pass_env: Sequence[str]) -> str | None:
     return _version([*subject.argv("{work}"), "--version"], env)
 
 
-def _origin_names(subject: Subject, env: Mapping[str, str]) -> frozenset[str]:
-    """Check `origin`. Returns the names in its answer, which a package's files could shadow."""
+def _origin_paths(subject: Subject, env: Mapping[str, str]) -> tuple[str, ...]:
+    """Check `origin`. Returns the real paths in its answer."""
     command, source = subject.origin_command(), subject.source
     ran = _ask(command, env)
     printed = os.fsdecode(ran.stdout).strip()
     if ran.status or not printed or "\0" in printed:
         message = f"`{shell_line(command)}` did not say where the subject comes from"
         raise fault("wrong-origin", message, CONFIG, detail=(Output(ran.output),))
-    names = set[str]()
     for path in printed.splitlines():
         real = realpath(path)
         if not subject.is_own(path):
@@ -213,8 +215,7 @@ def _origin_names(subject: Subject, env: Mapping[str, str]) -> frozenset[str]:
             if os.path.isabs(path) and is_inside(real, source):
                 said = f"is the installed copy {path}"
             raise fault("wrong-origin", f"the subject {said}", CONFIG)
-        names.update(name.partition(".")[0] for name in real[len(source) :].split("/"))
-    return frozenset(names - {"", "__init__", "src"})
+    return tuple(map(realpath, printed.splitlines()))
 
 
 def _ask(command: list[str], env: Mapping[str, str]) -> Completed:

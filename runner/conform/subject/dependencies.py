@@ -1,17 +1,21 @@
 """What an entry depends on, outside its own files. The cache and the proofs both ask this."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from conform.common.content import Content
 from conform.common.environment import expand
+from conform.common.files import is_inside
 from conform.common.text import decode
 from conform.model.entry import Entry
 from conform.model.step import Step
 from conform.model.subject import Subject
 from conform.subject.files import named_paths
 from conform.system.environment import search_path, variable_name
+from conform.system.paths import scandir
 from conform.system.programs import find_program
 
 _MOST_SCRIPT_BYTES = 1 << 16
@@ -26,6 +30,8 @@ class Dependencies(NamedTuple):
     """The files and folders that it names, and the programs that it may start."""
     read_by_scripts: frozenset[str]
     """Those of them that another program than the subject is given."""
+    arguments: frozenset[str]
+    """Those of them that the subject is given as arguments."""
     unknown: str
     """`source` or `root`, if a script may read anything there."""
 
@@ -40,13 +46,17 @@ def dependencies(
     words = [word for step in steps for word in step.args or ()]
     for variant in entry.variants:
         words += [*(variant.args or ()), *variant.extra_args]
-    words += [text for env in envs[1:] for text in env.values()]
     values = subject.placeholders
-    by_scripts = frozenset(named_paths(scripts, values))
-    paths = {*by_scripts, *named_paths((w for w in words if "/" in w or "{" in w), values)}
+    by_scripts = set(named_paths(scripts, values))
+    if by_scripts:
+        own = set(named_paths(subject.spec.command, values))
+        by_scripts |= _neighbours(by_scripts - own, (values["source"], values["root"]))
+    given = frozenset(named_paths((w for w in words if "/" in w or "{" in w), values))
+    in_variables = (text for env in envs[1:] for text in env.values() if "/" in text or "{" in text)
+    paths = {*by_scripts, *given, *named_paths(in_variables, values)}
     paths.update(_programs(entry, scripts, envs, values))
     reached = {name for text in scripts for name in _WHOLE_FOLDER.findall(text)}
-    return Dependencies(frozenset(paths), by_scripts, max(reached, default=""))
+    return Dependencies(frozenset(paths), frozenset(by_scripts), given, max(reached, default=""))
 
 
 def _scripts(entry: Entry, steps: Sequence[Step]) -> Iterator[str]:
@@ -70,6 +80,25 @@ def _scripts(entry: Entry, steps: Sequence[Step]) -> Iterator[str]:
             if name.rpartition("/")[2] in names and content.size <= _MOST_SCRIPT_BYTES:
                 # Nothing fills in a placeholder there.
                 yield decode(content.read()).replace("{source}", "").replace("{root}", "")
+
+
+def _neighbours(paths: set[str], tops: Sequence[str]) -> set[str]:
+    """What lies beside these scripts and is named in them, as a file that one sources is."""
+    found, pending = set[str](), [p for p in paths if any(is_inside(p, top) for top in tops)]
+    while pending:
+        path = pending.pop()
+        if not os.path.isfile(path) or (script := Content.of_file(path)).size > _MOST_SCRIPT_BYTES:
+            continue
+        words = set(re.findall(r"[\w.+-]+/?", decode(script.read())))
+        for item in scandir(os.path.dirname(path)):
+            # An import names a file without its suffix.
+            names = (
+                {f"{item.name}/"} if item.is_dir() else {item.name, item.name.removesuffix(".py")}
+            )
+            if names & words and item.path not in found and item.path not in tops:
+                found.add(item.path)
+                pending.append(item.path)
+    return found
 
 
 def _with_values(text: str, envs: Sequence[Mapping[str, str]]) -> str:

@@ -18,7 +18,7 @@ from conform.prove.contract import check_contract
 @options.reports
 @in_session
 def contract_command(session: Session, base: str) -> None:
-    """Check that each fix since the base has a witness, in a class with a variant and a mutant."""
+    """Check that each fix since the base has a witness, and its class a variant and a mutant."""
     changes, candidates = check_contract(session.engine, base, ProofConsole(session))
     fixes = count(len(changes.fixes), "fix", "fixes")
     proofs = count(sum(each.verdict == "proves" for each in candidates), "entry", "entries")

@@ -22,9 +22,14 @@ from conform.prove.witness import witness
 def witness_command(
     session: Session, base: str | None, base_command: tuple[str, ...] | None, fix: str | None
 ) -> None:
-    """Prove that entries fail on a base and pass here."""
-    if sum(each is not None for each in (base, base_command, fix)) != 1:
-        raise click.UsageError("give either --base or --base-command, or else --fix")
+    """Prove that entries fail on a base and pass here.
+
+    With no base, the fix is the subject's uncommitted changes, or else HEAD.
+    """
+    if sum(each is not None for each in (base, base_command, fix)) > 1:
+        raise click.UsageError("give only one of --base, --base-command and --fix")
+    if "" in (base, fix):
+        raise click.UsageError("the revision is empty")
     results = witness(session.engine, base_command or base or "", ProofConsole(session), fix)
     entries = count(
         len({each.here.entry for each in results}), "entry is a witness", "entries are witnesses"

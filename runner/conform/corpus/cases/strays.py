@@ -20,7 +20,7 @@ from conform.model.forms import with_checks
 from conform.model.tree import Tree
 
 STRAY_ADVICE = "widen `match` in [cases] or, if it is no test, name it in `exclude`"
-_NO_TEST = re.compile(r"\..*|readme.*|.*(?:~|\.(?:bak|err|orig|rej|swp))", re.IGNORECASE)
+_NO_TEST = re.compile(r"\..*|.*(?:~|\.(?:bak|err|orig|rej|swp))", re.IGNORECASE)
 _MADE_BY_TOOLS = ("CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg")
 """A folder with one of these holds only copies."""
 
@@ -33,14 +33,27 @@ def stray_cases(suite: Suite, others: Sequence[Suite]) -> Iterator[str]:
     for each in (suite, *others):
         # A file that `with` names is an input, whatever it looks like.
         taken |= claimed_by(each) if each.spec.further else each.own_paths()
-    stems = {posixpath.splitext(name)[0] for name in suite.cases}
+    suffixes = dict(map(posixpath.splitext, suite.cases))
     for start in {_fixed_start(glob) for glob in suite.spec.match}:
         for name, is_folder in _listing(suite, start, taken):
-            # What lies beside a case under its name is a product of it.
-            if is_folder != suite.takes_folders or posixpath.splitext(name)[0] in stems:
+            if is_folder != suite.takes_folders or (not is_folder and _is_prose(name)):
+                continue
+            if _is_product(name, suffixes):
                 continue
             if _has_golden(suite, name, taken) or (not is_folder and _has_answers(suite, name)):
                 yield suite.shown(name)
+
+
+def _is_prose(name: str) -> bool:
+    return posixpath.basename(name).lower().startswith("readme")
+
+
+def _is_product(name: str, suffixes: dict[str, str]) -> bool:
+    """What lies beside a case under its name is made from it, unless it is as .pyi is to .py."""
+    stem, suffix = posixpath.splitext(name)
+    if (usual := suffixes.get(stem)) is None:
+        return False
+    return not (usual and suffix.startswith(usual) and len(suffix) - len(usual) < 3)
 
 
 def is_made_by_tools(path: str) -> bool:

@@ -22,7 +22,7 @@ from conform.system.paths import realpath, stays_inside
 MOST_BYTES = 16 << 20
 # Go would take these for text, and the member would vanish into the one above it.
 _NEAR_MARKER = re.compile(
-    rb"^(?:-- \S+ --[ \t]+|"
+    rb"^(?:-- \S+(?: \(no-eol\))? --[ \t]+|"
     rb"[ \t]*-{2,3} *(?:golden/\S+?|entry\.toml|refuses\.txt) *-{1,3}[ \t]*)\r?$",
     re.MULTILINE,
 )
@@ -51,7 +51,7 @@ class ArchiveStore(Store, frozen=True):
     def place(self, file: str) -> str:
         with suppress(Fault, OSError):
             if member := _members(self._bytes(), self.path).get(file):
-                end = member.line + member.data.count(b"\n")
+                end = member.line + member.data.count(b"\n", 0, -1) + bool(member.data)
                 return Place.at(self.path, member.line or 1, range(member.line + 1, end + 1))
         return Place.at(self.path, None)
 

@@ -174,8 +174,10 @@ class CaseStore(Store, frozen=True, kw_only=True):
         for edit in edits:
             if edit.new is not None and not self.can_hold(edit.file):
                 key = self._member_of(edit.file).removeprefix(f"{GOLDEN}/")
-                table = "members" if self.suite.spec.is_cut else "golden"
-                return f"`{key}` has no place; give it one in the `{table}` of [cases]"
+                if self.suite.spec.is_cut:
+                    return f"`{key}` has no place; give it one in the `members` of [cases]"
+                line = f'"{key}" = "{{stem}}.{key.rpartition(".")[2]}"'
+                return f"`{key}` has no place; give it one in the `golden` of [cases]: {line}"
             is_outside = not self.suite.is_in_corpus and not self.is_member(edit.file)
             if edit.new is None and edit.old is not None and "pinned" in edit.labels and is_outside:
                 return (

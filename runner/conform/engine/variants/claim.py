@@ -74,7 +74,12 @@ def with_claim(entry: Entry, variant: Variant) -> Entry:
         entry = without_dialects(entry, has_status=bool(variant.exit))
     entry = replace(entry, steps=tuple(_without_expects_on(step, own) for step in entry.steps))
     entry = _with_ending(_with_expects(entry, variant, own), variant)
-    return replace(entry, goldens={**entry.goldens, **own})
+    goldens = {
+        name: golden
+        for name, golden in {**entry.goldens, **own}.items()
+        if not (name.target.is_file or name.target.is_absence) or name.absence not in own
+    }
+    return replace(entry, goldens=goldens)
 
 
 def _with_expects(entry: Entry, variant: Variant, own: Goldens) -> Entry:
@@ -143,7 +148,7 @@ def _refusal(entry: Entry, variant: Variant) -> Refuses:
     """A variant's refusal may come from any subject step, and must come by the last."""
     listed = refuses_of(variant)
     last = last_subject_step([step for step in entry.steps if not step.ready] or entry.steps)
-    statuses = variant.exit or entry.refusal.exit
+    statuses = variant.exit or entry.refusal.possible_statuses
     others = tuple(
         step.name
         for step in entry.steps

@@ -78,7 +78,7 @@ def states_an_answer(entry: Entry, claimed: Entry, variant: Variant) -> bool:
         variant.oracle
         or any(entry.goldens.get(name) != golden for name, golden in claimed.goldens.items())
         or (entry.goldens.keys() - claimed.goldens.keys() and not variant.expect)
-        or refuses_of(variant).codes
+        or not refuses_of(variant).is_empty
         or any(map(checks.states_an_answer, variant.expect))
     )
 

@@ -55,9 +55,10 @@ def with_oracle_goldens(
         raise Fault(
             replace(error.findings[0], code="oracle-failed", message=message, help="")
         ) from None
-    if entry.refuses and not codes:
+    has_messages = entry.refuses and entry.refuses.has_only_messages
+    if entry.refuses and not (codes or has_messages):
         raise fault("oracle-failed", f"the oracle `{name}` refused with no diagnostic")
-    if not codes and not _could_fail(entry, goldens):
+    if not (codes or has_messages or _could_fail(entry, goldens)):
         raise fault("inert-variant", f"the oracle `{name}` gave nothing to compare")
     steps = tuple(
         replace(step, expect=tuple(each for each in step.expect if not _is_replaced(each, step)))

@@ -10,7 +10,7 @@ from conform.common import files, globs
 from conform.common.content import Content
 from conform.common.text import shell_line, some
 from conform.corpus.goldens import golden_faults, read_goldens
-from conform.corpus.package import scan
+from conform.corpus.package import scan, scan_scratch
 from conform.corpus.variants import overwritten
 from conform.engine.variants.moves import moves_between, moves_by_interleaving
 from conform.engine.variants.runs import VariantRun
@@ -53,8 +53,8 @@ def staged(
         originals = {}
         if variant.transform in FILE_TRANSFORMS:
             originals = _transform(stage.scratch.work, entry, variant, run)
-        fixtures = {name: scan(stage.scratch.folder, name, litter=True) for name in entry.fixtures}
-        package = scan(stage.scratch.folder, WORK, litter=True)
+        fixtures = {name: scan_scratch(stage.scratch.folder, name) for name in entry.fixtures}
+        package = scan_scratch(stage.scratch.folder, WORK)
         if not _changes_the_call(variant):
             _require_more_than_scripts(entry, package, fixtures)
         moves = [moves_between(entry.package, package.edited(originals))]

@@ -154,7 +154,7 @@ def _judge_listed(
     unprinted, _ = unpaired(refuses.codes, printed, refusal)
     _, unlisted = unpaired(refuses.codes, codes, refusal)
     may_add = refuses.further or refusal.further == "allow"
-    if unprinted or (unlisted and not may_add):
+    if unprinted or (unlisted and not may_add and not refuses.has_only_messages):
         yield WrongCodes(refuses, tuple(printed), tuple(unprinted), tuple(unlisted), may_add)
 
 

@@ -86,10 +86,14 @@ class Fixture(Table, frozen=True):
 
 
 class Contract(Table, frozen=True):
-    """Which commits `conform contract` takes for fixes."""
+    """Which commits `conform contract` takes for fixes, and what it asks of each."""
 
     fix: Annotated[Regex | None, doc("Found in the message of a fix commit.")] = None
     paths: Annotated[InnerPaths, doc("Globs in `source`; a fix touches one.")] = InnerPaths()
+    require: Annotated[
+        Literal["witness", "class"],
+        doc("`witness` asks for a variant and a mutant only of an entry that names a class."),
+    ] = "class"
 
 
 class Probe(Table, frozen=True):

@@ -7,6 +7,7 @@ from msgspec import field
 from conform.common.globs import fits_file
 from conform.model.goldens import Target, file_target
 from conform.model.schema.values import (
+    REFUSING,
     Command,
     Files,
     InnerPath,
@@ -139,6 +140,11 @@ class Refusal(Table, frozen=True):
     further: Annotated[
         Literal["forbid", "allow"], doc("`allow` acts as a `...` in every list of codes.")
     ] = "forbid"
+
+    @property
+    def possible_statuses(self) -> tuple[int, ...]:
+        """Those of a refusal that states none. Only a corpus with a [refusal] narrows them."""
+        return self.exit if self.pattern else tuple(REFUSING)
 
     def refuses(self, level: str) -> bool:
         return not self.levels or level.lower() in map(str.lower, self.levels)

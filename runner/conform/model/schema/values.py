@@ -121,6 +121,10 @@ NONZERO = tuple(status for status in range(1, 256) if status not in COULD_NOT_ST
 _STATUS = {"type": "integer", "minimum": 0, "maximum": 255}
 
 
+REFUSING = range(1, 126)
+"""The statuses by which a program can refuse its input. Higher ones are a shell's."""
+
+
 class Statuses(tuple[int, ...]):
     json_schema: ClassVar[dict[str, Any]] = {
         "anyOf": [

@@ -12,7 +12,7 @@ from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding, Line
 from conform.model.goldens import EXIT, STREAMS, GoldenName
 from conform.model.observation import Observation, UnexpectedFile
-from conform.model.schema.values import NONZERO
+from conform.model.schema.values import NONZERO, REFUSING
 from conform.model.step import Step
 from conform.report.excerpts import quoted
 from conform.report.mismatches.goldens import golden_finding, tree_finding
@@ -81,7 +81,8 @@ def _finding(mismatch: m.Mismatch, entry: Entry, step: Step, seen: Observation) 
 
 
 def _exit_finding(wrong: m.WrongExit, entry: Entry, step: Step) -> Finding:
-    wanted = '"nonzero"' if wrong.expected == NONZERO else " or ".join(map(str, wrong.expected))
+    ranges = {NONZERO: '"nonzero"', tuple(REFUSING): "a status from 1 to 125"}
+    wanted = ranges.get(wrong.expected) or " or ".join(map(str, wrong.expected))
     message = f"exited with {wrong.actual}, expected {wanted}"
     finding = Finding("wrong-exit", message, status=wrong.actual)
     if step.status_from == "file":
@@ -90,7 +91,9 @@ def _exit_finding(wrong: m.WrongExit, entry: Entry, step: Step) -> Finding:
             remedy = "review it with `conform run --bless`"
         path = entry.place(GoldenName(step.name, EXIT).file())
         return replace(finding, path=path, help=f"fix the subject, or {remedy}")
-    advice = "fix the subject, which must refuse this package, or set `exit` in [refusal]"
+    advice = "fix the subject, which must refuse this package"
+    if entry.refusal.pattern:
+        advice += ", or set `exit` in [refusal]"
     return replace(finding, help=advice) if wrong.must_refuse else finding
 
 

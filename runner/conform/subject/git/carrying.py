@@ -1,10 +1,12 @@
 """Carrying a patch from the commit that it was made for to the checkout, by a three-way merge."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from conform.common.text import some
 from conform.subject.git.commands import git, git_paths, try_git
 from conform.subject.git.patches import apply_command
+from conform.subject.git.relocating import Change, changes_between, relocated
 
 _ANYONE = {
     f"GIT_{role}_{field}": text
@@ -53,9 +55,39 @@ class Carrier:
             ran = try_git(self._copy, "cherry-pick", "--no-commit", patched, **_ANYONE)
             if ran.status:
                 clashes = git_paths(self._copy, "diff", "--name-only", "--diff-filter=U")
-                raise ValueError(f"later changes conflict with it in {some(clashes) or 'a file'}")
+                try:
+                    self._relocate(patched, clashes)
+                except ValueError as error:
+                    conflict = f"later changes conflict with it in {some(clashes) or 'a file'}"
+                    raise ValueError(f"{conflict}: {error}") from None
             if not (new := try_git(self._copy, *PLAIN_DIFF, "--cached").stdout):
                 raise ValueError("it would change nothing in today's source")
             return new
         finally:
             git(self._copy, "reset", "-q", "--hard")
+
+    def _relocate(self, patched: str, clashes: Sequence[str]) -> None:
+        """Settle the files that a merge could not."""
+        changes: list[Change] = []
+        for path in clashes:
+            old, new = (self._file(commit, path) for commit in (f"{patched}^", patched))
+            if old is None or new is None or b"\0" in old:
+                raise ValueError(f"it adds or removes {path}, or that is no text")
+            changes += changes_between(path, old, new)
+        if not changes:
+            raise ValueError("git cannot merge it")
+        git(self._copy, "reset", "-q", self._today, "--", *clashes)
+        git(self._copy, "checkout-index", "--all", "--force")
+        suffixes = {Path(path).suffix for path in clashes}
+        names = (
+            name for name in git_paths(self._copy, "ls-files") if Path(name).suffix in suffixes
+        )
+        paths = {name: Path(self._copy, name) for name in names}
+        files = {n: p.read_bytes() for n, p in paths.items() if p.is_file() and not p.is_symlink()}
+        for name, data in relocated(changes, files).items():
+            paths[name].write_bytes(data)
+            git(self._copy, "add", "--", name)
+
+    def _file(self, commit: str, path: str) -> bytes | None:
+        ran = try_git(self._copy, "cat-file", "--filters", f"{commit}:{path}")
+        return None if ran.status else ran.stdout

@@ -7,8 +7,8 @@ from conform.model.findings import Output, fault
 from conform.subject.environment import user_environment
 from conform.system.commands import Completed, run_command
 
-# Without these, `git status` and `git diff` would refresh the user's index.
-_READ_ONLY_VARIABLES = {"GIT_OPTIONAL_LOCKS": "0"}
+# Without these, git would refresh the user's index, and fetch into a partial clone.
+_READ_ONLY_VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "none"}
 WITH_MAGIC = {"GIT_LITERAL_PATHSPECS": "0"}
 """For a command whose paths are patterns."""
 _READ_ONLY_OPTIONS = ("-c", "diff.autoRefreshIndex=false")

@@ -132,10 +132,19 @@ def _differing(top: str, blobs: dict[str, str]) -> Iterator[str]:
 def ignored_among(folder: str, paths: Sequence[str]) -> Iterator[str]:
     """Those of these absolute paths that are in a folder, and that git ignores there."""
     inside = [path for path in paths if is_inside(path, folder)]
-    if inside and top_of(folder) and not is_ignored(folder):
-        for start in range(0, len(inside), 200):
+    if not (inside and top_of(folder)) or is_ignored(folder):
+        return
+    # Git refuses to answer for a path in a submodule, so each is asked in its own repository.
+    by_top: dict[str, list[str]] = {}
+    for path in inside:
+        by_top.setdefault(top_of(os.path.dirname(path)) or folder, []).append(path)
+    for top, own in by_top.items():
+        if top != folder and is_inside(top, folder) and any(ignored_among(folder, [top])):
+            yield from own
+            continue
+        for start in range(0, len(own), 200):
             command = ("-c", "core.quotePath=false", "check-ignore", "--")
-            ran = try_git(folder, *command, *inside[start : start + 200], **WITH_MAGIC)
+            ran = try_git(top, *command, *own[start : start + 200], **WITH_MAGIC)
             yield from os.fsdecode(ran.stdout).splitlines()
 
 

@@ -35,12 +35,12 @@ def open_for_reading(path: str) -> int:
     return os.open(path, os.O_RDONLY | os.O_NONBLOCK)
 
 
-def copy_file(source: str, target: str) -> None:
-    """Copy a file and its mode to a new path, in half the system calls of `shutil.copy`."""
+def copy_file(source: str, target: str, added: int) -> None:
+    """Copy a file and its mode, with bits `added`, in half the system calls of `shutil.copy`."""
     reader = os.open(source, os.O_RDONLY)
     try:
         status = os.fstat(reader)
-        mode, left = status.st_mode & 0o777, status.st_size
+        mode, left = status.st_mode & 0o777 | added, status.st_size
         writer = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
         try:
             while left > 0 and (

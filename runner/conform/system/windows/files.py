@@ -29,7 +29,8 @@ def open_for_reading(path: str) -> int:
     return os.open(path, os.O_RDONLY | os.O_BINARY)
 
 
-def copy_file(source: str, target: str) -> None:
+def copy_file(source: str, target: str, added: int) -> None:
+    """A copy has no mode here, so no bits need be `added` to it."""
     shutil.copyfile(source, target)
 
 

@@ -1,0 +1,48 @@
+"""Files below {source} that an entry reads. Where they differ, its failure proves nothing."""
+
+import os
+from collections.abc import Iterator
+
+from conform.common.content import Content
+from conform.common.files import is_inside
+from conform.corpus.project import Project
+from conform.model.entry import Entry
+from conform.model.subject import Subjects
+from conform.subject.dependencies import dependencies
+from conform.subject.files import every_file, named_paths
+from conform.subject.git.status import is_tracked
+
+
+def other_inputs(entry: Entry, project: Project, here: Subjects, other: Subjects) -> Iterator[str]:
+    """How the other checkout differs in the files that the entry depends on."""
+    ours, theirs = here.main.source, other.main.source
+    if ours == theirs:
+        return
+    needs = dependencies(entry, project.fixture_steps, other.main)
+    if needs.unknown == "source":
+        yield "may differ in any file that a step reaches through {source} itself"
+    specs = [each.spec for each in (other.main, *other.named.values()) if each]
+    values = other.main.placeholders
+    programs = set(named_paths((word for spec in specs for word in spec.command), values))
+    own = programs.union(named_paths((t for spec in specs for t in spec.env.values()), values))
+    for path in sorted(path for path in needs.paths if is_inside(path, theirs)):
+        # A folder in a variable may be the subject's own data, to which a fix can add a file.
+        is_read = path in needs.read_by_scripts or path in needs.arguments
+        is_opened = is_read and not any(is_inside(path, folder) for folder in own)
+        start = ours + path.removeprefix(theirs)
+        for file in every_file(start) if is_opened else [start]:
+            inner = file.removeprefix(ours)
+            if os.path.exists(file) and not os.path.exists(theirs + inner):
+                yield f"has no {{source}}{inner}, which a step needs"
+            elif theirs + inner not in programs and _are_other_files(file, theirs + inner):
+                yield f"has another {{source}}{inner}, which a step uses and which is no subject"
+
+
+def _are_other_files(ours: str, theirs: str) -> bool:
+    if not (os.path.isfile(ours) and os.path.isfile(theirs)):
+        return False
+    new = Content.of_file(ours)
+    # A program that is built may differ from one build to the next.
+    return not new.same_as(Content.of_file(theirs)) and (
+        not new.holds_any([b"\0"]) or is_tracked(ours)
+    )

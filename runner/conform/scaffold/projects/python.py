@@ -1,0 +1,90 @@
+"""The scripts of a Python project, and the packages that `python -m` can start."""
+
+import configparser
+import os
+import re
+import tomllib
+from pathlib import Path
+
+from conform.scaffold.projects.program import Program, parsed, text_at, text_below, texts_below
+
+_CALL = re.compile(r"\s*([\w.]+)\s*:\s*([\w.]+)")
+_SCRIPT = re.compile(r"([\w.-]+)\s*=\s*([\w.]+\s*:\s*[\w.]+)")
+
+
+def programs(top: Path) -> list[Program]:
+    project, scripts = _project(top)
+    found = []
+    for name, text in scripts.items():
+        if call := _CALL.match(text):
+            start = _start(top, name, call[1], call[2], is_only=len(scripts) == 1)
+            found.append(Program(name, is_main=name == project, start=start, module=call[1]))
+    if found or not project:
+        return found
+    module = _module_of(top, project)
+    home = _home_of(top, module)
+    is_runnable = (home / module / "__main__.py").exists() or (home / f"{module}.py").exists()
+    return [guess(top)] if is_runnable else []
+
+
+def guess(top: Path) -> Program:
+    module = _module_of(top, _project(top)[0] or top.name)
+    return Program(module, start=("-m", module), module=module)
+
+
+def search_path(top: Path, module: str) -> str:
+    """What follows `{source}` in PYTHONPATH."""
+    home = _home_of(top, module.partition(".")[0])
+    return "" if home == top else f"/{home.name}"
+
+
+def _start(top: Path, name: str, module: str, function: str, *, is_only: bool) -> tuple[str, ...]:
+    package = module.partition(".")[0]
+    is_the_package = is_only or name.replace("-", "_") == package
+    if is_the_package and os.path.exists(_home_of(top, package) / package / "__main__.py"):
+        return "-m", package
+    # The installed script does the same, so usage messages name the program and not `-c`.
+    return "-c", f"import sys, {module}; sys.argv[0] = {name!r}; sys.exit({module}.{function}())"
+
+
+def _project(top: Path) -> tuple[str, dict[str, str]]:
+    """Its name and its scripts."""
+    manifest = parsed(top / "pyproject.toml", tomllib.loads)
+    sources = [
+        (text_below(manifest, *keys, "name"), texts_below(manifest, *keys, "scripts"))
+        for keys in (("project",), ("tool", "poetry"))
+    ]
+    sources.append(parsed(top / "setup.cfg", _setup_cfg) or ("", {}))
+    setup = text_at(top / "setup.py")
+    named = re.search(r"""\bname\s*=\s*["']([\w.-]+)""", setup)
+    listed = setup.partition("console_scripts")[2].removeprefix("]").partition("]")[0]
+    sources.append((named[1] if named else "", dict(_SCRIPT.findall(listed))))
+    name = next((name for name, _ in sources if name), "")
+    return name, next((scripts for _, scripts in sources if scripts), {})
+
+
+def _setup_cfg(text: str) -> tuple[str, dict[str, str]]:
+    setup = configparser.ConfigParser(interpolation=None)
+    setup.read_string(text)
+    lines = setup.get("options.entry_points", "console_scripts", fallback="")
+    return setup.get("metadata", "name", fallback=""), dict(_SCRIPT.findall(lines))
+
+
+def _module_of(top: Path, project: str) -> str:
+    """It is named after the project or, if none is, it is one that `python -m` could start."""
+    module = re.sub(r"\W", "_", project).lower()
+    places = (module, f"{module}.py", f"*/{module}", f"*/{module}.py")
+    if any(any(top.glob(place)) for place in places):
+        return module
+    mains = sorted([*top.glob("[!.]*/__main__.py"), *top.glob("src/*/__main__.py")])
+    return mains[0].parent.name if mains else module
+
+
+def _home_of(top: Path, package: str) -> Path:
+    """A bare folder of that name is also a namespace package, so real code is looked for first."""
+    homes = [top / "src", top, *sorted(top.glob("[!.]*/"))]
+    for mark in (f"{package}/__init__.py", f"{package}.py", f"{package}/"):
+        for home in homes:
+            if os.path.exists(f"{home}/{mark}"):
+                return home
+    return top

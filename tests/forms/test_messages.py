@@ -1,0 +1,116 @@
+"""A refusal that is stated by its message, or recorded by a first bless."""
+
+import pytest
+
+from blessing import bless
+from support import MAIN_STEP, README, SH
+
+SAY = "echo 'a.x: division by zero' >&2"
+REFUSAL = "[refusal]\npattern = '^(?P<level>error|note)\\[(?P<code>E\\d+)\\]: (?P<message>.*)'\n"
+REFUSAL += 'levels = "error"\nargs = "main.sh"\n'
+
+
+def test_a_message_needs_its_text_and_a_status_that_refuses(project):
+    cases = {
+        "one": (f"{SAY}; exit 1", []),
+        "highest": ("echo division by zero; exit 125", []),
+        "accepted": (SAY, ["wrong-exit"]),
+        "not-started": (f"{SAY}; exit 127", ["wrong-exit"]),
+        "crash": (f"{SAY}; kill -SEGV $$", ["crashed"]),
+        "traceback": (f"{SAY}; echo 'Traceback (most recent call last):'; exit 1", ["crashed"]),
+        "other": ("echo Division by zero; exit 1", ["missing-code"]),
+        "own-status": (f"{SAY}; exit 1", ["wrong-exit"]),
+    }
+    for name, (script, _) in cases.items():
+        toml = "exit = 2" if name == "own-status" else None
+        project.entry(name, script, toml=toml, files={"refuses.txt": '"division by zero"\n'})
+    ran = project.run()
+    assert {name: ran.codes(name) for name in cases} == {n: c for n, (_, c) in cases.items()}
+    assert "--accept" not in project.run("--bless").stdout
+
+
+def test_the_ways_to_write_a_message(project):
+    cases = {
+        b'\xef\xbb\xbf  "no "x", #1"  \r\n': [],
+        b'# Why.\n"no " # A remark.\n"#1"': [],
+        b'"no "x", #2"\n': ["missing-code"],
+        b'"no"\n"yes"\n': ["missing-code"],
+        b'" "\n': ["bad-entry"],
+        b"no x\n": ["bad-entry"],
+        b'"no", "x"\n': ["missing-code"],
+        "\u201cno x\u201d\n".encode(): ["bad-entry"],
+    }
+    for number, text in enumerate(cases):
+        project.entry(f"e{number}", """echo 'no "x", #1'; exit 2""", files={"refuses.txt": text})
+    ran = project.run()
+    assert [ran.codes(f"e{number}") for number in range(len(cases))] == list(cases.values())
+
+
+def test_with_a_pattern_a_message_stands_in_a_diagnostic_that_refuses(project):
+    project.config(SH + REFUSAL)
+    cases = {
+        "both": ("error[E1]: too big", 'E1\n"too big"', []),
+        "alone": ("error[E1]: too big", '"too big"', []),
+        "quoted": ("error[E1]: no\n 1 | too big", '"too big"', ["missing-code"]),
+        "noted": ("error[E1]: no\nnote[E2]: too big", 'E1\n"too big"', ["missing-code"]),
+        "code": ("error[E2]: too big", 'E1\n"too big"', ["extra-code", "missing-code"]),
+    }
+    for name, (printed, listed, _) in cases.items():
+        project.entry(name, f"echo '{printed}'; exit 1", files={"refuses.txt": listed})
+    ran = project.run()
+    assert {name: ran.codes(name) for name in cases} == {n: c[2] for n, c in cases.items()}
+    bless(project, "code")
+    assert project.read("corpus/code/refuses.txt") == b'E2\n"too big"'
+
+
+@pytest.mark.parametrize(("config", "words"), [(MAIN_STEP, "E1"), (REFUSAL, "division by zero")])
+def test_new_refuses_words_that_cannot_be_codes(project, config, words):
+    project.config(SH + config)
+    ran = project.conform("new", "a", "--refuses", words, report=False)
+    assert ran.exit == 2 and "quote a message" in ran.output
+    assert not (project.root / "corpus/a").exists()
+
+
+def test_a_first_bless_offers_only_the_subjects_own_refusal(project):
+    project.config(SH + 'misuse = ["^usage"]\n' + MAIN_STEP)
+    for name, script in {
+        "refused": f"{SAY}; exit 65",
+        "silent": "exit 1",
+        "not-found": f"{SAY}; exit 127",
+        "crash": f"{SAY}; kill -ABRT $$",
+        "misused": "echo usage: sh; exit 2",
+    }.items():
+        project.entry(name, script)
+    project.entry("answered", "echo a; exit 1", "a\n")
+    project.entry("helper", "echo a", toml=MAIN_STEP + '[[step]]\nname = "diff"\nrun = "false"')
+    assert bless(project, allow=("--allow", "new,empty")).codes().count("needs-allow") == 1
+    bless(project)
+    statuses = {path.parts[-3]: path.read_text() for path in project.root.rglob("*.exit")}
+    assert statuses == {"refused": "65\n", "silent": "1\n"}
+    project.entry("refused", SAY)
+    assert bless(project, "refused").exit == 0
+    assert project.read("corpus/refused/golden/main.exit") == b"0\n"
+
+
+@pytest.mark.parametrize("printed", ["fatal: too big", "nothing that the pattern reads"])
+def test_a_status_that_no_annotation_implies_is_offered(project, printed):
+    pattern = r"'^(?:(?P<path>\S+):(?P<line>\d+): )?fatal: (?P<message>.*)'"
+    project.config(f"{SH}{MAIN_STEP}[refusal]\npattern = {pattern}\n[[annotation]]\ncomment = '#'")
+    project.entry("a", f"echo {printed} >&2; exit 1")
+    assert bless(project).exit == project.run().exit == 0
+    assert project.read("corpus/a/golden/main.exit") == b"1\n"
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_an_archive_holds_output_with_no_final_newline(project, end):
+    text = f"{README}-- main.sh (no-eol) --\nprintf a; tail -c1 main.sh\n"
+    project.write("corpus/a.txtar", text.replace("\n", end).encode())
+    assert bless(project).exit == 0
+    archive = project.read("corpus/a.txtar").decode().replace(end, "\n")
+    assert archive.startswith(text) and "-- golden/main.stdout (no-eol) --\nah\n" in archive
+    project.write("corpus/a.txtar", archive.replace("main.sh\n", "main.sh; echo\n").encode())
+    assert project.run().codes() == ["golden-mismatch"]
+    assert bless(project).exit == 0
+    assert b"-- golden/main.stdout --\nao\n" in project.read("corpus/a.txtar")
+    project.conform("unpack", "a", report=False)
+    assert project.read("corpus/a/main.sh").endswith(b"echo")

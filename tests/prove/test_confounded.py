@@ -1,0 +1,86 @@
+"""A difference that comes from something other than the fix, or the item, proves nothing."""
+
+import pytest
+
+from prove import calc
+
+SCRIPTS = {
+    "a folder": "shell = 'cp -r {source}/data . && $CONFORM_SUBJECT double $(cat data/number)'",
+    "a binary file": "shell = '$CONFORM_SUBJECT double $(head -c1 {source}/data/binary)'",
+    "a script's neighbour": "run = 'sh {source}/data/run.sh'",
+}
+
+
+def write_data(project, number):
+    project.write("data/number", f"{number}\n")
+    project.write("data/binary", f"{number}\0")
+    project.write("data/run.sh", '$CONFORM_SUBJECT double $(cat "${0%/*}/number")\n')
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_changed_data_gives_no_witness_but_unchanged_data_allows_one(project, name):
+    write_data(project, 4)
+    calc.history(project, config=calc.VERSION)
+    project.entry("double", toml=f"[[step]]\nname = 'main'\n{SCRIPTS[name]}")
+    assert project.conform("witness", "double").exit == 0
+    write_data(project, 5)
+    project.entry("double", stdout="10\n")
+    assert project.conform("witness", "double").codes() == ["no-evidence"]
+
+
+def test_a_control_of_another_configuration_does_not_vouch(project):
+    configs = "[[config]]\nname = 'old'\n[[config]]\nname = 'new'\nenv.NEW = '1'\n"
+    calc.history(project, calc.TOOL.replace("case", '[ -z "$NEW" ] || exit 2\ncase'), configs)
+    for name in "abc":
+        calc.control(project, name)
+    assert project.conform("witness", "double").codes() == ["no-evidence"]
+
+
+def test_a_control_of_another_subject_does_not_vouch(project):
+    project.write("second", "#!/bin/sh\nexit 1\n")
+    calc.history(project, calc.TOOL, "[subjects.second]\ncommand = '{source}/second'\n")
+    project.write("second", calc.TOOL)
+    calc.guard(project, "tried", "subject = 'second'\n")
+    calc.entry(project, "other", "negate 4", -4, "subject = 'second'\n")
+    assert project.conform("witness", "tried").codes() == ["no-evidence"]
+
+
+@pytest.mark.parametrize(
+    ("flag", "codes"), [("--loud", []), ("--dead", ["bad-probe", "uncovered-item"])]
+)
+def test_a_probe_must_fail_without_its_flag(project, flag, codes):
+    inventory = f"[[inventory]]\nname = 'flags'\nrun = 'echo {flag}'\npattern = '--\\w+'\n"
+    project.config(project.read("conform.toml").decode() + inventory)
+    variant = f"""
+        [[variant]]
+        name = "v"
+        extra_args = "--loud --dead"
+        outcome = "different"
+        covers = "flags:{flag}"
+    """
+    script = 'case "$*" in *--loud*) echo HI;; *) echo hi;; esac'
+    project.entry("a", script, "hi\n", toml=variant, files={"golden/@v/main.stdout": "HI\n"})
+    assert project.conform("inventory").codes() == codes
+
+
+@pytest.mark.parametrize("named", ["command = 'python3 {source}/out'", "origin"])
+def test_an_ignored_folder_that_is_started_needs_a_build(project, named):
+    origin = "command = 'python3 -m t'\nenv.PYTHONPATH = '{source}/out'\norigin = 'echo {source}/out/t.py'"
+    project.config(f"format = 2\n[subject]\n{origin if named == 'origin' else named}")
+    for name in ("out/__main__.py", "out/t.py"):
+        project.write(name, "print(8)")
+    project.write(".gitignore", "out\n")
+    calc.guard(project)
+    project.commit()
+    assert project.run().codes() == ["not-built"]
+
+
+def test_a_program_that_a_submodule_ignores_needs_a_build(project):
+    project.write("inner/.gitignore", "tool\n")
+    project.write("inner/tool", calc.TOOL)
+    for words in (("init", "-q"), ("add", "."), ("commit", "-qm", "Start")):
+        project.git(*words, cwd=project.root / "inner")
+    calc.configure(project, command='"{source}/inner/tool"')
+    calc.guard(project)
+    project.commit()
+    assert project.run().codes() == ["not-built"]
