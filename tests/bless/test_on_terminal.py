@@ -28,8 +28,7 @@ def test_one_question_for_a_shared_change_then_labels_then_a_reason(reworded):
         ("+a: ", "d"),
         ("+c: ", "y"),
         ("Allow `pinned`?", "y"),
-        ("+hello", "y"),
-        ("Allow `new`?", "y"),
+        ("Accept? (new) ", "y"),
         ("Reason", "TODO"),
         ("Reason", "clearer wording"),
     )
@@ -38,8 +37,8 @@ def test_one_question_for_a_shared_change_then_labels_then_a_reason(reworded):
     assert reworded.run().exit == 0
 
 
-def test_a_label_needs_its_own_yes(reworded):
-    turns = [("Accept?", "y"), ("Allow `pinned`?", ""), ("Accept?", "y"), ("Allow `new`?", "y")]
+def test_a_pinned_golden_needs_its_own_yes(reworded):
+    turns = [("Accept?", "y"), ("Allow `pinned`?", ""), ("Accept? (new)", "y")]
     assert exit_of(review(reworded, *turns, ("Reason", "a first answer"))) == 1
     assert reworded.run().statuses == {
         "a": "failed",

@@ -59,7 +59,7 @@ def test_pack_then_unpack_is_the_identity(project):
 
 
 def test_pack_names_each_file_that_it_cannot_hold_and_changes_nothing(project):
-    files = {"bin": b"\0\n", "latin": b"\xe9\n", "run": "#!x\n", "open": "x", "mark": "-- a --\n"}
+    files = {"bin": b"\0\n", "latin": b"\xe9\n", "run": "#!x\n", "mark": "-- a --\n"}
     folder = project.entry("a", "echo hi\n", "hi\n", files=files)
     (folder / "link").symlink_to("run")
     (folder / "hollow").mkdir()
@@ -69,7 +69,7 @@ def test_pack_names_each_file_that_it_cannot_hold_and_changes_nothing(project):
     assert all(f"corpus/a/{name}: " in ran.stdout for name in (*files, "link", "hollow"))
 
 
-@pytest.mark.parametrize("script", ["printf open", "echo '-- a --'", "printf '\\0\\n'"])
+@pytest.mark.parametrize("script", ["echo '-- a --'", "printf '\\0\\n'"])
 def test_bless_refuses_what_an_archive_cannot_hold(project, script):
     path = project.write("corpus/a.txtar", README + BODY.replace("echo hi", script))
     before, ran = path.read_bytes(), project.run("--bless")

@@ -19,6 +19,7 @@ def test_a_message_needs_its_text_and_a_status_that_refuses(project):
         "crash": (f"{SAY}; kill -SEGV $$", ["crashed"]),
         "traceback": (f"{SAY}; echo 'Traceback (most recent call last):'; exit 1", ["crashed"]),
         "other": ("echo Division by zero; exit 1", ["missing-code"]),
+        "echoed": ("cat $0; exit 1  # division by zero", ["missing-code"]),
         "own-status": (f"{SAY}; exit 1", ["wrong-exit"]),
     }
     for name, (script, _) in cases.items():
@@ -33,6 +34,7 @@ def test_the_ways_to_write_a_message(project):
     cases = {
         b'\xef\xbb\xbf  "no "x", #1"  \r\n': [],
         b'# Why.\n"no " # A remark.\n"#1"': [],
+        b'"no"  # It was "yes"\n': [],
         b'"no "x", #2"\n': ["missing-code"],
         b'"no"\n"yes"\n': ["missing-code"],
         b'" "\n': ["bad-entry"],
@@ -52,6 +54,7 @@ def test_with_a_pattern_a_message_stands_in_a_diagnostic_that_refuses(project):
         "both": ("error[E1]: too big", 'E1\n"too big"', []),
         "alone": ("error[E1]: too big", '"too big"', []),
         "quoted": ("error[E1]: no\n 1 | too big", '"too big"', ["missing-code"]),
+        "in-the-code": ("error[E1]: no", '"E1"', ["missing-code"]),
         "noted": ("error[E1]: no\nnote[E2]: too big", 'E1\n"too big"', ["missing-code"]),
         "code": ("error[E2]: too big", 'E1\n"too big"', ["extra-code", "missing-code"]),
     }
@@ -63,7 +66,9 @@ def test_with_a_pattern_a_message_stands_in_a_diagnostic_that_refuses(project):
     assert project.read("corpus/code/refuses.txt") == b'E2\n"too big"'
 
 
-@pytest.mark.parametrize(("config", "words"), [(MAIN_STEP, "E1"), (REFUSAL, "division by zero")])
+@pytest.mark.parametrize(
+    ("config", "words"), [(MAIN_STEP, "too big"), (REFUSAL, "division by zero")]
+)
 def test_new_refuses_words_that_cannot_be_codes(project, config, words):
     project.config(SH + config)
     ran = project.conform("new", "a", "--refuses", words, report=False)

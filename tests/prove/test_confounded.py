@@ -84,3 +84,40 @@ def test_a_program_that_a_submodule_ignores_needs_a_build(project):
     calc.guard(project)
     project.commit()
     assert project.run().codes() == ["not-built"]
+
+
+NO_VERSION = """#!/bin/sh
+[ -f "$1" ] || { echo "$0: cannot open $1" >&2; exit 1; }
+sed s/a/A/ "$1"
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "codes"),
+    [
+        (NO_VERSION.replace("s/a/A/", "s/a/B/"), []),
+        (NO_VERSION.replace("sed s/a/A/", "false"), ["no-evidence"]),
+        (NO_VERSION.replace("sed s/a/A/", "echo"), ["no-evidence"]),
+        (NO_VERSION.replace("-f", "-d"), ["no-evidence"]),
+        ("#!/bin/sh\n", ["no-evidence"]),
+    ],
+)
+def test_with_no_version_a_base_must_act_alike_on_an_empty_input(project, old, codes):
+    project.write("tool", old)
+    calc.configure(project, "[[step]]\nname = 'main'\nargs = '{file}'")
+    project.commit()
+    project.write("tool", NO_VERSION)
+    project.entry("a", "a\n", "A\n")
+    assert project.conform("witness", "a").codes() == codes
+
+
+def test_a_commit_that_only_moves_a_line_of_the_subject_is_no_fix(project):
+    failing = calc.TOOL.replace("echo $(($2 * 2))", "echo tool.c:5: unhandled; exit 1")
+    project.write("tool", failing)
+    calc.configure(project, calc.VERSION)
+    project.commit()
+    project.write("tool", failing.replace(":5:", ":6:"))
+    moved = project.commit("Fix something else")
+    project.write("tool", calc.TOOL)
+    calc.guard(project)
+    assert project.conform("witness", "double", "--fix", moved).codes() == ["not-a-witness"]

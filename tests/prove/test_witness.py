@@ -148,7 +148,7 @@ def test_a_command_as_the_base_needs_no_git(project, command, status):
     assert project.conform("witness", "double", "--base-command", command).exit == status
 
 
-@pytest.mark.parametrize("words", ["double", "double --base a --base-command b", "no --base HEAD"])
+@pytest.mark.parametrize("words", ["double --base a --base-command b", "no --base HEAD"])
 def test_bad_usage(project, words):
     calc.history(project)
     assert project.conform("witness", *words.split()).exit == 2

@@ -24,6 +24,10 @@ PROGRAMS = {
         "bin/lox",
     ),
     "a goal that links by itself": ({"Makefile": "all:\r\n\tcc -o calc a.c\r\n"}, "calc"),
+    "a first goal that only helps": (
+        {"Makefile": "help:\n\t@echo make build\nbuild:\n\t$(CC) -o bin/calc a.c\n"},
+        "bin/calc",
+    ),
     "make's own rule": ({"Makefile": "\ufeffcalc: a.o b.o\nclean:\n\trm calc\n"}, "calc"),
     "an inner makefile": (
         {"Makefile": "all:\n\t$(MAKE) -C src\n", "src/Makefile": "lua: a.o\n"},
@@ -135,6 +139,7 @@ def test_a_program_that_cannot_be_meant_is_refused(project, options):
         ({"lint": "tsc --noEmit", "make": "tsc", "prepare": "husky"}, ["make"]),
         ({"a": "tsc", "b": "rollup -c", "all": "npm run a && npm run b"}, ["all"]),
         ({"demo": "vite build", "try": "node dist/cli.js", "emit": "cp a dist"}, ["emit"]),
+        ({"build:release": "node build.js", "release": "tsc && np"}, ["build:release"]),
         ({"prepare": "sh it.sh", "format": "prettier"}, ["prepare"]),
     ],
 )

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from blessing import bless
-from support import TOP
+from support import SH, TOP
 
 C = """#include <stdio.h>
 #include <string.h>
@@ -184,3 +184,55 @@ def test_paths_in_a_message_start_where_the_user_stands(project):
         output = project.conform(*words, report=False).output
         assert ": 'conformance/corpus/two words/README.md' is missing" in output
         assert "``corpus/x`` is no code" in output
+
+
+@pytest.mark.needs("cmake")
+def test_a_changed_default_of_the_build_is_tested_at_once(project):
+    fixed(project, "cmake")
+    lines = PROJECTS["cmake"]["src/CMakeLists.txt"] + 'set(AT 0 CACHE STRING "")\n'
+    lines += "target_compile_definitions(calc PRIVATE LIMIT=${AT})\n"
+    project.write("src/CMakeLists.txt", lines)
+    project.write("src/main.c", C)
+    add_zero(project)
+    project.write("src/CMakeLists.txt", lines.replace("AT 0", "AT 1"))
+    assert "wrong-exit" in project.run().codes()
+
+
+def test_a_script_runs_as_its_installed_form_does(project):
+    (project.root / "conform.toml").unlink()
+    project.write("pyproject.toml", '[project.scripts]\ncalc = "calc.main:main"\n')
+    project.write("calc/__init__.py", "from .main import main\n")
+    project.write("calc/__main__.py", "from .main import main\nmain()\n")
+    project.write("calc/main.py", PYTHON.replace("LIMIT", "0"))
+    project.write("bug.calc", "0\n")
+    project.write(".gitignore", "*.so\n")
+    project.commit()
+    add_zero(project)
+    assert b"main.exit --\n2\n" in project.read("conformance/corpus/zero.txtar")
+    project.write("calc/fast.so", "")
+    assert project.run().codes() == ["not-built"]
+
+
+@pytest.mark.parametrize(
+    ("step", "printed"),
+    [
+        ("args = '-c \"echo $0 $1\" --in={file} {file}:{line}'", "--in=d/a b {file}:{line}"),
+        ("args = '-c \"echo $0\" {file}'\ncwd = 'd'", "a b"),
+        ("""shell = '$CONFORM_SUBJECT -c "cat" <{file}; cat "{file}"|cat'""", "x\nx"),
+    ],
+)
+def test_the_input_file_wherever_a_step_names_it(project, step, printed):
+    toml = f"[[step]]\nname = 'main'\n{step}"
+    project.entry("a", stdout=f"{printed}\n", toml=toml, files={"d/a b": "x\n"})
+    assert project.run().exit == 0
+    project.write("corpus/a/lint.cfg", "")
+    assert project.run().codes() == ["bad-entry"]
+
+
+def test_flags_alone_are_followed_by_the_file(project):
+    project.config(SH + "[[step]]\nname = 'main'\nargs = '{file}'")
+    project.write("bug.sh", "echo $-\n")
+    about = ("--guards", "#1", "--method", "by hand", "--args=-u")
+    project.conform("new", "a", "--from", "bug.sh", *about, report=False)
+    assert bless(project).exit == 0
+    assert "u" in project.read("corpus/a.txtar").decode().split("main.stdout --\n")[1].split()[0]

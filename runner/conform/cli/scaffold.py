@@ -31,7 +31,7 @@ from conform.writer.writer import writing
 @in_session
 def init_command(session: Session, preset: str | None, program: str | None) -> None:
     """Start a corpus in conformance/. Nothing is overwritten."""
-    scaffold = init.init(Path(session.start or "."), preset, program, session.console.note)
+    scaffold = init.init(Path(session.start or "."), preset, session.console.note, program)
     for path, written in scaffold.paths.items():
         session.console.say(f"{'wrote' if written else 'kept'} {slashed(path)}")
         if path.name == ".gitattributes" and not written:

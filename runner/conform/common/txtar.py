@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from conform.common.text import decode, encode, with_text
 
-_MARKER = re.compile(rb"^-- ([^\S\n]*\S[^\n]*) --(\r?)$\n?", re.MULTILINE)
+_MARKER = re.compile(rb"^-- ([^\S\n]*+\S[^\n]*) --(\r?)$\n?", re.MULTILINE)
 _NO_EOL = " (no-eol)"
 """After a name in a marker, this says that the member's last newline is not the file's."""
 COMMENT = ""

@@ -98,7 +98,8 @@ def unread_in_files(variant: Variant, entry: Entry, forms: Forms, path: str) -> 
     if not (variant.files and entry.rules):
         return
     package = Tree.of({name: Blob(text.encode()) for name, text in variant.files.items()})
-    changed = with_checks(replace(entry, package=package, checks=()), forms)
+    case = entry.case and replace(entry.case, own_files=tuple(package.files), dialect=None)
+    changed = with_checks(replace(entry, package=package, case=case, checks=()), forms)
     known = {(statement.file, statement.text) for statement in statements_of(entry)}
     for added in statements_of(changed):
         if added.role == "answer" and (added.file, added.text) not in known:

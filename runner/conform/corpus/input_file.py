@@ -1,6 +1,8 @@
 """`{file}` in a folder or an archive, which lets one default step serve every entry."""
 
+import posixpath
 import re
+import shlex
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -17,15 +19,19 @@ from conform.model.step import Step
 from conform.model.tree import Tree
 
 FILE = "{file}"
-"""Only a whole argument counts, since a linter's own format may have these braces too."""
+_IN_A_WORD = re.compile(r"(-[\w-]+=)?\{file\}")
+"""It must be a whole argument or value, since a linter's own format may have these braces too."""
+_IN_A_LINE = re.compile(r"""(?<![^\s<=(])(["']?)\{file\}\1(?![^\s|;&)>])""")
+_MAIN = re.compile(r"main\.(?!h$|hh$|hpp$)\w+")
+_SETTINGS = (".toml", ".cfg", ".ini", ".json", ".yaml", ".yml", ".lock", ".mod", ".h")
 
 
 def candidates(package: Tree) -> list[str]:
-    """The files that could be the input: main.EXT, or else those at the top, or else all."""
+    """The files that could be the input: main.EXT, or else all, with the likeliest first."""
     names = [*package.files, *(n for n in package.links if resolve(package, n) in package.files)]
-    names = sorted(name for name in names if name[0] != "." and not is_readme(name))
-    top = [name for name in names if "/" not in name]
-    return [name for name in top if re.fullmatch(r"main\.\w+", name)] or top or names
+    names = [name for name in names if name[0] != "." and not is_readme(name)]
+    names.sort(key=lambda name: (name.endswith(_SETTINGS), "/" in name, name))
+    return list(filter(_MAIN.fullmatch, names)) or names
 
 
 def as_argument(name: str) -> str:
@@ -33,7 +39,8 @@ def as_argument(name: str) -> str:
 
 
 def takes_file(step: Step) -> bool:
-    return FILE in (*(step.args or ()), *(step.run or ()), step.stdin)
+    words = (*(step.args or ()), *(step.run or ()), step.stdin or "")
+    return any(map(_IN_A_WORD.fullmatch, words)) or bool(_IN_A_LINE.search(step.shell or ""))
 
 
 def _input_of(entry: Entry) -> str:
@@ -49,15 +56,24 @@ def _input_of(entry: Entry) -> str:
     raise fault("bad-entry", message, entry.path, help=advice)
 
 
-def _filled(words: Iterable[str] | None, entry: Entry) -> Any:
-    return words and Words(as_argument(_input_of(entry)) if w == FILE else w for w in words)
+def _argument(entry: Entry, cwd: str | None) -> str:
+    return as_argument(posixpath.relpath(f"/{_input_of(entry)}", f"/{cwd or ''}"))
+
+
+def _filled(words: Iterable[str] | None, entry: Entry, cwd: str | None = None) -> Any:
+    def filled(word: str) -> str:
+        return word.replace(FILE, _argument(entry, cwd)) if _IN_A_WORD.fullmatch(word) else word
+
+    return words and Words(map(filled, words))
 
 
 def steps_with_file(steps: Sequence[Step], entry: Entry) -> tuple[Step, ...]:
     def filled(step: Step) -> Step:
         stdin = InnerPath(_input_of(entry)) if step.stdin == FILE else step.stdin
-        args, run = _filled(step.args, entry), _filled(step.run, entry)
-        return replace(step, args=args, run=run, stdin=stdin)
+        args, run = (_filled(words, entry, step.cwd) for words in (step.args, step.run))
+        quoted = shlex.quote(_argument(entry, step.cwd))
+        shell = step.shell and _IN_A_LINE.sub(lambda _: quoted, step.shell)
+        return replace(step, args=args, run=run, stdin=stdin, shell=shell)
 
     return tuple(filled(step) if takes_file(step) else step for step in steps)
 

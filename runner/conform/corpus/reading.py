@@ -22,6 +22,10 @@ MOST_NESTING = 64
 T = TypeVar("T", bound=Table)
 Raw = dict[str, Any]
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+_KEY = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
+_DOTTED = rf"(?:{_KEY}[ \t]*+\.[ \t]*+){{{4 * MOST_NESTING},}}+{_KEY}"
+_DEEP_KEY = re.compile(rf"(?:^[ \t\[]*+|[{{,][ \t]*+){_DOTTED}[ \t]*+[=\]]", re.MULTILINE)
+"""tomllib would take memory that grows with the square of such a key's depth."""
 
 
 def read_text(root: str, path: str, code: str) -> str:
@@ -75,6 +79,8 @@ def parse_mended(
     Each is read as the key that was probably meant, so the file's other faults show in this pass.
     """
     try:
+        if _DEEP_KEY.search(text):
+            raise RecursionError
         raw = tomllib.loads(text)
         _check_sizes(raw, MOST_NESTING)
     except (ValueError, RecursionError) as error:

@@ -14,7 +14,9 @@ from conform.system.paths import normpath
 MESSAGE_ADVICE = 'if the subject has no codes, write its message in double quotes: "no such name"'
 _FURTHER = ("...", "\u2026")
 _TOKEN = re.compile(r'#[^\r\n]*|(?:"[^"\r\n]*"|[^\s,#])+')
-_QUOTED_LINE = re.compile(r'[^\S\n]*"(?:(?P<whole>.*)"\s*|(?P<remarked>[^"]*)"\s*#.*)')
+_QUOTED_LINE = re.compile(
+    r'[^\S\n]*"(?:(?P<remarked>[^"]*)"(?:\s+#\s.*|\s*#[^"]*)|(?P<whole>.*)"\s*)'
+)
 _QUOTED_CODE = re.compile(r'"[^\s",#][^\s",#@]*@[^"]+"')
 _NO_CODE = re.compile(r"[\s,#;\"'`\u2018\u2019\u201c\u201d]|\.\.\.")
 _PLACE = re.compile(r"(?P<path>.+?)(?::(?P<line>[0-9]{1,9}))?")

@@ -23,6 +23,7 @@ from conform.model.goldens import Origin
 from conform.model.layout import CLASSES, CONFIG, GROUP_FILE, STATE, corpus_path
 from conform.model.results import Result
 from conform.model.subject import Subject, Subjects
+from conform.subject import build_folder
 from conform.subject.dependencies import dependencies
 from conform.subject.files import named_paths
 from conform.subject.toolchain import is_python, packages_of
@@ -84,6 +85,7 @@ class ResultCache:
         self._manifests.append(source.manifest)
         words = (*subject.spec.command, *subject.spec.env.values())
         paths = {subject.program, *named_paths(words, subject.placeholders)}
+        paths.update(build_folder.libraries(subject.spec, subject.source))
         return digest(
             # A pass of an old build, under --no-build, says nothing about today's source.
             (identity.command, identity.version, identity.built, subject.toolchain),

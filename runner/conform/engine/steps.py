@@ -3,19 +3,30 @@
 from collections import deque
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from conform.execute.launchers import Doubts
 from conform.execute.sandbox import Sandbox, SandboxSettings
+from conform.execute.signalling import may_signal
 from conform.judge.step import ends_entry, judge_aftermath, judge_step
 from conform.model.entry import Entry
 from conform.model.findings import Finding
-from conform.model.mismatches import CanaryCreated, Leak, Mismatch, Skipped, SlowPattern
+from conform.model.mismatches import (
+    CanaryCreated,
+    Leak,
+    Mismatch,
+    Skipped,
+    SlowPattern,
+    SubjectDied,
+)
 from conform.model.observation import TESTED, Observation
 from conform.model.plan import Plan
 from conform.model.results import ScratchCopy
 from conform.model.schema.files import SubjectSpec
 from conform.model.step import Step
 from conform.report.mismatches.step import leak_finding, step_findings
-from conform.system.signals import TooSlow, cpu_limit, uninterrupted
+from conform.system.programs import HAS_QUICK_LAUNCHER
+from conform.system.signals import TooSlow, cpu_limit, signal_name, uninterrupted
 from conform.system.workers import ask_for_time
 
 Tolerated = tuple[type[Mismatch], ...]
@@ -40,6 +51,7 @@ class Execution(Struct, frozen=True):
     kept: tuple[ScratchCopy, ...]
     late: tuple[StepResult, ...] = ()
     """What processes that outlived their steps did."""
+    doubts: Doubts = Doubts()
 
     @property
     def started(self) -> set[str]:
@@ -96,6 +108,32 @@ def judge_in_time(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec
 
 
 def run_steps(plan: Plan, settings: SandboxSettings, tolerated: Tolerated = ()) -> Execution:
+    """Scripts start the subject through the quick launcher, unless that leaves a doubt."""
+    if not HAS_QUICK_LAUNCHER or settings.keep or settings.attachment or may_signal(plan.entry):
+        return _run_once(plan, settings, tolerated, is_quick=False)
+    quick = _run_once(plan, settings, tolerated, is_quick=True)
+    if quick.doubts == Doubts():
+        return quick
+    return _settled(quick, _run_once(plan, settings, tolerated, is_quick=False))
+
+
+def _settled(quick: Execution, exact: Execution) -> Execution:
+    """The exact run counts if it shows what the quick one doubted. A rare fault is not let off."""
+    if exact.findings():
+        return exact
+    # A broken pipe comes and goes with timing, and is no crash.
+    unseen = quick.doubts.signals - exact.doubts.signals
+    if deaths := [death for death in unseen if signal_name(death.signal) != "SIGPIPE"]:
+        crash = StepResult(Step(), Observation("exited"), (SubjectDied(deaths[0]),), failed=True)
+        return replace(exact, late=(crash,))
+    if quick.doubts.was_cut_off and not exact.doubts.was_cut_off and quick.findings():
+        return quick
+    return exact
+
+
+def _run_once(
+    plan: Plan, settings: SandboxSettings, tolerated: Tolerated, *, is_quick: bool
+) -> Execution:
     def judged(step: Step, seen: Observation) -> StepResult:
         found = judge_in_time(plan.entry, step, seen, plan.spec_of(step, seen.started))
         mismatches = (*found, *([CanaryCreated(seen.canary)] if seen.canary else []))
@@ -104,7 +142,7 @@ def run_steps(plan: Plan, settings: SandboxSettings, tolerated: Tolerated = ()) 
 
     results: list[StepResult] = []
     ahead, has_ended = deque(plan.entry.steps), False
-    with Sandbox(settings.with_fixtures(plan, settings), settings) as sandbox:
+    with Sandbox(settings.with_fixtures(plan, settings), settings, is_quick=is_quick) as sandbox:
         try:
             while ahead:
                 step = ahead[0]
@@ -121,7 +159,7 @@ def run_steps(plan: Plan, settings: SandboxSettings, tolerated: Tolerated = ()) 
         passed = not any(each.failed for each in results)
         leaks = tuple(sandbox.leaks()) if passed else ()
         late = _aftermath(plan, sandbox) if passed else ()
-    return Execution(plan, tuple(results), leaks, sandbox.kept, late)
+    return Execution(plan, tuple(results), leaks, sandbox.kept, late, sandbox.doubts())
 
 
 def _run_next(sandbox: Sandbox, ahead: deque[Step], *, has_ended: bool) -> Observation | None:

@@ -1,5 +1,6 @@
 """The symptoms of a run. Witnesses, `bisect` and `reduce` compare runs by these."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -15,19 +16,21 @@ from conform.model.observation import Death, Observation
 from conform.model.symptoms import Symptom
 from conform.system.signals import signal_name
 
+_PLACE = re.compile(r"(?<![\w.-])([\w.-]+\.\w+)(?::\d+(?::\d+)?|\(\d+\))")
+
 
 def symptoms_of(execution: Execution) -> frozenset[Symptom]:
     return frozenset(
-        Symptom(code, str(result.step.name), what)
+        Symptom(code, str(result.step.name), *what)
         for result in (*execution.steps, *execution.late)
         for mismatch in result.mismatches
-        for code, what in _described(mismatch, result, execution)
+        for code, *what in _described(mismatch, result, execution)
     ) | {Symptom(f"leaked-{leak.kind}", "") for leak in execution.leaks}
 
 
 def _described(
     mismatch: m.Mismatch, result: StepResult, execution: Execution
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[tuple[str, ...]]:
     entry = execution.plan.entry
     match mismatch:
         case m.Signalled(number) | m.SubjectDied(Death(number)):
@@ -43,7 +46,14 @@ def _described(
             files = mismatch.files if isinstance(mismatch, m.TreeDiffers) else [mismatch]
             whole = [each.actual for each in files if isinstance(each, m.OutputDiffers)]
             for finding in execution.findings_of(replace(result, mismatches=(mismatch,))):
-                yield finding.code, digest(finding.message, finding.detail, whole)[:12]
+                said = repr((finding.message, finding.detail, whole))
+                yield finding.code, digest(said)[:12], digest(_unplaced(said, entry))[:12]
+
+
+def _unplaced(text: str, entry: Entry) -> str:
+    """Without the line numbers of files that are not the entry's."""
+    own = tuple(name.rpartition("/")[2] for name in entry.package.files)
+    return _PLACE.sub(lambda place: place[0] if place[1].endswith(own) else place[1], text)
 
 
 def _crash(headline: str, seen: Observation, entry: Entry) -> str:

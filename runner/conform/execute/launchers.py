@@ -11,6 +11,8 @@ from conform.model.plan import Plan
 from conform.model.subject import Subject
 from conform.system.programs import LOST_IN_A_SHELL, program_name, write_launcher
 
+_SIGNALS = range(1, 65)
+
 
 class LauncherEvents(NamedTuple):
     """What the launchers have seen since they were last asked."""
@@ -20,11 +22,20 @@ class LauncherEvents(NamedTuple):
     stopped_with: tuple[int, ...]
 
 
+class Doubts(NamedTuple):
+    """What a quick launcher cannot vouch for. It is a shell, which knows only statuses."""
+
+    signals: frozenset[Death] = frozenset()
+    """Each status that may stand for a signal, as the death that it would be."""
+    was_cut_off: bool = False
+    """Whether a launcher did not see its subject to the end, as when it is sent a signal."""
+
+
 class Launchers:
     """A program for $CONFORM_SUBJECT and for each of the subjects' `names`, made on first use."""
 
-    def __init__(self, plan: Plan, scratch: Scratch) -> None:
-        self._plan, self._scratch = plan, scratch
+    def __init__(self, plan: Plan, scratch: Scratch, *, is_quick: bool) -> None:
+        self._plan, self._scratch, self._is_quick = plan, scratch, is_quick
         self._written: list[tuple[str, str]] = []
         """For each label in the log: the subject, and the name that the launcher has."""
         self._events_read: set[str] = set()
@@ -63,7 +74,8 @@ class Launchers:
         foreign = dict.fromkeys(tested.spec.env.keys() - {"PATH", "HOME", "TMPDIR"})
         lost = {n: text for n, text in subject.env(work).items() if n.startswith(LOST_IN_A_SHELL)}
         env = lost if key == TESTED else {**foreign, **subject.env(work)}
-        path = write_launcher(path, subject.argv(work), env, self._log, str(len(self._written)))
+        command, label = subject.argv(work), str(len(self._written))
+        path = write_launcher(path, command, env, self._log, label, is_quick=self._is_quick)
         self._written.append((key, name))
         self.aliases += ((os.fsencode(path), subject.alias),)
         return path
@@ -84,3 +96,12 @@ class Launchers:
                 statuses.append(int(number))
         self._events_read.update(events)
         return LauncherEvents(started, tuple(deaths), tuple(statuses))
+
+    def doubts(self) -> Doubts:
+        """Those among the events that have been read."""
+        signals, running = set[Death](), 0
+        for label, event, number, _ in (name.split("-") for name in self._events_read):
+            running += {"started": 1, "ended": -1}.get(event, 0)
+            if event == "ended" and int(number) - 128 in _SIGNALS:
+                signals.add(Death(int(number) - 128, self._written[int(label)][1]))
+        return Doubts(frozenset(signals), running > 0)

@@ -17,7 +17,7 @@ from conform.execute import effects
 from conform.execute.checked_files import CheckedFiles
 from conform.execute.debugging import Attachment, attach
 from conform.execute.invocation import Invoker
-from conform.execute.launchers import Launchers
+from conform.execute.launchers import Doubts, Launchers
 from conform.execute.origin import foreign_origin
 from conform.execute.ready import has_printed
 from conform.execute.scratch import INPUTS, Scratch, overwrite
@@ -86,8 +86,9 @@ class _Running(Struct):
 class Sandbox:
     """Runs steps and observes them. On exit it kills what still runs, and removes the copy."""
 
-    def __init__(self, plan: Plan, settings: SandboxSettings) -> None:
-        self._plan, self._settings = plan, settings
+    def __init__(self, plan: Plan, settings: SandboxSettings, *, is_quick: bool = False) -> None:
+        """If `is_quick`, scripts get the quick launcher, and the caller must look at `doubts`."""
+        self._plan, self._settings, self._is_quick = plan, settings, is_quick
         self._supervisor = Supervisor()
         self._background: list[_Running] = []
         self._foreground: Child | None = None
@@ -98,7 +99,7 @@ class Sandbox:
         self.scratch = Scratch(self._settings.run_folder, self._plan)
         try:
             self.scratch.fill()
-            self._launchers = Launchers(self._plan, self.scratch)
+            self._launchers = Launchers(self._plan, self.scratch, is_quick=self._is_quick)
             self._invoker = Invoker(self._plan, self.scratch, self._launchers, self._settings.env)
             self._references = effects.References(self._plan, self.scratch)
             self._references.look(by_subject=False)
@@ -191,6 +192,9 @@ class Sandbox:
             running = self._background.pop()
             ending = self._supervisor.stop(running.child, running.step.stop, running.step.grace)
             yield running.step, self._observe(running, ending)
+
+    def doubts(self) -> Doubts:
+        return self._launchers.doubts()
 
     def leaks(self) -> Iterator[Leak]:
         leaks = self._settings.spec.leaks

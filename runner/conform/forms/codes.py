@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from conform.common.text import clip, some, text_of_file, with_text
 from conform.corpus.refuses import parse_refuses, parse_token, tokens
-from conform.judge.refusal import check_codes, diagnostics, missing_messages, unpaired
+from conform.judge.messages import missing_messages
+from conform.judge.refusal import check_codes, diagnostics, unpaired
 from conform.model.checks import Alarm, Answers, Check, Declined, Moves, Recording, StepRun
 from conform.model.diagnostics import Diagnostic, Expected
 from conform.model.entry import Entry
@@ -51,7 +52,7 @@ class Codes(Check, frozen=True):
             return
         if not run.step.states_diagnostics and (wrong := check_codes(refuses, refusal, run.seen)):
             yield wrong
-        if refuses.messages and (missing := missing_messages(refuses, refusal, run.seen)):
+        if refuses.messages and (missing := missing_messages(refuses, run.entry, run.seen)):
             yield MissingMessages(refuses.path, missing)
 
     def spells_out(self, run: StepRun, alarm: Alarm) -> bool:

@@ -82,17 +82,3 @@ def check_codes(refuses: Refuses, refusal: Refusal, seen: Observation) -> WrongC
     if printed and not missing and (extra_allowed or not extra):
         return None
     return WrongCodes(refuses, tuple(printed), tuple(missing), tuple(extra), extra_allowed)
-
-
-def missing_messages(refuses: Refuses, refusal: Refusal, seen: Observation) -> tuple[str, ...]:
-    """Where the pattern says what a message is, a quoted source line does not count as one."""
-    if refusal.pattern and "message" in refusal.pattern.groupindex:
-        matches = (match for _, match in matches_of(refusal, seen))
-        printed = [match[0] for match in matches if refusal.refuses(level_of(match))]
-        return tuple(text for text in refuses.messages if not any(text in one for one in printed))
-
-    def is_printed(text: str) -> bool:
-        pattern = re.compile(re.escape(text))
-        return any(any(find_all(pattern, seen.stream(stream), seen)) for stream in STREAMS)
-
-    return tuple(text for text in refuses.messages if not is_printed(text))

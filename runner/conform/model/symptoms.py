@@ -16,6 +16,8 @@ class Symptom(Struct, frozen=True, order=True):
     step: str
     what: str = ""
     """What tells it from others of its code, such as a crash's innermost frames."""
+    unplaced: str = ""
+    """The same with no line number of the subject's own source."""
 
     def __str__(self) -> str:
         head = f"{self.code} in step {self.step}" if self.step else self.code
@@ -24,5 +26,5 @@ class Symptom(Struct, frozen=True, order=True):
     def in_any_revision(self) -> "Symptom":
         """Without the line numbers of the subject's own source, which each commit may move."""
         if self.code != "crashed":
-            return self
+            return replace(self, what=self.unplaced or self.what, unplaced="")
         return replace(self, what=re.sub(r"(?<=\w):\d+", "", self.what))

@@ -1,6 +1,7 @@
 """The rule for a fix: a witness and, where it has a class, a variant and a caught mutant."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal, Protocol
 
 from msgspec import Struct
@@ -60,6 +61,8 @@ def check_contract(
     progress.branch(changes)
     if not loaded:
         engine.add(Finding("empty-corpus", f"{CORPUS}/ holds no entry", CORPUS))
+    if commits and not (changes.fixes or fixes.waived or rule.fix or rule.paths):
+        engine.note('a fix is a commit whose subject starts with "Fix", or that closes an issue')
     if not changes.fixes:
         return changes, []
     with Prover(engine) as prover:
@@ -67,6 +70,7 @@ def check_contract(
         try:
             check.run()
             check.match(fixes.commits, is_sure=is_only_change(top, project.root, commits, fixes))
+            check.say_all_that_lacks()
         finally:
             prover.record(prover.results.values())
     if check.controls and check.controls.exist:
@@ -129,7 +133,7 @@ class _CandidateCheck:
         if here.status not in ("passed", "skipped"):
             why = "it is a known failure" if here.status == "gap" else "it does not pass here"
             return Candidate(name, "falls short", why)
-        if here.status == "skipped" and (lack := self._lack_of_class(here)):
+        if lack := self._lack_of_class(here):
             return Candidate(name, "falls short", lack)
         if here.status == "skipped":
             return Candidate(name, "no verdict", f"it is skipped here: {here.reason}")
@@ -163,23 +167,15 @@ class _CandidateCheck:
             # Go on, since having too few entries is a verdict whatever is wrong with the base.
             if error.code not in ("no-evidence", "bad-revision"):
                 raise
-            candidates = [self._without_a_base(prover.results[name]) for name in ids]
-            if any(each.verdict == "no verdict" for each in candidates):
-                self.findings += error.findings
-            return candidates
+            self.findings += error.findings
+            return [
+                Candidate(prover.entries[name].entry, "no verdict", "the base is no evidence")
+                for name in ids
+            ]
         return [self._candidate(each) for each in results]
-
-    def _without_a_base(self, here: Result) -> Candidate:
-        if lack := self._lack_of_class(here):
-            return Candidate(here.entry, "falls short", lack)
-        return Candidate(here.entry, "no verdict", "the base is no evidence")
 
     def _candidate(self, tried: WitnessResult) -> Candidate:
         name = tried.here.entry
-        if lack := self._lack_of_class(tried.here):
-            passes = tried.base and tried.base.status == "passed"
-            why = f"{lack}, and it passes on the base too" if passes else lack
-            return Candidate(name, "falls short", why)
         if any(each.code == "no-evidence" for each in tried.findings):
             named = (replace(each, message=f"{name}: {each.message}") for each in tried.findings)
             self.findings += named
@@ -227,6 +223,23 @@ class _CandidateCheck:
                 lack = "changes the result of no" if self._witnesses else "has no"
                 message = f"`{fix.line}` {lack} new or changed entry that proves a fix"
                 self.findings.append(Finding("unproven-fix", message, help=self._advice()))
+
+    def say_all_that_lacks(self) -> None:
+        """Where a fix is unproven, an entry that lacks a class is tried on the base as well."""
+        prover, base = self._prover, self._changes.base
+        if not any(finding.code == "unproven-fix" for finding in self.findings):
+            return
+        here = prover.here(prover.by_id(self._changes.changed)).values()
+        ids = [each.id for each in here if each.status == "passed" and self._lack_of_class(each)]
+        if not ids:
+            return
+        with suppress(Fault), prover.checkouts.at_commit(base, prover.tested_subjects(ids)) as old:
+            there = prover.run(ids, old, "running on the base").values()
+            idle = {each.entry for each in there} - {each.entry for each in there if each.findings}
+            for index, each in enumerate(self.candidates):
+                if each.id in idle:
+                    why = f"{each.why}, and it passes on the base too"
+                    self.candidates[index] = replace(each, why=why)
 
     def _advice(self) -> str:
         if self._prover.project.config.contract.require == "class":

@@ -14,6 +14,7 @@ from conform.model.results import Result
 from conform.model.subject import Subjects
 from conform.prove.inputs import other_inputs
 from conform.prove.prover import PLAIN_COPY, Prover
+from conform.prove.signs_of_life import acts_alike
 from conform.subject.build import usual_version
 from conform.system.programs import COULD_NOT_START
 
@@ -26,7 +27,8 @@ REPEATS = 2
 COMES_AND_GOES = "make the entry repeatable or, if the bug comes and goes, raise `--repeat`"
 _NO_CONTROL = "may be broken in general: add `version`, or another entry, as a control"
 _ADD_A_CONTROL = (
-    "add and bless any input that already worked, with `conform new ENTRY --from FILE`; or give "
+    "add and bless any input that already worked, with `conform new ENTRY --from FILE "
+    "--feature TEXT --method TEXT`; or give "
     "[subject] in conform.toml a `version`, which is any arguments that make it exit with 0"
 )
 _TOO_MANY_FAILURES = 3
@@ -41,19 +43,23 @@ class Controls(Struct, frozen=True):
     version: bool | None = None
     unvouched: tuple[str, ...] = ()
     """The tried entries in whose own configuration, or with whose own subjects, it fails all."""
+    empty_input: bool = False
+    """With no other control, whether it does as the subject does with an empty input."""
 
     @property
     def vouch(self) -> bool:
         """Whether they show that it works in general."""
-        if self.passed:
+        if self.passed or self.empty_input:
             return True
         return bool(self.version) and len(self.failed) < _TOO_MANY_FAILURES
 
     @property
     def exist(self) -> bool:
-        return bool(self.passed or self.failed) or self.version is not None
+        return bool(self.passed or self.failed or self.empty_input) or self.version is not None
 
     def __str__(self) -> str:
+        if self.empty_input:
+            return "does as the subject does with an empty input, and with `--version`"
         passed, failed = list(self.passed), list(self.failed)
         if self.version is not None:
             (passed if self.version else failed).insert(0, "its version")
@@ -101,10 +107,14 @@ def run_controls(
     failed = [name for name, passes in outcomes.items() if not passes]
     ours, theirs = prover.subjects.main, other.main
     versions = ours.identity.version, theirs.identity.version
+    pass_env = prover.project.config.sandbox.pass_env
     if not (ours.spec.version or outcomes):
-        pass_env = prover.project.config.sandbox.pass_env
         versions = usual_version(ours, pass_env), usual_version(theirs, pass_env)
     works = _version_works(*versions)
+    if works is None and not outcomes:
+        entries = (prover.entries[name] for name in failing)
+        if all(acts_alike(entry, ours, theirs, pass_env) for entry in entries):
+            return Controls(empty_input=True)
     return Controls(tuple(passed[:_BATCH]), tuple(failed), works, tuple(unvouched))
 
 

@@ -13,6 +13,7 @@ from conform.model.tree import Tree
 from conform.scaffold import schemas
 from conform.scaffold.projects import python
 from conform.scaffold.projects.choosing import Choice, choose
+from conform.scaffold.projects.program import plain_name
 from conform.scaffold.rendering import FOLDER, render
 from conform.system.commands import run_command
 from conform.system.environment import PYTHON
@@ -38,7 +39,7 @@ class Scaffold(NamedTuple):
 
 
 def init(
-    top: Path, preset: str | None, program: str | None, note: Callable[[str], None]
+    top: Path, preset: str | None, note: Callable[[str], None], program: str | None = None
 ) -> Scaffold:
     root = top / "conformance"
     for existing in (top / CONFIG, root / CONFIG):
@@ -71,7 +72,7 @@ def _config(top: Path, choice: Choice) -> str:
     return render(
         f"presets/{choice.preset}.toml.j2",
         program=program,
-        name=re.sub(r"[^\w.+-]+", "-", program.name if program else top.name).strip("-.") or "tool",
+        name=plain_name(program.name if program else top.name),
         interpreter=PYTHON,
         starter=lambda path: _starter(top / path),
         search_path=lambda module: python.search_path(top, module),

@@ -253,11 +253,20 @@ def _input(name: str) -> InnerPath:
 def _own_steps(inherited: Sequence[Step], wanted: NewEntry, package: Tree) -> list[dict[str, Any]]:
     """Empty if it can inherit them."""
     if wanted.args is not None or not inherited:
-        args = reproducer.first_file(package) if wanted.args is None else wanted.args
+        args = list(wanted.args or ())
+        if wanted.args is None or (any(map(takes_file, inherited)) and _are_flags(args, package)):
+            args += reproducer.first_file(package)
         return [keys_of(_step_with(args, ()))]
     if any(map(takes_file, inherited)) and len(candidates(package)) > 1:
         return _steps_as_for_a_case(inherited, wanted, reproducer.first_file(package))
     return []
+
+
+def _are_flags(args: Sequence[str], package: Tree) -> bool:
+    """Whether they start with a flag and name no input, which must then follow them."""
+    names = (*package.names(), FILE)
+    has_input = any(word in (".", "-", "<") or any(n in word for n in names) for word in args)
+    return bool(args) and args[0].startswith("-") and not has_input
 
 
 def _needs_a_case(steps: Sequence[Step]) -> bool:
@@ -299,7 +308,10 @@ def _checked_refuses(lines: Sequence[str], settings: Settings) -> Refuses | None
         raise fault("bad-usage", error.findings[0].message) from None
     pattern, advice = settings.refusal.pattern, """quote a message: --refuses '"no such name"'"""
     for listed in refuses.codes:
-        if pattern is None or not could_be_printed(listed.code, pattern):
+        # With no pattern yet, a word with a digit is taken for a code.
+        if not (
+            could_be_printed(listed.code, pattern) if pattern else re.search(r"\d", listed.code)
+        ):
             why = "the [refusal] pattern reads none like it" if pattern else "there is no [refusal]"
             message = f"--refuses: `{listed.code}` cannot be a code, since {why}"
             raise fault("bad-usage", message, help=advice)

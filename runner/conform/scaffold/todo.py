@@ -20,8 +20,9 @@ def _loaded(project: Project, made: Made) -> Loaded:
 
 
 def lacks_answer(project: Project, made: Made) -> bool:
-    """Whether that is all that it lacks."""
-    return [finding.code for finding in Result.of(_loaded(project, made)).findings] == ["no-golden"]
+    return any(
+        finding.code == "no-golden" for finding in Result.of(_loaded(project, made)).findings
+    )
 
 
 def left_to_do(project: Project, wanted: NewEntry, made: Made) -> Iterator[str]:

@@ -14,7 +14,7 @@ from conform.model.layout import CONFIG
 from conform.model.schema.files import SubjectSpec
 from conform.model.schema.values import Command, Variables, Words
 from conform.model.subject import Identity, Subject
-from conform.subject import cargo
+from conform.subject import build_folder, cargo
 from conform.subject.environment import user_environment
 from conform.subject.files import before_glob, named_paths
 from conform.subject.git.status import ignored_among
@@ -64,6 +64,7 @@ def standing_in(subject: Subject, original: SubjectSpec) -> Subject:
 def build(spec: SubjectSpec, source: str, root: str) -> list[str]:
     """Run the build. Returns the programs that cargo made, if it uses cargo."""
     values, made = environment.placeholders(source, root), []
+    build_folder.start_afresh_if_stale(spec, source)
     for command in spec.build or ():
         words = [environment.expand(word, values) for word in command]
         asked = cargo.with_messages(words)
@@ -79,12 +80,16 @@ def build(spec: SubjectSpec, source: str, root: str) -> list[str]:
     return made
 
 
-def require_a_build(subject: Subject) -> None:
+def require_a_build(subject: Subject, ignored: Sequence[str]) -> None:
     """With no `build`, a program that git ignores may be older than its source."""
     named = {subject.program, *named_paths(subject.spec.command, subject.placeholders)}
     # An interpreter starts a folder by one of these.
     named |= {f"{path}/{name}" for path in named for name in ("__main__.py", "index.js")}
     named.update(subject.origin_paths)
+    packages = [os.path.dirname(path) for path in subject.origin_paths if path.endswith(".py")]
+    for path in (path for path in ignored if path.endswith((".so", ".pyd"))):
+        if any(is_inside(path, package) for package in packages):
+            named.add(path)
     files = [path for path in sorted(named) if os.path.isfile(path) and not _is_interpreter(path)]
     for path in ignored_among(
         subject.source, [*files, *map(realpath, filter(os.path.islink, files))]

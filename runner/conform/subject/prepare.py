@@ -94,7 +94,7 @@ class Preparer:
         pass_env = self._config.sandbox.pass_env
         subject = build.resolve(spec, source.folder, self._root, pass_env, identity, made)
         if self._should_build and spec.build is None:
-            build.require_a_build(subject)
+            build.require_a_build(subject, source.status.ignored if source.status else ())
         return subject
 
 

@@ -16,6 +16,7 @@ else:
 
 LOST_IN_A_SHELL = "DYLD_"
 """macOS removes the variables that start with this as /bin/sh starts."""
+HAS_QUICK_LAUNCHER = sys.platform != "win32"
 COULD_NOT_START = (126, 127)
 """The statuses by which a shell or `env` says that it could not start a program."""
 
@@ -53,11 +54,20 @@ def is_installed(name: str) -> bool:
 
 
 def write_launcher(
-    path: str, command: Sequence[str], env: Mapping[str, str | None], log: str, label: str
+    path: str,
+    command: Sequence[str],
+    env: Mapping[str, str | None],
+    log: str,
+    label: str,
+    *,
+    is_quick: bool,
 ) -> str:
-    """Write a program that runs a command, and logs its start and its death. Returns its path."""
+    """Write a program that runs a command, and logs its start and its end. Returns its path."""
     variables = [name if value is None else f"{name}={value}" for name, value in env.items()]
-    return scripts.write_launcher(path, [log, label], [*variables, "--", *command])
+    before, after = [log, label], [*variables, "--", *command]
+    if sys.platform != "win32" and is_quick:
+        return scripts.write_quick_launcher(path, before, after)
+    return scripts.write_launcher(path, before, after)
 
 
 def as_executable(command: Sequence[str], path: str) -> str:

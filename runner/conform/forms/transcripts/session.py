@@ -15,7 +15,6 @@ from conform.model.step import ScratchPath, Script, Step
 
 SKIP_STATUS = 80
 MOST_SCRIPT_BYTES = 120_000
-"""The commands go to `sh` as one argument, which Linux limits."""
 _TOP = f"cramtests-{RESERVED_PREFIX}session"
 """What cram calls CRAMTMP. Transcripts match its name."""
 _DEFAULTS = ("env", "unset", "timeout", "max_output", "crash_reports", "signal", "crlf_as_lf")
@@ -28,7 +27,7 @@ def session_step(
     separator = f"CONFORM{digest([exchange.command for exchange in exchanges])[:12]}"
     between = f"echo {separator} $?\n"
     text = "".join("\n".join([*exchange.command, between]) for exchange in exchanges)
-    if len(encode(text)) > MOST_SCRIPT_BYTES:
+    if len(encode(text)) - len(exchanges) * len(between) > MOST_SCRIPT_BYTES:
         message = f"{place} has more than {MOST_SCRIPT_BYTES:,} bytes of commands"
         raise fault("bad-entry", message, place, help="split it into several files")
     folder, name = posixpath.split(file)

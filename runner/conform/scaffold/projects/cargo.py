@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from conform.scaffold.projects.program import Program, below, parsed, text_below
+from conform.scaffold.projects.program import Program, below, parsed, plain_name, text_below
 
 _BUILD = ("cargo", "build", "--quiet", "--target-dir", "target")
 
@@ -25,7 +25,7 @@ def programs(top: Path) -> list[Program]:
 
 def guess(top: Path) -> Program:
     manifest = parsed(top / "Cargo.toml", tomllib.loads)
-    name = text_below(manifest, "package", "name") or top.name
+    name = text_below(manifest, "package", "name") or plain_name(top.name)
     return Program(name, f"target/debug/{name}", (_BUILD,))
 
 

@@ -11,7 +11,7 @@ from conform.common.files import is_inside, upward
 from conform.common.text import shell_line, some
 from conform.model.findings import Fault, fault
 from conform.scaffold.projects import cargo, cmake, go, make, meson, node, python
-from conform.scaffold.projects.program import Commands, Program
+from conform.scaffold.projects.program import Commands, Program, plain_name
 from conform.subject.files import every_file
 from conform.subject.git.status import is_tracked, status_of
 from conform.system.paths import joinpath, normpath, relpath, slashed
@@ -35,7 +35,7 @@ class Kind(NamedTuple):
     at: Callable[[Path, str], Program] | None = None
     """It gives the build for a program that the manifest does not show."""
     guess: Callable[[Path], Program] | None = None
-    """It gives a first draft, where the preset was asked for by name."""
+    """It gives a first draft, where the preset was asked for by name and shows no program."""
 
 
 class Choice(NamedTuple):
@@ -62,7 +62,7 @@ KINDS = {
     ),
     "cargo": Kind(("Cargo.toml",), cargo.programs, None, cargo.guess),
     "node": Kind(("package.json",), node.programs, node.at, node.guess),
-    "go": Kind(("go.mod",), go.programs),
+    "go": Kind(("go.mod",), go.programs, None, go.guess),
     "cmake": Kind(
         ("CMakeLists.txt",), cmake.programs, _in_folder(cmake.build_in, "CMakeCache.txt")
     ),
@@ -84,6 +84,8 @@ def choose(top: Path, preset: str | None, named: str | None) -> Choice:
         programs, guess = _likeliest(KINDS[name].programs(top), top), KINDS[name].guess
         if preset and guess:
             return Choice(name, programs[0] if programs else guess(top))
+        if name not in present and (choice := _built_by(top, names, _usual_path(name, top))):
+            return choice
         if len(programs) == 1:
             return Choice(name, programs[0])
         if programs:
@@ -97,8 +99,12 @@ def choose(top: Path, preset: str | None, named: str | None) -> Choice:
 
 
 def _manifest(top: Path, kind: Kind) -> str:
-    names = os.listdir(top)
+    names = os.listdir(top) if top.is_dir() else []
     return next((name for name in kind.manifests if name in names), "")
+
+
+def _usual_path(preset: str, top: Path) -> str:
+    return plain_name(top.name) if preset == "make" else f"build/{plain_name(top.name)}"
 
 
 def _spelling(preset: str, program: Program) -> str:

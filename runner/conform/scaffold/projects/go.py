@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from conform.scaffold.projects.program import BUILD_FOLDER, Program, text_at
+from conform.scaffold.projects.program import BUILD_FOLDER, Program, plain_name, text_at
 from conform.system.paths import slashed
 
 _PLACES = ("*.go", "*/*.go", "cmd/*/*.go", "*/cmd/*/*.go")
@@ -32,3 +32,10 @@ def _is_main(path: Path) -> bool:
         return False
     text = text_at(path)
     return bool(_MAIN.search(text)) and not _LEFT_OUT.search(text)
+
+
+def guess(top: Path) -> Program:
+    name = plain_name(top.name)
+    return Program(
+        name, f"{BUILD_FOLDER}/{name}", (("go", "build", "-o", f"{BUILD_FOLDER}/", "."),)
+    )

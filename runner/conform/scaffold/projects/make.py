@@ -23,26 +23,36 @@ _MOST_TEXT = 100_000
 
 
 def programs(top: Path) -> list[Program]:
-    paths = dict.fromkeys(_Makefile(top, ".").programs())
-    return [Program(posixpath.basename(path), path, _build(top)) for path in paths]
+    """The first goal may only print help, and then one with a usual name is tried."""
+    makefile = _Makefile(top, ".")
+    for goal in ("", "all", "build"):
+        if paths := dict.fromkeys(makefile.programs(goal)):
+            return [Program(posixpath.basename(path), path, _build(top, goal)) for path in paths]
+    return []
 
 
 def at(top: Path, path: str) -> Program:
-    """Where the first goal does not lead to the program, it is a goal of its own."""
-    makefile, build = _Makefile(top, "."), _build(top)
-    if path in makefile.prerequisites and path not in makefile.programs():
-        build = (*build[:-1], ("make", path))
-    return Program(posixpath.basename(path), path, build)
+    """With no build that is known to make it, a run asks for one and tests no old program."""
+    makefile, name = _Makefile(top, "."), posixpath.basename(path)
+    for goal in ("", path, *makefile.prerequisites):
+        is_its_rule = goal == path and path in makefile.prerequisites
+        if is_its_rule or path in makefile.programs(goal):
+            return Program(name, path, _build(top, goal))
+    for goal in ("", "all", "build"):
+        if makefile.does_work(goal):
+            return Program(name, path, _build(top, goal))
+    return Program(name, path, () if makefile.prerequisites else _build(top, ""))
 
 
-def _build(top: Path) -> Commands:
+def _build(top: Path, goal: str) -> Commands:
     """An old commit has no makefile that `configure` writes."""
+    make = ("make", goal) if goal else ("make",)
     is_written = not any(is_tracked(f"{slashed(top)}/{name}") for name in FILES)
     if is_written and is_tracked(f"{slashed(top)}/configure"):
-        return ("sh", "-c", "test -f Makefile || ./configure"), ("make",)
+        return ("sh", "-c", "test -f Makefile || ./configure"), make
     if is_written and (top / "configure.ac").exists():
-        return ("sh", "-c", "test -f Makefile || { autoreconf -i && ./configure; }"), ("make",)
-    return (("make",),)
+        return ("sh", "-c", "test -f Makefile || { autoreconf -i && ./configure; }"), make
+    return (make,)
 
 
 class _Makefile:
@@ -101,10 +111,19 @@ class _Makefile:
         elif operator != "?" or name not in self._values:
             self._values[name] = self._expanded(text) if ":" in operator else text
 
-    def programs(self) -> Iterator[str]:
+    def _or_first(self, goal: str) -> str:
         goals = (name for name in self.prerequisites if name[0] != "." and "%" not in name)
-        goal = self._expanded(self._values.get(".DEFAULT_GOAL", "")) or next(goals, "")
-        for path in self._linked_by(goal, set()):
+        return goal or self._expanded(self._values.get(".DEFAULT_GOAL", "")) or next(goals, "")
+
+    def does_work(self, goal: str) -> bool:
+        """Whether there is such a goal, and it does more than print."""
+        goal = self._or_first(goal)
+        commands = (line.strip(" \t@-") for line in self._recipes.get(goal, ()))
+        is_busy = any(not command.startswith(("echo", "printf", "$(info")) for command in commands)
+        return goal not in ("help", "usage") and (is_busy or bool(self.prerequisites.get(goal)))
+
+    def programs(self, goal: str = "") -> Iterator[str]:
+        for path in self._linked_by(self._or_first(goal), set()):
             yield posixpath.normpath(posixpath.join(self._folder, path))
 
     def _linked_by(self, target: str, seen: set[str]) -> Iterator[str]:

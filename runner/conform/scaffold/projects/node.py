@@ -26,7 +26,7 @@ _COMPILER = re.compile(
     r"|\b(?:build|bundle|compile)\.[cm]?[jt]s\b"
 )
 _OTHER_JOB = re.compile(
-    r"test|lint|watch|dev|start|serve|clean|publish|release|doc|bench|check|format|cover|version"
+    r"test|lint|watch|dev|start|serve|clean|publish|^release|doc|bench|check|format|cover|version"
     r"|deploy|site|demo|example|install",
     re.IGNORECASE,
 )

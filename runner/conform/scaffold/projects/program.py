@@ -1,6 +1,7 @@
 """A program that a project builds, and the reading of manifests."""
 
 import configparser
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,9 @@ from typing import Any
 from msgspec import Struct
 
 from conform.common.text import text_of_file
-from conform.model.layout import STATE
+from conform.subject import build_folder
 
-BUILD_FOLDER = f"conformance/{STATE}/build"
+BUILD_FOLDER = f"conformance/{build_folder.NAME}"
 """Git ignores it, and it leaves the user's own build and its options alone."""
 
 Commands = tuple[tuple[str, ...], ...]
@@ -27,6 +28,10 @@ class Program(Struct, frozen=True):
     start: tuple[str, ...] = ()
     """For a Python program, the interpreter's arguments."""
     module: str = ""
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[^\w.+-]+", "-", name).strip("-.") or "tool"
 
 
 def text_at(path: Path) -> str:

@@ -6,7 +6,16 @@ import re
 import tomllib
 from pathlib import Path
 
-from conform.scaffold.projects.program import Program, parsed, text_at, text_below, texts_below
+from conform.scaffold.projects.program import (
+    Commands,
+    Program,
+    parsed,
+    plain_name,
+    text_at,
+    text_below,
+    texts_below,
+)
+from conform.system.environment import PYTHON
 
 _CALL = re.compile(r"\s*([\w.]+)\s*:\s*([\w.]+)")
 _SCRIPT = re.compile(r"([\w.-]+)\s*=\s*([\w.]+\s*:\s*[\w.]+)")
@@ -18,7 +27,7 @@ def programs(top: Path) -> list[Program]:
     for name, text in scripts.items():
         if call := _CALL.match(text):
             start = _start(top, name, call[1], call[2], is_only=len(scripts) == 1)
-            found.append(Program(name, is_main=name == project, start=start, module=call[1]))
+            found.append(Program(name, "", _build(top), name == project, start, call[1]))
     if found or not project:
         return found
     module = _module_of(top, project)
@@ -28,8 +37,8 @@ def programs(top: Path) -> list[Program]:
 
 
 def guess(top: Path) -> Program:
-    module = _module_of(top, _project(top)[0] or top.name)
-    return Program(module, start=("-m", module), module=module)
+    module = _module_of(top, _project(top)[0] or plain_name(top.name))
+    return Program(module, build=_build(top), start=("-m", module), module=module)
 
 
 def search_path(top: Path, module: str) -> str:
@@ -40,11 +49,21 @@ def search_path(top: Path, module: str) -> str:
 
 def _start(top: Path, name: str, module: str, function: str, *, is_only: bool) -> tuple[str, ...]:
     package = module.partition(".")[0]
-    is_the_package = is_only or name.replace("-", "_") == package
-    if is_the_package and os.path.exists(_home_of(top, package) / package / "__main__.py"):
+    main = text_at(_home_of(top, package) / package / "__main__.py")
+    # A `__main__.py` that drops the function's value would hide the script's exit status.
+    if (is_only or name.replace("-", "_") == package) and re.search(r"[Ee]xit\(", main):
         return "-m", package
     # The installed script does the same, so usage messages name the program and not `-c`.
-    return "-c", f"import sys, {module}; sys.argv[0] = {name!r}; sys.exit({module}.{function}())"
+    # A package may hide its module behind a function of the same name.
+    is_hidden = "." in module and function == module.rpartition(".")[2]
+    owner = f"sys.modules[{module!r}]" if is_hidden else module
+    return "-c", f"import sys, {module}; sys.argv[0] = {name!r}; sys.exit({owner}.{function}())"
+
+
+def _build(top: Path) -> Commands:
+    if re.search(r"\bext_modules\b", text_at(top / "setup.py")):
+        return ((PYTHON, "setup.py", "--quiet", "build_ext", "--inplace"),)
+    return ()
 
 
 def _project(top: Path) -> tuple[str, dict[str, str]]:

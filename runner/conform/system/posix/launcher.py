@@ -7,6 +7,7 @@ this, since it cannot tell a signal from a status. A NAME with no value is remov
 
 Each event is an empty folder `LABEL-EVENT-NUMBER-PID` in LOG, which no `ulimit -f` forbids:
 `started`, `died` on a signal that nobody sent here, or `stopped` with a status after one was sent.
+If none was sent, it has also `ended` with the status that a shell would see.
 """
 
 import os
@@ -103,6 +104,8 @@ def main() -> None:
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     signal.pthread_sigmask(signal.SIG_BLOCK, _PASSED_ON)
     bystander.end()
+    if not received:
+        _record(log, label, "ended", status if status >= 0 else 128 - status)
     if status < 0:
         if -status not in (signal.SIGPIPE, *received):
             _record(log, label, "died", -status)

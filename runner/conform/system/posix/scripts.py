@@ -1,6 +1,7 @@
 """Making a program out of a command, and reaching a shell."""
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Sequence
@@ -9,23 +10,47 @@ from conform.system.environment import search_path
 
 SUFFIXES = ("",)
 """What the name of a program ends in."""
+_MOST_ARGUMENT_BYTES = 120_000
+"""Linux takes little more in one argument."""
 
 
 def write_program(path: str, command: Sequence[str]) -> str:
-    return _write_script(path, shlex.join(command))
+    return _write_script(path, f'exec {shlex.join(command)} "$@"')
 
 
 def write_launcher(path: str, before: Sequence[str], after: Sequence[str]) -> str:
     """These are the arguments of launcher.py, before and from its variables on."""
+    return _write_script(path, _exact_launcher(before, after))
+
+
+def _exact_launcher(before: Sequence[str], after: Sequence[str]) -> str:
     python = [sys.executable, "-I", "-S", os.path.join(os.path.dirname(__file__), "launcher.py")]
     # Python may set LC_CTYPE as it starts, so the launcher is told what that was.
     locale = '${LC_CTYPE+"LC_CTYPE=$LC_CTYPE"}'
-    return _write_script(path, f"{shlex.join([*python, *before])} {locale} {shlex.join(after)}")
+    return f'exec {shlex.join([*python, *before])} {locale} {shlex.join(after)} "$@"'
 
 
-def _write_script(path: str, line: str) -> str:
+def write_quick_launcher(path: str, before: Sequence[str], after: Sequence[str]) -> str:
+    """It starts no Python, and only logs `started` and the status that it `ended` with."""
+    variables, command = after[: after.index("--")], after[after.index("--") + 1 :]
+    if not all(re.fullmatch(r"[A-Za-z_]\w*(=.*)?", one, re.ASCII | re.DOTALL) for one in variables):
+        return write_launcher(path, before, after)
+    event = shlex.quote("/".join(before))
+    lines = [
+        f"{{ true >{event}-started-0-$$; }} 2>/dev/null || {_exact_launcher(before, after)}",
+        *(f"{'export' if '=' in one else 'unset'} {shlex.quote(one)}" for one in variables),
+        f'{shlex.join(command)} "$@"',
+        "set -- $?",
+        f"{{ true >{event}-ended-$1-$$; }} 2>/dev/null",
+        "exit $1",
+    ]
+    os.makedirs(before[0], exist_ok=True)
+    return _write_script(path, "\n".join(lines))
+
+
+def _write_script(path: str, text: str) -> str:
     with open(path, "wb") as file:
-        file.write(os.fsencode(f'#!/bin/sh\nexec {line} "$@"\n'))
+        file.write(os.fsencode(f"#!/bin/sh\n{text}\n"))
     os.chmod(path, 0o755)
     return path
 
@@ -35,4 +60,9 @@ def shell_folders(name: str) -> list[str]:
 
 
 def script_arguments(shell: str, script: str, path: str) -> list[str]:
-    return ["-c", script]
+    if len(data := os.fsencode(script)) <= _MOST_ARGUMENT_BYTES:
+        return ["-c", script]
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "wb") as file:
+        file.write(data)
+    return [path]
