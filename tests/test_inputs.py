@@ -138,3 +138,28 @@ def test_an_ignored_file_of_an_uncommitted_entry_is_reported(project, selectors,
     project.commit()
     project.entry("a", "echo hi", "hi\n", files={name: "x"})
     assert project.run(*selectors).codes() == ["ignored-file"]
+
+
+@pytest.mark.parametrize("in_git", [False, True])
+@pytest.mark.parametrize("file", ["corpus/z/golden/main.stdout", "fixtures/lib/word"])
+def test_an_edit_before_an_entrys_turn_voids_the_shard(tool, in_git, file):
+    tool.write("fixtures/lib/word", "new\n")
+    tool.entry("z", "cat ../lib/word", "old\n", toml="fixtures = 'lib'")
+    tool.entry("a", f"echo {'new' if 'golden' in file else 'old'} >{tool.root}/{file}", "")
+    for number in range(40):
+        tool.entry(f"between{number}", "echo hi", "hi\n")
+    if in_git:
+        tool.commit()
+    report = tool.root.parent / "1.json"
+    tool.conform("run", "-j1", "--shard", "1/1", "--json", report, report=False)
+    assert tool.conform("merge", report).codes() == ["bad-shards"]
+
+
+def test_shards_differ_if_one_s_corpus_was_edited_during_its_build(tool):
+    build = "build = [['sh', '-c', '[ ! -e ../edit ] || echo >>corpus/a/README.md']]\n"
+    tool.config(SUBJECT + build + MAIN_STEP)
+    tool.commit()
+    first = shard(tool, 1)
+    assert tool.conform("merge", first, shard(tool, 2)).exit == 0
+    tool.write("../edit", "")
+    assert tool.conform("merge", first, shard(tool, 2)).codes() == ["bad-shards"]

@@ -230,7 +230,7 @@ def test_an_id_is_no_prefix_of_an_entry_with_an_at_sign(project):
     [
         ("--ignore=corpus/slow", 0),
         ("--ignore=corpus/slow/b", 0),
-        ("--ignore-glob=*/corpus/sl*", 0),
+        ("--ignore-glob=corpus/sl*", 0),
         ("--ignore=corpus/slo", 1),
         ("--ignore=corpus", 1),
         ("--ignore-glob=*/b", 1),

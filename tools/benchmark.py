@@ -4,8 +4,8 @@
 
 Every case is a package of three files, and no two are alike. Each runner copies it afresh, runs
 `cat main.txt` in the copy and compares the output with a golden, on two workers. The peers are
-installed on first use. The parts are throughput, in-place, start-up, scale, cache, shard, warm
-and fixture.
+installed on first use. The parts are throughput, transcripts, in-place, start-up, scale, cache,
+shard, warm and fixture. The last release runs beside this one where a part has its peers.
 """
 
 import argparse
@@ -26,15 +26,18 @@ from pathlib import Path
 PEERS = Path(__file__).resolve().parent.parent / ".tools" / "peers"
 PEER_RELEASES = (
     "lit==23.1.8",
+    "cram==0.7",
     "prysk==0.20.0",
     "turnt==1.12.0",
     "pytest==9.2.0",
     "syrupy==7.0.4",
     "pyflakes==3.4.0",
+    "yamllint==1.37.1",
     "mypy==2.5.0",
 )
+LAST_RELEASE = "6cfa11f"
 CONFORM = str(Path(sys.executable).parent / "conform")
-CAT, CP, CMP, RM = (shutil.which(name) or name for name in ("cat", "cp", "cmp", "rm"))
+CAT, CP, CMP, ECHO, RM = (shutil.which(name) or name for name in ("cat", "cp", "cmp", "echo", "rm"))
 # A process starts with its parent's peak memory, so a small one does the measuring.
 STOPWATCH = """
 import os, sys, time
@@ -46,7 +49,8 @@ ends = [os.wait4(pid, 0) for pid in pids]
 seconds = time.perf_counter() - started
 print(max(end[1] for end in ends), seconds, max(end[2].ru_maxrss for end in ends))
 """
-PRELOAD = {"pyflakes": "pyflakes.api", "mypy": "mypy.main"}
+PRELOAD = {"pyflakes": "pyflakes.api", "yamllint": "yamllint.cli", "mypy": "mypy.main"}
+OPTIONS = {"mypy": ["--cache-dir=/dev/null", "--no-error-summary"], "yamllint": ["-f", "parsable"]}
 PYTEST_MODULE = """
 import shutil, subprocess, tempfile
 import pytest
@@ -138,6 +142,30 @@ def in_place(root: Path, cases: list[str], *, is_cut: bool = False) -> Commands:
     return [[CONFORM, "run", "-j2"]]
 
 
+def transcripts(work: Path) -> list["Contender"]:
+    """40 transcripts that each start `echo` 25 times, on one worker."""
+    root = Path(tempfile.mkdtemp(dir=work))
+    for number in range(40):
+        lines = (f"  $ tool {number} {start}\n  {number} {start}\n" for start in range(25))
+        write(root / f"suite/{number}.t", "".join(lines))
+    (root / "bin").mkdir()
+    (root / "bin/tool").symlink_to(ECHO)
+    subject = f'[subject]\ninstalled = true\ncommand = ["{ECHO}"]\nnames = ["tool"]\n'
+    write(root / "conform.toml", f"format = 2\n{subject}")
+    group = 'provenance = { feature = "prints", method = "its arguments" }\n'
+    group += 'cases = { from = "{root}/suite", match = "*.t", dialect = "cram" }\n'
+    write(root / "corpus/suite/group.toml", group)
+    path = f"PATH={root}/bin:{os.environ['PATH']}"
+    ours = Contender("conform", root, [[CONFORM, "run", "-j1"]])
+    cram = Contender("cram", root, [["env", path, peer("cram"), "-q", "suite"]])
+    return [cram, ours, as_last_release(ours)]
+
+
+def as_last_release(ours: "Contender", name: str = "the last release") -> "Contender":
+    program = str(PEERS.with_name(LAST_RELEASE) / "bin" / "conform")
+    return Contender(name, ours.root, [[program, *ours.commands[0][1:]]])
+
+
 def in_git(root: Path) -> Path:
     """A committed copy, where conform also asks git whether the checkout is dirty."""
     copy = shutil.copytree(root, f"{root}-git")
@@ -227,24 +255,26 @@ def contender(
 def linter(work: Path, tool: str, size: int, ways: dict[str, tuple[str, str]]) -> list[Contender]:
     """The floor, then conform in each way: with those further settings, and that flag."""
     root, names = Path(tempfile.mkdtemp(dir=work)), [f"case{number}" for number in range(size)]
-    options = ["--cache-dir=/dev/null", "--no-error-summary"] * (tool == "mypy")
+    options = OPTIONS.get(tool, [])
     command = [peer("python"), "-P", "-m", tool, *options]
     for name in names:
-        write(
-            root / "suite" / f"{name}.py",
-            f"def f(x: int) -> int:\n    return x + {name}  #~ error\n",
-        )
+        source = f"def f(x: int) -> int:\n    return x + {name}  #~ error\n"
+        if tool == "yamllint":
+            source = f"---\n{name}: 1\n{name}: 2  # yaml~ error\n"
+        write(root / "suite" / f"{name}.py", source)
     write(root / "files", "".join(f"suite/{name}.py\n" for name in names))
     # xargs exits with 123 if a command finds a fault, as each of these must.
     starts = f"xargs -P2 -n1 -afiles {' '.join(command)}; [ $? = 123 ]"
     contenders = [Contender("floor", root, [["sh", "-c", starts]])]
+    # yamllint wants a space after the `#`.
+    group = LINTER_GROUP.replace('"#"', '"# yaml"') if tool == "yamllint" else LINTER_GROUP
     for number, (name, (settings, flag)) in enumerate(ways.items()):
         args = "{file}" + " --cache-dir=../cache" * ("fixture" in settings)
         write(
             root / str(number) / "conform.toml",
             LINTER.format(settings, json.dumps(command), PRELOAD[tool]),
         )
-        write(root / str(number) / "corpus/suite/group.toml", LINTER_GROUP.replace("ARGS", args))
+        write(root / str(number) / "corpus/suite/group.toml", group.replace("ARGS", args))
         contenders.append(Contender(name, root / str(number), [[CONFORM, "run", "-j2", flag]]))
     return contenders
 
@@ -274,10 +304,16 @@ def install_peers() -> None:
     if not (PEERS / "bin" / "pip").exists():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
     subprocess.run([peer("pip"), "install", "-qq", *PEER_RELEASES], check=True)
+    release = PEERS.with_name(LAST_RELEASE)
+    if not (release / "bin" / "conform").exists():
+        subprocess.run([sys.executable, "-m", "venv", release], check=True)
+        source = f"git+file://{Path(__file__).resolve().parent.parent}@{LAST_RELEASE}"
+        subprocess.run([release / "bin" / "pip", "install", "-qq", source], check=True)
 
 
 def main() -> None:
-    parts = ["throughput", "in-place", "start-up", "scale", "cache", "shard", "warm", "fixture"]
+    parts = ["throughput", "transcripts", "in-place", "start-up", "scale", "cache", "shard"]
+    parts += ["warm", "fixture"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -293,7 +329,10 @@ def main() -> None:
         os.environ |= {"TMPDIR": folder, "LC_ALL": "C"}
         if "throughput" in arguments.parts:
             runners = (floor, conform, lit, prysk, turnt, pytest_with_syrupy)
-            race("2,000 entries", [contender(work, each, 2000) for each in runners], rounds)
+            contenders = [contender(work, each, 2000) for each in runners]
+            race("2,000 entries", [*contenders, as_last_release(contenders[1])], rounds)
+        if "transcripts" in arguments.parts:
+            race("1,000 starts in transcripts", transcripts(work), rounds)
         if {"start-up", "scale", "cache"} & set(arguments.parts):
             large = contender(work, conform, 20_000, "20,000 entries")
         if "start-up" in arguments.parts:
@@ -304,6 +343,7 @@ def main() -> None:
                 Contender("conform, one of 20,000 in git", in_git(large.root), pick),
                 contender(work, lit, 1),
             ]
+            contenders += [as_last_release(one, f"before: {one.name}") for one in contenders[:3]]
             race("One entry", contenders, 6 * rounds)
         if "in-place" in arguments.parts:
             cut = contender(work, partial(in_place, is_cut=True), 2000, "in files of 1,000")
@@ -317,15 +357,19 @@ def main() -> None:
             copy = Path(shutil.copytree(large.root, f"{large.root}-cached"))
             kept = Contender("unchanged", copy, command)
             kept.run()
+            before = as_last_release(kept, "before: unchanged")
+            before.root = Path(shutil.copytree(large.root, f"{large.root}-before"))
+            before.run()
             first = Contender("the first run", large.root, command, forgets=True)
             race(
                 "--cache",
-                [Contender("a full run", large.root, large.commands), first, kept],
+                [Contender("a full run", large.root, large.commands), first, kept, before],
                 rounds,
             )
         if "warm" in arguments.parts:
             ways = {"cold": ("", "--no-warm"), "warm": ("", "--warm")}
-            race("300 entries of pyflakes", linter(work, "pyflakes", 300, ways), rounds)
+            for tool in ("pyflakes", "yamllint"):
+                race(f"300 entries of {tool}", linter(work, tool, 300, ways), rounds)
         if "fixture" in arguments.parts:
             ways = {"prepared cache": (MYPY_CACHE, "--no-warm"), "and warm": (MYPY_CACHE, "--warm")}
             race("100 entries of mypy", linter(work, "mypy", 100, ways), rounds)
@@ -333,6 +377,9 @@ def main() -> None:
             race("conform", [contender(work, conform, 2000, "2,000 entries"), large], rounds)
         # Last, since its million files can slow all that follows.
         if "shard" in arguments.parts:
+            # A tmpfs has room for only so many files.
+            for earlier in work.iterdir():
+                shutil.rmtree(earlier)
             whole, huge = (
                 contender(work, conform, 10_000, "10,000 entries"),
                 Path(tempfile.mkdtemp(dir=work)),

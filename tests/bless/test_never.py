@@ -92,3 +92,13 @@ def test_a_variant_gets_its_own_goldens(project):
     assert project.read("corpus/both/golden/@v/main.stdout") == b"new1\n"
     assert project.read("corpus/values/golden/@v/main.stdout") == b"<[VALUE]>\n"
     assert project.run().exit == 0
+
+
+def test_a_configuration_that_fails_alike_twice_is_not_called_unstable(project):
+    configs = '[[config]]\nname = "a"\n[[config]]\nname = "b"\nenv = { B = "1" }\n'
+    gap = '[gap]\nreference = "#7"\nconfigs = "b"\nfindings = ["wrong-exit"]\n'
+    project.config(SH + MAIN_STEP + configs)
+    project.entry("both", "echo new", "old\n", toml=gap)
+    ran = project.run("--bless")
+    assert "unstable-output" not in ran.stdout
+    assert "gap-changed" in ran.codes("both@b")

@@ -11,6 +11,13 @@ CASES = {
     "a crash": ("kill -SEGV $$", 'tool "$SCRIPT" 2>&1 | cat; echo 1', "1\n", ["crashed"]),
     "a rare crash": (ONCE.format("kill -SEGV $$"), 'tool "$SCRIPT"; true', "hi\n", ["crashed"]),
     "a rare hang": (ONCE.format("sleep 99"), 'tool "$SCRIPT"', "hi\n", ["timed-out"]),
+    "a rare fault beside a high status": (
+        ONCE.format("echo wrong") + "; exit 130",
+        'tool "$SCRIPT" || true',
+        "hi\n",
+        ["golden-mismatch"],
+    ),
+    "a closed input": ("exit 5", 'tool "$SCRIPT" <&- || echo $? # timeout', "5\n", []),
     "a broken pipe": ("while echo y; do :; done", 'tool "$SCRIPT" | head -1; true', "y\n", []),
     "a hidden sender": (
         """[ "$1" ] && { trap 'echo got; exit' TERM; echo >up; while sleep .01; do :; done; }
@@ -39,3 +46,30 @@ def test_a_plain_script_starts_no_python(project):
     line = "tool -c 'ps -o comm= -p $PPID' | grep -c python || true"
     project.entry("a", stdout="0\n", toml=f"[[step]]\nname = 'main'\nshell = \"{line}\"")
     assert project.run().exit == 0
+
+
+@pytest.mark.parametrize("hint", ["", "# timeout"])
+def test_a_script_cannot_take_the_subjects_folders_off_its_search_path(project, hint):
+    project.config(f"{SH}names = ['tool']\nenv.PYTHONPATH = '{{source}}/a b'")
+    line = f"PYTHONPATH=plugins tool main.sh; tool main.sh {hint}"
+    golden = "[SOURCE]/a b:plugins\n[SOURCE]/a b\n"
+    project.entry("a", "echo $PYTHONPATH", golden, toml=f"[[step]]\nname='main'\nshell='{line}'")
+    assert project.run().exit == 0
+
+
+@pytest.mark.linux
+def test_an_ignored_signal_stays_ignored(project):
+    project.config(f"{SH}names = ['tool']")
+    toml = """[[step]]\nname = 'main'\nshell = "trap '' PIPE; tool main.sh" """
+    project.entry("a", "kill -PIPE $$; echo alive", "alive\n", toml=toml)
+    assert project.run().exit == 0
+
+
+def test_a_crash_shows_behind_a_wrapper_and_by_the_subjects_path(project):
+    project.write("tool", '#!/bin/sh\n[ "$1" ] && kill -SEGV $$\necho hi; exit 139\n')
+    project.config("format = 2\nsubject.command = '{source}/tool'")
+    step = "[[step]]\nname = 'main'\n"
+    project.entry("path", stdout="", toml=step + "shell = '{source}/tool now 2>&1 | cat || true'")
+    project.entry("wrapper", stdout="hi\n", toml=step + "args = []\nexit = 'nonzero'")
+    ran = project.run()
+    assert ran.codes("path") == ran.codes("wrapper") == ["crashed"]

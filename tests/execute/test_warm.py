@@ -12,6 +12,7 @@ from support import Project
 
 pytestmark = linux_only
 TOOL = "import sys\n\ndef main():\n    exec(open(sys.argv[1]).read(), {'__name__': 'case'})\n"
+TOOL += "class Box: pass\n"
 ENTER = "import tool.core\ntool.core.main()\n"
 COMMANDS = {
     "module": "['{python}', '-m', 'tool']",
@@ -48,6 +49,11 @@ BEHAVIOURS = {
     "atexit": "import atexit; atexit.register(print, 'last'); print('first')",
     "finaliser": "import tool.core as c; c.kept = type('P', (), {'__del__': lambda _: print('gone')})()",
     "open-file": "import tool.core as c; c.kept = open('/dev/stdout', 'a'); c.kept.write('late')",
+    "file-in-a-class": "import tool.core as c; c.Box.f = open('/dev/stdout', 'a'); c.Box.f.write('late')",
+    "generator-in-a-class": (
+        "import os, tool.core as c\ndef g(write=os.write):\n try: yield\n finally: write(1, b'gone')\n"
+        "c.Box.kept = g(); next(c.Box.kept)"
+    ),
     "thread": "import threading; threading.Timer(0.05, print, ['late']).start()",
     "temporary": "import tempfile, os; print(tempfile.gettempdir(), os.path.expanduser('~'))",
     "signals": "import signal as s; print([s.getsignal(n) for n in (2, 13, 15, 17)])",

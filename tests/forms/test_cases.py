@@ -200,7 +200,7 @@ OUTPUT = st.lists(st.sampled_from(["x", "", "[out]", "--", "y z"]), max_size=5)
 
 @given(st.lists(LINES, max_size=12), st.sampled_from(["\n", "\r\n"]), OUTPUT)
 def test_an_edited_member_is_read_back_and_the_rest_stay(lines, newline, output):
-    cutter = Cutter(parse_toml(CUT, "", Cases, "bad-entry")[0], "main.x")
+    cutter = Cutter(parse_toml(CUT, "", Cases, "bad-entry")[0], "main.x", ())
     data = newline.join(["[case a]", *lines]).encode()
     new = "".join(f"{line}\n" for line in [*output, "end"]).encode()
 
@@ -216,3 +216,8 @@ def test_an_edited_member_is_read_back_and_the_rest_stay(lines, newline, output)
 @given(st.text("ab.[]!-", min_size=1, max_size=4), st.text("ab.*?[]!-", min_size=1, max_size=5))
 def test_a_glob_of_one_name_agrees_with_fnmatch(name, glob):
     assert glob == "." or globs.names(name, [glob]) == fnmatchcase(name, glob)
+
+
+def test_a_path_with_brackets_selects_its_case(project):
+    lint.suite(project, 'match = "*.x"', {"a[1].x": "#~ clean\n", "a1.x": "#~ clean\n"})
+    assert project.run("suite/a[1].x").statuses == {"g/a[1].x": "passed"}

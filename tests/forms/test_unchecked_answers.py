@@ -101,3 +101,91 @@ def test_clean_is_enough_under_a_preset(project, preset):
     project.conform("init", "--preset", preset, report=False)
     project.write("conformance/corpus/a.txtar", README + "-- main.py --\nx = 1\n#~ clean\n")
     assert project.run().statuses == {"a": "passed"}
+
+
+def read_by_default(project):
+    project.config(lint.CONFIG.replace('paths = "*.x"\n', ""))
+
+
+@pytest.mark.parametrize("table", [SOURCES, SPLIT])
+@pytest.mark.parametrize(
+    ("helper", "codes"), [("top #~ error[E1]\n", ["unread-file"]), ("top # a remark\n", [])]
+)
+def test_an_annotation_in_a_further_file(project, table, helper, codes):
+    files = {"a.x": "#~ clean\n"} if table == SOURCES else {"a.test": "[case a]\n#~ clean\n"}
+    lint.suite(project, table + "with = 'lib/*'", {**files, "lib/helper.x": helper})
+    read_by_default(project)
+    assert project.run().codes() == codes
+
+
+def test_a_further_file_that_is_a_case_has_its_annotations_read(project):
+    lint.suite(project, SOURCES + "with = '*.x'", {"a.x": "#~ clean\n", "b.x": "bad #~ error\n"})
+    read_by_default(project)
+    assert project.run().exit == 0
+
+
+def test_an_annotation_in_the_files_of_a_step(project):
+    lint.set_up(project)
+    step = "[[step]]\nname = 'main'\nargs = 'new.x'\nfiles.'new.x' = 'top #~ error[E1]'"
+    project.entry("a", stdout="", toml=step, files={"main.x": "top\n"})
+    assert project.run().codes() == ["unread-setting"]
+
+
+@pytest.mark.parametrize(
+    ("line", "codes"),
+    [
+        ("#~^ error[E9]", ["bad-entry"]),
+        ("  #~^ error[E9]", ["bad-entry"]),
+        ("# a remark", []),
+        ("# bad #~ error[E9]", []),
+    ],
+)
+def test_a_comment_of_a_cut_file_hides_no_annotation(project, line, codes):
+    text = f"[case a]\nbad #~ error[E1]\ntop\n{line}\n"
+    lint.suite(project, SPLIT + "comment = '^ *#'", {"all.test": text})
+    assert project.run().codes() == codes
+
+
+@pytest.mark.parametrize(
+    ("line", "codes"),
+    [
+        ("main.x: error[E7]: a second module", ["extra-code"]),
+        ("main.x:Warning: it is old", ["extra-code"]),
+        ("main.x: In function 'f':", []),
+        ("other.x: error: no file of the package", []),
+    ],
+)
+def test_a_diagnostic_for_a_whole_file(project, line, codes):
+    lint.set_up(project, tool=lint.TOOL.replace("awk -v", f'echo "{line}" >&2\nawk -v'))
+    project.entry("a", files={"main.x": "bad #~ error[E1]\n"})
+    assert project.run().codes() == codes
+
+
+STEPS_ONLY = """
+[[config]]
+name = "old"
+[[config]]
+name = "new"
+step = [{ name = "main", args = "main.x --new" }]
+"""
+
+
+@pytest.mark.parametrize(
+    ("toml", "files"),
+    [
+        ("", {"main.x": "bad\n", "refuses.txt": "E1\n"}),
+        ("step = [{ name = 'main', args = 'main.x' }]\n", {"main.x": "bad #~ error\n"}),
+    ],
+)
+def test_a_configuration_whose_steps_an_entry_does_not_take(project, toml, files):
+    lint.set_up(project)
+    project.config(lint.CONFIG.replace("[refusal]", "[refusal]\nargs = 'main.x'") + STEPS_ONLY)
+    project.entry("inherits", files={"main.x": "bad #~ error\n"})
+    project.entry("a", toml=toml, files=files)
+    ran = project.run("a")
+    assert (ran.statuses, ran.codes()) == (
+        {"a@old": "passed", "a@new": "rejected"},
+        ["unread-setting"],
+    )
+    project.entry("a", toml=toml + "configs = 'old'", files=files)
+    assert project.run().exit == 0

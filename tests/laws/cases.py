@@ -100,6 +100,7 @@ class Case:
         return [
             *kinds,
             "unreadable",
+            "whole-file",
             *(["message"] if answer.diagnostics else []),
             *([] if is_excused else ["noise"]),
         ]

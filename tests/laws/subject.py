@@ -70,6 +70,7 @@ END {
   if (bug == "linked") bug = ENVIRON["LINKED"] ? "crash" : ""
   if (bug == "noise") print "noise" >"/dev/stderr"
   if (bug == "unreadable") print "a.x:1: fatal error: giving up" >"/dev/stderr"
+  if (bug == "whole-file") print "a.x: error: giving up" >"/dev/stderr"
   if (bug == "traceback") print "Traceback (most recent call last):\n  File \"tool.py\", line 1, in <module>\nKeyError: 1" >"/dev/stderr"
   if (made != "" && bug != "no-file") {
     system("mkdir -p out"); print made (bug == "file" ? "z" : "") >"out/made.txt"; close("out/made.txt")

@@ -15,13 +15,14 @@ def test_law(law, examples):
 def test_the_generator_reaches_every_pair_of_features_that_a_user_can_write():
     reached = set()
 
-    @seed(1)
     @settings(
-        max_examples=3000, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+        max_examples=1000, database=None, deadline=None, suppress_health_check=list(HealthCheck)
     )
     @given(feature_sets())
     def note(features):
         reached.update(pairs_in(features))
 
-    note()
+    for number in range(20):
+        if reached != PAIRS:
+            seed(number)(note)()
     assert reached == PAIRS

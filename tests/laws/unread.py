@@ -108,6 +108,31 @@ class Slips:
             lambda settings: settings.setdefault("variant", []).append(variant) or True
         )
 
+    def slip_annotation_in_further_file(self):
+        if self.case.form not in ("file", "section") or self.case.answer != "annotations":
+            return False
+        if "annotation" in self.layout.own:
+            return False
+        self.project.write(f"{self.layout.top}/lib/helper.y", "say it  #~ error[E5]\n")
+        return self.change_settings(
+            lambda settings: settings["cases"].update({"with": "lib/*"}) or True
+        )
+
+    def slip_annotation_as_comment(self):
+        if (self.case.form, self.case.answer) != ("section", "annotations"):
+            return False
+        self.change_settings(lambda settings: settings["cases"].update(comment="^ #") or True)
+        return self.change(
+            self.layout.input, lambda text: text.replace("style", " #~^ error[E5]\nstyle", 1)
+        )
+
+    def slip_configuration(self):
+        """Its steps would fail, but the entry has its own."""
+        config = {"name": "idle", "step": [{"name": "main", "run": "false"}]}
+        return self.case.gap == "none" and self.change_settings(
+            lambda settings: settings.setdefault("config", []).append(config) or True
+        )
+
     def slip_twin(self):
         """An annotated file beside a case, whose name only goes on from the case's."""
         if (self.case.form, self.case.answer) != ("file", "annotations"):

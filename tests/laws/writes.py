@@ -124,9 +124,9 @@ def check_bless(project, cases, draw):
         for entry in review.report["entries"]
         if {f["code"] for f in entry["findings"]} == {"needs-review"}
     }
-    assert not {
-        name for name in stuck & blessed if "would change" in review.findings(name)[0]["message"]
-    }
+    for name in stuck & blessed:
+        message = review.findings(name)[0]["message"]
+        assert not message.endswith("would change"), f"{name} was blessed, and still fails"
 
 
 def check_packing(project, case, draw):

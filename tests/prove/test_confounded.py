@@ -7,11 +7,14 @@ from prove import calc
 SCRIPTS = {
     "a folder": "shell = 'cp -r {source}/data . && $CONFORM_SUBJECT double $(cat data/number)'",
     "a binary file": "shell = '$CONFORM_SUBJECT double $(head -c1 {source}/data/binary)'",
+    "a script that a script names": "run = 'sh outer.sh'\nenv.DATA = '{source}/data'",
     "a script's neighbour": "run = 'sh {source}/data/run.sh'",
 }
 
 
 def write_data(project, number):
+    project.write("corpus/double/outer.sh", ". ./inner.sh\n")
+    project.write("corpus/double/inner.sh", "$CONFORM_SUBJECT double $(cat $DATA/number)\n")
     project.write("data/number", f"{number}\n")
     project.write("data/binary", f"{number}\0")
     project.write("data/run.sh", '$CONFORM_SUBJECT double $(cat "${0%/*}/number")\n')

@@ -2,6 +2,7 @@
 
 import pytest
 
+from forms import lint
 from prove.lists import inventory, items, probe
 
 LOUD = 'extra_args = "--loud"'
@@ -131,3 +132,19 @@ def test_another_program_may_give_the_list(project):
 
 def test_having_no_inventory_is_no_success(project):
     assert project.conform("inventory").exit == 2
+
+
+@pytest.mark.parametrize(
+    ("source", "uncovered"),
+    [
+        ("bad #~ error[E1]\nodd #~ warning[W1]\n", []),
+        ("bad #~ error[E1]\ntop #~? warning[W1]\n", ["codes:W1"]),
+        ("bad #~ error[E1]\ntop #~ warning[W1]\n", ["codes:E1", "codes:W1"]),
+    ],
+)
+def test_an_annotation_that_is_required_and_met_covers_its_code(project, source, uncovered):
+    listing = "[[inventory]]\nname = 'codes'\nargs = '--codes'\npattern = '^\\w+$'\n"
+    tool = lint.TOOL.replace("awk -v", '[ "$1" = --codes ] && exec printf "E1\\nW1\\n"\nawk -v')
+    lint.set_up(project, listing + "covered_by = 'refusals'", tool)
+    project.entry("a", files={"main.x": source})
+    assert items(project.conform("inventory"), "uncovered") == uncovered

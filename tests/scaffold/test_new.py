@@ -60,11 +60,18 @@ def test_a_step_of_its_own(project, new):
 
     assert len(left(new("given", "--args", """-c 'echo "\\é"'""", *ABOUT))) == 1
     assert args("given") == ["-c", 'echo "\\é"']
+
+
+def test_with_no_step_anywhere_the_subject_gets_the_file(project, new):
     project.config(SH)
-    project.write("-odd.sh", "")
-    new("guessed/", "--from", "./-odd.sh")
-    assert args("guessed") == "./-odd.sh"
-    assert any("corpus/none/entry.toml" in each for each in left(new("none")))
+    project.write("-odd.sh", "echo odd\n")
+    new("odd/", "--from", "./-odd.sh", *ABOUT)
+    assert set(tree(project.root / "corpus/odd")) == {"README.md", "-odd.sh"}
+    project.write("corpus/odd/golden/main.stdout", "odd\n")
+    assert project.run().statuses == {"odd": "passed"}
+    project.write("corpus/odd/-odd.sh", "echo even\n")
+    assert project.run().codes() == ["golden-mismatch"]
+    assert "corpus/none has no file for {file}" in left(new("none"))
 
 
 def test_only_an_evident_reproducer_is_renamed(project, new):

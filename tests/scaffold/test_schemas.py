@@ -55,7 +55,7 @@ def test_rejects_a_slip(kind, text, right, wrong):
 
 def test_written_files_point_at_their_schemas(tmp_path):
     init(tmp_path, "generic", print)
-    conform("new", "g/e", cwd=tmp_path, report=False)
+    conform("new", "g/e", "--args", "x", cwd=tmp_path, report=False)
     for name in ("conform.toml", "corpus/g/e/entry.toml"):
         path = tmp_path / "conformance" / name
         link = path.read_text().splitlines()[0].removeprefix("#:schema ")

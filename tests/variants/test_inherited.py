@@ -56,3 +56,19 @@ def test_steps_that_limit_nothing_are_refused(project):
         "e", "echo ok", "ok\n", toml='[[variant]]\nname = "v"\ntransform = "crlf"\nsteps = "main"'
     )
     assert project.run().codes() == ["bad-entry"]
+
+
+def test_the_variants_of_entries_tables_add_up_by_name(project):
+    project.config(SH + MAIN_STEP)
+    tables = """
+        entries."*".variant = [{ name = "wide", env.A = "1" }, { name = "twice", extra_args = "x" }]
+        entries.none.variant = []
+    """
+    project.write("corpus/g/group.toml", tables)
+    own = "variant = [{ name = 'twice', env.B = '1' }, { name = 'own', env.C = '1' }]"
+    project.entry("g/more", "echo ok $1", "ok\n", toml=own)
+    project.entry("g/none", "echo ok $1", "ok\n")
+    ran = project.run()
+    assert ran.exit == 0
+    assert {each["name"] for each in ran.entry("g/more")["variants"]} == {"wide", "twice", "own"}
+    assert not ran.entry("g/none").get("variants")

@@ -96,7 +96,7 @@ def _show_unblessable(engine: Engine, proposals: Proposals) -> list[str]:
         advised = tuple(map(without_bless_advice, result.findings))
         proposals.results[result.id] = replace(result, findings=advised)
         engine.progress.result(proposals.results[result.id])
-    gaps = (result.path for result in stuck if result.status == "gap")
+    gaps = dict.fromkeys(result.path for result in stuck if result.status == "gap")
     engine.add(*(Finding("never-blessed", f"{path} is a [gap] entry", path) for path in gaps))
     return [result.id for result in stuck if result.status != "skipped"]
 

@@ -3,7 +3,7 @@
 The shared golden changes when every configuration ran and all agree. Otherwise only overlays do.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -180,6 +180,11 @@ def _is_emptied(file: str, proposals: Sequence[Proposal], files: Tree) -> bool:
         return True
     folder = file.removesuffix(name.target.path)
     return any(
-        not any(each.startswith(folder) for each in files.edited(proposal.answers).files)
+        not any(name.startswith(folder) for name in _left_by(proposal.answers, files))
         for proposal in proposals
     )
+
+
+def _left_by(answers: Answers, files: Tree) -> Iterator[str]:
+    yield from (name for name, blob in answers.items() if blob)
+    yield from (name for name in files.files if name not in answers)

@@ -44,20 +44,29 @@ def propose(runner: Runner, found: Sequence[Found], subjects: Subjects) -> Propo
     again = [each.as_blessed(edits[each.entry]) for each in changing]
     taken = {each.id for each in again}
     again += [each for each in stores if first[each.id].runs_again and each.id not in taken]
-    unstable = _confirm(runner, again, subjects, Proposals(results, edits))
-    for store in (each for each in changing if each.entry in unstable):
-        if not results[store.id].findings:
-            message = "it would change, but another of the entry's configurations cannot be blessed"
-            finding = Finding("needs-review", message, store.path)
-            results[store.id] = results[store.id].failing(finding)
+    unstable = _confirm(runner, again, subjects, Proposals(results, edits), taken)
+    for store in changing:
+        if store.entry in unstable:
+            results[store.id] = _held_back(results[store.id])
     for gone in (each for each in found if isinstance(each, Rejection) and each.leftovers):
         edits[gone.id] = tuple(_removal(runner.project.root, path) for path in gone.leftovers)
         results[gone.id] = Result(gone.id, gone.path)
     return Proposals(results, {name: edits[name] for name in sorted(edits) if name not in unstable})
 
 
+def _held_back(result: Result) -> Result:
+    if result.findings:
+        return result
+    message = "it would change, but another of the entry's configurations cannot be blessed"
+    return result.failing(Finding("needs-review", message, result.path, help="fix that one first"))
+
+
 def _confirm(
-    runner: Runner, again: Sequence[Store], subjects: Subjects, first: Proposals
+    runner: Runner,
+    again: Sequence[Store],
+    subjects: Subjects,
+    first: Proposals,
+    ran_before: set[str],
 ) -> set[str]:
     """Replace results by those of a second run. Returns the entries whose edits did not hold."""
     unstable = set()
@@ -65,7 +74,9 @@ def _confirm(
     for name, result in second.items():
         if result.findings and result.entry in first.edits:
             unstable.add(result.entry)
-            result = replace(result, findings=tuple(map(_as_unstable, result.findings)))
+            # A gap runs only this once, so nothing shows that its output varies.
+            if name in ran_before:
+                result = replace(result, findings=tuple(map(_as_unstable, result.findings)))
         # Who wrote its goldens is a fact about the files on disk, not about the edited copy.
         first.results[name] = replace(result, golden=result.golden and first.results[name].golden)
     return unstable

@@ -4,7 +4,7 @@ import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from conform.common.files import fingerprint
+from conform.common.files import fingerprint, upward
 from conform.corpus import records
 from conform.corpus.stores.store import Found, Store
 from conform.engine.engine import Engine
@@ -142,15 +142,14 @@ def _removals_last(changes: Sequence[FileChange]) -> list[FileChange]:
     """An entry then always has a golden. Only a file that is in the way of another goes first."""
     written = [change for change in changes if change.new is not None]
     in_the_way, others = list[FileChange](), list[FileChange]()
+    paths, spellings = {change.path for change in written}, dict[str, set[str]]()
+    for path in {above for own in paths for above in upward(own)}:
+        spellings.setdefault(path.casefold(), set()).add(path)
     for removal in (change for change in changes if change.new is None):
-        collides = any(_collide(removal.path, change.path) for change in written)
+        # One is the other's folder, or some system would take a name in both for the same.
+        collides = removal.path.casefold() in spellings or any(
+            above in paths or spellings.get(above.casefold(), set()) - {above}
+            for above in upward(removal.path)
+        )
         (in_the_way if collides else others).append(removal)
     return [*in_the_way, *written, *others]
-
-
-def _collide(one: str, other: str) -> bool:
-    """Whether one is the other's folder, or some system would take a name in both for the same."""
-    for ours, theirs in zip(one.split("/"), other.split("/"), strict=False):
-        if ours != theirs:
-            return ours.casefold() == theirs.casefold()
-    return True

@@ -16,6 +16,7 @@ from conform.model.schema.files import FILES
 from conform.scaffold import init, schemas
 from conform.scaffold.archives import convert
 from conform.scaffold.new import NewEntry, new_entry
+from conform.scaffold.projects.choosing import GENERIC
 from conform.scaffold.todo import lacks_answer, left_to_do
 from conform.system.paths import relpath, slashed
 from conform.writer.writer import writing
@@ -42,9 +43,14 @@ def init_command(session: Session, preset: str | None, program: str | None) -> N
     command = f"{session.console.context.command('new')} ENTRY --from FILE"
     if found := scaffold.choice.program:
         built = " && ".join(map(shell_line, found.build))
-        session.console.say(f"subject: {found.name}" + (f", built by `{built}`" if built else ""))
+        unknown = f"; if it has to be built, write `build` in {config}" if found.path else ""
+        session.console.say(
+            f"subject: {found.name}" + (f", built by `{built}`" if built else unknown)
+        )
         session.summary = lambda: f"next: `{command} --guards 'THE BUG' --method 'HOW YOU KNOW'`"
     else:
+        if scaffold.choice.preset == GENERIC:
+            session.console.say("subject: only a guess; write its `command` and any `build`")
         session.summary = lambda: f"next: read {config}, then `{command}`"
 
 

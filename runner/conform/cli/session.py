@@ -22,7 +22,7 @@ from conform.engine.engine import Engine
 from conform.forms.table import FORMS
 from conform.model.findings import Finding, from_exception
 from conform.model.results import Report
-from conform.report import text, triage
+from conform.report import text
 from conform.system.paths import relpath
 from conform.system.signals import Interrupted, signal_name
 
@@ -121,7 +121,10 @@ class Session:
 
             console.write(github.annotations(report, console.context))
             github.write_summary(report, console.context)
-        if report.command == "run" and not self._context.params.get("bless"):
+        is_run = report.command == "run" and not self._context.params.get("bless")
+        if is_run and any(result.findings for result in report.entries):
+            from conform.report import triage
+
             console.show(triage.cause_lines(report.entries))
         last = (text.summary(report) if report.entries else None) if ended_early else self.summary()
         if last:

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from conform.common.files import digest, fingerprint
 from conform.system.files import SEES_EVERY_EDIT
@@ -55,6 +56,11 @@ class Manifest:
         self.stamps = {path: stamp(path) for path in listing()}
         self._hashes: dict[str, tuple[str, str]] = {}
         self._digest = ""
+
+    @cached_property
+    def newest(self) -> int:
+        """When the latest of its files changed."""
+        return max((each[-1] for each in self.stamps.values() if each), default=0)
 
     def hash_of(self, path: str) -> tuple[str, str]:
         """Where a path leads, and the mode and bytes of what is there."""

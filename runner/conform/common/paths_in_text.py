@@ -1,33 +1,33 @@
 """Replacing known paths in a program's output, however the program spelt them."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from heapq import merge
 
+from conform.common.patterns import deferred
 from conform.common.text import decode, encode
 
 Aliases = tuple[tuple[bytes, bytes], ...]
 """Real paths, each with what it reads as in goldens."""
 
-_PLAIN = re.compile(rb"(?:[A-Za-z]:)?[A-Za-z0-9_./-]*")
+_PLAIN = deferred(rb"(?:[A-Za-z]:)?[A-Za-z0-9_./-]*")
 _LOOK_BACK = 200
-_DRIVE = re.compile(rb"[A-Za-z]:[/\\]")
+_DRIVE = deferred(rb"[A-Za-z]:[/\\]")
 # The rest of a Windows path, where a backslash is itself and where it is doubled.
 _NAME = rb"""[^\s"'<>|:*?,;\\/]"""
 _TAILS = {
-    slash: re.compile(rb"""(?:(?:/|%s)(?:(?:%s)+|(?![^\s"'])))*""" % (re.escape(slash), letter))
+    slash: deferred(rb"""(?:(?:/|%s)(?:(?:%s)+|(?![^\s"'])))*""" % (re.escape(slash), letter))
     for slash, letter in ((b"\\", _NAME), (b"\\\\", _NAME + rb"|\\u[0-9a-fA-F]{4}"))
 }
-_JSON = re.compile(rb'[\s\[]*(?:\{\s*|\[\s*)"')
+_JSON = deferred(rb'[\s\[]*(?:\{\s*|\[\s*)"')
 # A path may follow a colour, an escaped line end, or a flag such as -I.
-_LEAD_IN = re.compile(
+_LEAD_IN = deferred(
     r"(?:\x1b\[[\d;]*[mK]|\x1b\(B|\\[nrt]|(?<![\w.-])-[A-Za-z]|file:%2[Ff]%2[Ff])\Z"
 )
 # /src/ox is not the end of /usr/src/ox, ~/src/ox, lib/c++/src/ox or http://src/ox.
-_INSIDE_PATH = re.compile(r"(?:[\w.~-]|/[\w.~+@%$-]+|\w:/)\Z")
+_INSIDE_PATH = deferred(r"(?:[\w.~-]|/[\w.~+@%$-]+|\w:/)\Z")
 # Nor is it the start of /src/oxide or /src/ox.old.
-_GOES_ON = re.compile(r"[\w-]|\.\w")
+_GOES_ON = deferred(r"[\w-]|\.\w")
 
 
 def spellings(aliases: Aliases) -> dict[bytes, bytes]:
@@ -73,7 +73,11 @@ def _escaped(path: bytes) -> Iterator[bytes]:
     for safe in ("/", "/:", "/@:+,;=$&!*'()"):
         yield quote(path, safe).encode()
         yield re.sub("%..", lambda match: match[0].lower(), quote(path, safe)).encode()
+    import json
+
     yield encode(json.dumps(text, ensure_ascii=False)[1:-1])
+    import json
+
     yield (escaped := json.dumps(text)[1:-1]).encode()
     yield re.sub(r"(?<=\\u)....", lambda match: match[0].upper(), escaped).encode()
     yield path.replace(b" ", b"%20")

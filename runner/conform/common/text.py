@@ -1,12 +1,14 @@
 """Turning other programs' bytes into text that is safe to match and to show."""
 
-import re
 import shlex
 from collections.abc import Iterable
 
-_TERMINAL_CODES = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[ -/]*[0-~])")
+from conform.common.patterns import deferred
+
+_TERMINAL_CODES = deferred(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[ -/]*[0-~])")
 _NAMED_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
-_PLACEHOLDER = re.compile(r"^\W*$|^\W*(?i:todo|tbd|fixme)\b|\bTODO\W*$|^<[^<>:]*>$")
+_NEAR = 0.75
+_PLACEHOLDER = deferred(r"^\W*$|^\W*(?i:todo|tbd|fixme)\b|\bTODO\W*$|^<[^<>:]*>$")
 
 
 def decode(data: bytes) -> str:
@@ -72,9 +74,13 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 
 def is_near(word: str, other: str) -> bool:
     """Whether one word is likely a slip of the keyboard for the other."""
+    word, other = word.lower()[:200], other.lower()[:200]
+    # Most pairs share too few letters, and need no closer look.
+    if 2 * sum(letter in other for letter in word) < _NEAR * (len(word) + len(other)):
+        return False
     from difflib import SequenceMatcher
 
-    return SequenceMatcher(None, word.lower()[:200], other.lower()[:200]).ratio() >= 0.75
+    return SequenceMatcher(None, word, other).ratio() >= _NEAR
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

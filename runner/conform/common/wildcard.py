@@ -7,12 +7,14 @@ before either makes it text. Before `[..]`, `\\` is one backslash; elsewhere a b
 import io
 import re
 
+from conform.common.patterns import deferred
+
 Pattern = tuple[bytes, ...]
 """One line: the text around each `[..]`, with its line end."""
 
-_ANY_TEXT = re.compile(rb"(?<!\\)(\\*)\[\.\.\]")
-_DOTS_LINE = re.compile(rb"^\\*\.\.\.$", re.MULTILINE)
-_ANY_LINES = re.compile(rb"(\\*)\.\.\.\n?")
+_ANY_TEXT = deferred(rb"(?<!\\)(\\*)\[\.\.\]")
+_DOTS_LINE = deferred(rb"^\\*\.\.\.$", re.MULTILINE)
+_ANY_LINES = deferred(rb"(\\*)\.\.\.\n?")
 
 
 def parse_line(line: bytes) -> Pattern | None:

@@ -1,7 +1,7 @@
 """Faults of an [[annotation]] table."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -93,18 +93,29 @@ def _unread(entry: Entry, rule: AnnotationRule, forms: Forms) -> Iterator[str]:
             yield entry.source_place(statement.file)
 
 
-def unread_in_files(variant: Variant, entry: Entry, forms: Forms, path: str) -> Iterator[Finding]:
+def unread_in_files(entry: Entry, variant: Variant, forms: Forms, path: str) -> Iterator[Finding]:
     """Annotations are read before a variant applies, so none that it adds is checked."""
-    if not (variant.files and entry.rules):
-        return
-    package = Tree.of({name: Blob(text.encode()) for name, text in variant.files.items()})
+    if file := _with_new_annotation(entry, variant.files, forms):
+        problem = f"variant `{variant.name}` adds an annotation to {file}, where nothing reads it"
+        advice = "state it with the variant's `refuses`, `expect` or goldens"
+        yield Finding("unread-setting", f"{path}: {problem}", path, help=advice)
+
+
+def unread_in_step_files(entry: Entry, forms: Forms, path: str) -> Iterator[Finding]:
+    for step in entry.steps:
+        if step.own and (file := _with_new_annotation(entry, step.files, forms)):
+            problem = f"step `{step.name}` writes an annotation to {file}, where nothing reads it"
+            advice = "state it with the step's `expect` or goldens"
+            yield Finding("unread-setting", f"{path}: {problem}", path, help=advice)
+
+
+def _with_new_annotation(entry: Entry, files: Mapping[str, str], forms: Forms) -> str | None:
+    """The first of these files that states an answer which the package does not."""
+    if not (files and entry.rules):
+        return None
+    package = Tree.of({name: Blob(text.encode()) for name, text in files.items()})
     case = entry.case and replace(entry.case, own_files=tuple(package.files), dialect=None)
     changed = with_checks(replace(entry, package=package, case=case, checks=()), forms)
     known = {(statement.file, statement.text) for statement in statements_of(entry)}
-    for added in statements_of(changed):
-        if added.role == "answer" and (added.file, added.text) not in known:
-            problem = f"adds an annotation to {added.file}, where nothing reads it"
-            advice = "state it with the variant's `refuses`, `expect` or goldens"
-            message = f"{path}: variant `{variant.name}` {problem}"
-            yield Finding("unread-setting", message, path, help=advice)
-            return
+    answers = (added for added in statements_of(changed) if added.role == "answer")
+    return next((added.file for added in answers if (added.file, added.text) not in known), None)

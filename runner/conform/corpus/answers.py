@@ -6,14 +6,12 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from conform.corpus import goldens, steps
-from conform.corpus.cases.placing import Placer
 from conform.corpus.configs import through_config
 from conform.corpus.entry_file import OwnSettings
 from conform.corpus.goldens import Layers
 from conform.corpus.input_file import steps_with_file
 from conform.corpus.project import Project
 from conform.corpus.reading import text_of
-from conform.corpus.refuses import parse_refuses
 from conform.corpus.stores.store import Store
 from conform.corpus.validation import when_files
 from conform.model.checks import dialects_of
@@ -100,9 +98,13 @@ class AnswerReader:
             raise fault("bad-entry", f"{own.path}: {problem}", own.path)
         else:
             declared = dialect.steps(entry, settings.defaults)
+        if table and (dialect or not steps.takes_config_steps(own, settings, refuses)):
+            self._faults += steps.idle_config(own, table)
         self._faults += steps.adaptation_faults(declared, own, table, self._project.config.subjects)
         declared = steps.adapted(declared, own.table, table)
         if entry.case:
+            from conform.corpus.cases.placing import Placer
+
             return tuple(map(Placer(entry.case).step, declared))
         return steps_with_file(declared, entry)
 
@@ -136,6 +138,8 @@ class AnswerReader:
     def _refuses(self, files: Tree, implied: dict[str, Blob]) -> Refuses:
         path = self._own.path if REFUSES in implied else self._place(REFUSES)
         try:
+            from conform.corpus.refuses import parse_refuses
+
             return parse_refuses(text_of(files.read(REFUSES), path, "bad-entry"), path)
         except Fault as error:
             self._faults += error.findings
@@ -156,6 +160,8 @@ class AnswerReader:
             with suppress(Fault):
                 listed = None
                 if lists:
+                    from conform.corpus.refuses import parse_refuses
+
                     listed = parse_refuses(text_of(stored.read(lists[0]), "", "bad-entry"), "")
                 others.append(steps.declared_steps(self._own, self._settings, name, listed))
         for overlay, layer in [(None, layers.own), *layers.overlays.items()]:

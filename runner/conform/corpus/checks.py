@@ -1,6 +1,5 @@
 """Faults that a table has by itself: contradictions, and checks that cannot fail."""
 
-import json
 import re
 import string
 from collections.abc import Iterable, Iterator, Sequence
@@ -173,6 +172,8 @@ def _value_problems(kind: str, value: Any, expect: Expect) -> Iterator[Problem]:
 
 def _is_json(value: object) -> bool:
     try:
+        import json
+
         json.dumps(value, allow_nan=False)
     except (TypeError, ValueError):
         return False

@@ -3,20 +3,17 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from conform.common.content import Content
 from conform.common.files import TEMPORARY, is_inside, is_litter, upward, walk
 from conform.common.globs import matches_any
 from conform.common.text import visible
-from conform.corpus.cases.finding import claimed_by, found_in
-from conform.corpus.cases.suite import Suite
 from conform.corpus.package import MOST_DEPTH
 from conform.corpus.project import Project
 from conform.corpus.provenance import has_provenance
-from conform.corpus.stores.archive import ArchiveStore
-from conform.corpus.stores.case import CaseStore
 from conform.corpus.stores.folder import FolderStore
-from conform.corpus.stores.store import Found
+from conform.corpus.stores.store import Found, Store
 from conform.model.entry import Rejection
 from conform.model.findings import Finding
 from conform.model.layout import (
@@ -31,16 +28,18 @@ from conform.model.layout import (
 )
 from conform.system.paths import normpath, realpath, relpath, scandir
 
+if TYPE_CHECKING:
+    from conform.corpus.cases.suite import Suite
+
 _Listing = list[os.DirEntry[str]]
 
 
 def discover(project: Project, below: str = "") -> Iterator[Found]:
     """All that is in the corpus, or at the id `below`. Only the folders on the way are read."""
-    root, names = project.root, below.split("/")
+    root = project.root
     if not os.path.isdir(f"{root}/{CORPUS}"):
         return
-    above = ("/".join(names[:depth]) for depth in range(len(names)))
-    group = next((each for each in above if not below or project.suite(corpus_path(each))), None)
+    group = group_with_cases(project, below) if below else ""
     if group is not None:
         inside = _in_group(project, group, _listing(root, group))
         yield from (each for each in inside if not below or is_inside(each.id, below))
@@ -53,8 +52,16 @@ def discover(project: Project, below: str = "") -> Iterator[Found]:
         yield from _distinct(root, (each for visited in found for each in visited))
 
 
-def suites(found: Iterable[Found]) -> list[Suite]:
-    return list(dict.fromkeys(each.suite for each in found if isinstance(each, CaseStore)))
+def group_with_cases(project: Project, below: str) -> str | None:
+    """The outermost group above an id that has a [cases] table."""
+    names = below.split("/")
+    above = ("/".join(names[:depth]) for depth in range(len(names)))
+    return next((group for group in above if project.suite(corpus_path(group))), None)
+
+
+def suites(found: Iterable[Found]) -> "list[Suite]":
+    own = (each.in_suite for each in found if isinstance(each, Store))
+    return list(dict.fromkeys(filter(None, own)))
 
 
 def containing_entry(root: str, path: str) -> str:
@@ -109,6 +116,8 @@ def _in_group(project: Project, group: str, listing: _Listing) -> Iterator[Found
         return
     found, suite = list[Found](), project.suite(folder) if has_settings else None
     if suite:
+        from conform.corpus.cases.finding import found_in
+
         found += found_in(suite)
     claimed = _Claimed(suite, found) if suite and suite.is_in_corpus else None
     for item in sorted(listing, key=lambda item: item.name):
@@ -146,8 +155,10 @@ def _distinct(root: str, found: Iterable[Found]) -> Iterable[Found]:
 class _Claimed:
     """The files of a suite that lies in its own group's folder."""
 
-    def __init__(self, suite: Suite, found: Iterable[Found]) -> None:
+    def __init__(self, suite: "Suite", found: Iterable[Found]) -> None:
         self._suite = suite
+        from conform.corpus.cases.finding import claimed_by
+
         self._paths = claimed_by(suite) | {normpath(f"{suite.root}/{e.path}") for e in found}
         self._folders = {folder for path in self._paths for folder in upward(os.path.dirname(path))}
 
@@ -180,6 +191,8 @@ def _visit(
         yield _rejected(name, "bad-entry", f"the name of {path} is not printable UTF-8 text")
     elif not is_folder:
         if not is_link and _is_archive(root, path):
+            from conform.corpus.stores.archive import ArchiveStore
+
             yield ArchiveStore(name.removesuffix(ARCHIVE), root)
         elif leaf != GROUP_FILE and not _is_prose(f"{root}/{path}"):
             yield _rejected(name, "loose-file", f"{path} lies in no entry")

@@ -28,7 +28,7 @@ _NONE = EntriesTable()
 
 def read_entry_file(store: Store, files: Tree, settings: Settings) -> OwnSettings:
     """Each [entries] table that selects the entry, then its entry.toml. A later one wins by key."""
-    rules = [each for each in settings.entries if each.selects(store.entry)]
+    rules = settings.entries.selecting(store.entry)
     faults: list[Finding] = []
     if ENTRY_FILE in files.files:
         path = store.place(ENTRY_FILE)

@@ -132,9 +132,7 @@ def why_unread(steps: Sequence[Step], name: GoldenName) -> str | None:
     if step and name.target.is_absence and step.tree_of(name.target.path):
         return None
     if step is None or not (name.target.is_stream or name.target.is_file):
-        targets = (*STREAMS, EXIT, file_target(""))
-        heads = (GoldenName(each.name, target).head for each in steps for target in targets)
-        return suggestion(name.head, [each for each in heads if each != name.head])
+        return _meant_name(steps, name)
     if name.target == STDERR and step.stderr == "stdout":
         return f": step `{name.step}` merges stderr into stdout"
     if step.mode(name.target) == "ignore":
@@ -142,6 +140,12 @@ def why_unread(steps: Sequence[Step], name: GoldenName) -> str | None:
     if name.target == STDERR and step.dialogue is not None:
         return ": a dialogue's transcript is all in stdout"
     return None
+
+
+def _meant_name(steps: Sequence[Step], name: GoldenName) -> str:
+    targets = (*STREAMS, EXIT, file_target(""))
+    heads = (GoldenName(each.name, target).head for each in steps for target in targets)
+    return suggestion(name.head, [each for each in heads if each != name.head])
 
 
 def _is_only_wildcards(entry: Entry, name: GoldenName, golden: Golden) -> bool:

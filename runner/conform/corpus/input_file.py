@@ -1,13 +1,13 @@
 """`{file}` in a folder or an archive, which lets one default step serve every entry."""
 
 import posixpath
-import re
 import shlex
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
+from conform.common.patterns import deferred
 from conform.common.text import some
 from conform.corpus.package import resolve
 from conform.model.entry import Entry
@@ -19,10 +19,10 @@ from conform.model.step import Step
 from conform.model.tree import Tree
 
 FILE = "{file}"
-_IN_A_WORD = re.compile(r"(-[\w-]+=)?\{file\}")
+_IN_A_WORD = deferred(r"(-[\w-]+=)?\{file\}")
 """It must be a whole argument or value, since a linter's own format may have these braces too."""
-_IN_A_LINE = re.compile(r"""(?<![^\s<=(])(["']?)\{file\}\1(?![^\s|;&)>])""")
-_MAIN = re.compile(r"main\.(?!h$|hh$|hpp$)\w+")
+_IN_A_LINE = deferred(r"""(?<![^\s<=(])(["']?)\{file\}\1(?![^\s|;&)>])""")
+_MAIN = deferred(r"main\.(?!h$|hh$|hpp$)\w+")
 _SETTINGS = (".toml", ".cfg", ".ini", ".json", ".yaml", ".yml", ".lock", ".mod", ".h")
 
 

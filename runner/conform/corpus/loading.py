@@ -9,9 +9,8 @@ from msgspec.structs import replace
 
 from conform.common.text import suggestion
 from conform.corpus import package, records, steps
-from conform.corpus.annotation_rules import idle_paths, unread_in_files
+from conform.corpus.annotation_rules import idle_paths, unread_in_files, unread_in_step_files
 from conform.corpus.answers import AnswerReader, inline_goldens
-from conform.corpus.cases.placing import Placer
 from conform.corpus.configs import configs_of, in_configs, narrowing_faults
 from conform.corpus.discovery import discover
 from conform.corpus.entry_file import OwnSettings, read_entry_file
@@ -26,7 +25,6 @@ from conform.corpus.provenance import (
 )
 from conform.corpus.reading import text_of
 from conform.corpus.settings import Settings
-from conform.corpus.stores.case import CaseStore
 from conform.corpus.stores.store import Found, Store
 from conform.corpus.unread_files import git_faults, misnamed_files
 from conform.corpus.unread_keys import unread_in_entry, unread_in_variant
@@ -78,7 +76,11 @@ def provenance_of(project: Project, found: Found) -> Provenance | None:
     with suppress(Fault, OSError):
         if not isinstance(found, Rejection):
             settings = project.settings(found.group)
-            if settings.rules or settings.entries or (settings.cases and settings.cases[1].dialect):
+            if (
+                settings.rules
+                or settings.entries.all
+                or (settings.cases and settings.cases[1].dialect)
+            ):
                 return load(project, found).provenance
             return parse_provenance(_readme(found, found.top_files()), settings.provenance)
     return None
@@ -87,10 +89,7 @@ def provenance_of(project: Project, found: Found) -> Provenance | None:
 def _id_exists(store: Store) -> bool:
     """Whether an entry has the id that a configuration gives to another."""
     path = f"{store.root}/{corpus_path(store.id)}"
-    is_case = (
-        isinstance(store, CaseStore) and f"{store.name}@{store.config}" in store.suite.cases_set
-    )
-    return is_case or os.path.lexists(path) or os.path.lexists(path + ARCHIVE)
+    return store.has_twin() or os.path.lexists(path) or os.path.lexists(path + ARCHIVE)
 
 
 def _readme(store: Store, files: Tree) -> str:
@@ -156,6 +155,8 @@ class _Loader:
         entry = self._with_record(with_checks(entry, self.project.forms), files)
         self.faults += entry_faults(entry)
         self.faults += unread_in_entry(entry, own.table, own.path)
+        if entry.rules:
+            self.faults += unread_in_step_files(entry, self.project.forms, own.path)
         for rule in own.table.annotation:
             self.faults += idle_paths(rule, partial(list, [entry]), self.project.forms, own.path)
         self.faults += misnamed_files(entry, files.without(names), entry.package_folder.rstrip("/"))
@@ -164,7 +165,7 @@ class _Loader:
         if variants:
             for path, variant in variants:
                 self.faults += unread_in_variant(variant, entry, path)
-                self.faults += unread_in_files(variant, entry, self.project.forms, path)
+                self.faults += unread_in_files(entry, variant, self.project.forms, path)
             subjects = self.project.config.subjects
             self.faults += variant_faults(
                 entry, variants, subjects, self.settings.configs, own.table.variant
@@ -227,6 +228,8 @@ class _Loader:
             if is_for(variant, path, self.store.entry, self.provenance.classes)
         ] + [(own.path, variant) for variant in own.table.variant]
         if entry.case:
+            from conform.corpus.cases.placing import Placer
+
             return [(path, Placer(entry.case).variant(variant)) for path, variant in variants]
         return [(path, variant_with_file(variant, entry)) for path, variant in variants]
 

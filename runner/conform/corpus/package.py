@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from msgspec.structs import replace
 
 from conform.common.files import is_inside, is_litter
+from conform.common.patterns import deferred
 from conform.corpus.provenance import is_provenance_file
 from conform.model.findings import Finding, fault
 from conform.model.layout import ENTRY_FILE, ENTRY_FILES, GOLDEN, REFUSES, is_readme
@@ -16,7 +17,7 @@ from conform.system.paths import scandir, slashed
 
 MOST_DEPTH = 64
 _MOST_LINKS_FOLLOWED = 40
-_LOOKALIKE = re.compile(
+_LOOKALIKE = deferred(
     r"(?:(refus(?:es?|als?|ed)\.txt|refuses)|(entry\.t[oa]?ml)|(goldens?))(?:\.txt)?",
     re.IGNORECASE,
 )

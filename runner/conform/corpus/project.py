@@ -4,13 +4,12 @@ import copy
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
 from conform.common.files import upward
 from conform.common.text import some, suggestion
-from conform.corpus.cases.suite import Suite
 from conform.corpus.fixtures import prepared_steps
 from conform.corpus.reading import parse_mended, read_optional, read_text
 from conform.corpus.settings import Settings, inherit, malformed
@@ -30,6 +29,9 @@ from conform.model.schema.files import (
     SubjectSpec,
 )
 from conform.system.paths import abspath, joinpath, realpath
+
+if TYPE_CHECKING:
+    from conform.corpus.cases.suite import Suite
 
 
 class GitFiles(NamedTuple):
@@ -85,19 +87,22 @@ class Project:
             self._settings[group] = self._read_group(group)
         return self._settings[group]
 
-    def suite(self, group: str) -> Suite | None:
+    def suite(self, group: str) -> "Suite | None":
         """The cases of a group whose group.toml has a well-formed [cases] table."""
         if group not in self._suites:
             settings = self.settings(group)
             is_own = settings.cases and settings.cases[0] == f"{group}/{GROUP_FILE}"
             spec = settings.cases[1] if settings.cases and is_own else None
-            self._suites[group] = (
-                Suite(self.root, group, spec, self.source, settings, self.forms) if spec else None
-            )
+            self._suites[group] = None
+            if spec:
+                from conform.corpus.cases.suite import Suite
+
+                suite = Suite(self.root, group, spec, self.source, settings, self.forms)
+                self._suites[group] = suite
         return self._suites[group]
 
     @property
-    def suites_met(self) -> list[Suite]:
+    def suites_met(self) -> "list[Suite]":
         """Those of the groups that have been read so far."""
         return list(filter(None, self._suites.values()))
 

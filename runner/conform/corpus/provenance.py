@@ -4,24 +4,25 @@ import re
 from collections.abc import Collection, Iterator
 
 from conform.common.content import Content
+from conform.common.patterns import deferred
 from conform.common.text import clip, is_near, is_placeholder, text_of_file
 from conform.model.entry import Provenance
 from conform.model.schema.files import GroupProvenance
 
 _EMPHASIS = r"[*_`\"]{0,4}"
-_LINE = re.compile(
+_LINE = deferred(
     r"(?P<lead>(?:[\s>#*+\u2022\u2013\u2014|-]|\d{1,3}[.)]){0,40}?)"
     rf"(?P<open>{_EMPHASIS})(?P<key>method|guards|feature|class)(?P<close>{_EMPHASIS})\s{{0,40}}"
     r"(?P<mark>[:\uff1a=|])(?P<value>.*)",
     re.IGNORECASE,
 )
 # Code spans come first, since a `<!--` in one starts no comment.
-_COMMENT = re.compile(r"(`[^`\n]*`)|<!--.*?(?:-->|\Z)", re.DOTALL)
-_LINE_END = re.compile(r"\r\n?|\n")
-_BULLET = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s")
-_NEW_BLOCK = re.compile(r"\s*(?:$|#+\s|---|\+\+\+|```|\||[\w-]+(?::| =)(?:\s|$))")
-_TABLE_RULE = re.compile(r"\s*\|[\s:]*-[\s:|-]*")
-_YAML_BLOCK = re.compile(r"[|>][+-]?")
+_COMMENT = deferred(r"(`[^`\n]*`)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_LINE_END = deferred(r"\r\n?|\n")
+_BULLET = deferred(r"\s*(?:[-*+]|\d{1,3}[.)])\s")
+_NEW_BLOCK = deferred(r"\s*(?:$|#+\s|---|\+\+\+|```|\||[\w-]+(?::| =)(?:\s|$))")
+_TABLE_RULE = deferred(r"\s*\|[\s:]*-[\s:|-]*")
+_YAML_BLOCK = deferred(r"[|>][+-]?")
 
 
 def provenance_lines(text: str) -> Iterator[tuple[str, str]]:
@@ -130,13 +131,13 @@ def what_is_missing(provenance: Provenance) -> list[str]:
     return missing
 
 
-_NEAR_LINE = re.compile(
+_NEAR_LINE = deferred(
     r"[\s>#*+|_`-]*(?P<key>[a-z]+(?:[ _-][a-z]+)??)[*_`]*"
     r"\s*(?P<mark>[:=|-]|\s)[\s*_`]*(?P<value>\S.*)",
     re.IGNORECASE,
 )
-_CLASS_ID = re.compile(r"\w(?:[\w.-]*\w)?")
-_CODE_BLOCK = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+_CLASS_ID = deferred(r"\w(?:[\w.-]*\w)?")
+_CODE_BLOCK = deferred(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 
 
 def near_misses(text: str, about: Provenance, registered: Collection[str]) -> Iterator[str]:

@@ -4,7 +4,6 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator
-from copy import deepcopy
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 
@@ -21,10 +20,9 @@ MOST_FAULTS = 50
 MOST_NESTING = 64
 T = TypeVar("T", bound=Table)
 Raw = dict[str, Any]
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _KEY = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
 _DOTTED = rf"(?:{_KEY}[ \t]*+\.[ \t]*+){{{4 * MOST_NESTING},}}+{_KEY}"
-_DEEP_KEY = re.compile(rf"(?:^[ \t\[]*+|[{{,][ \t]*+){_DOTTED}[ \t]*+[=\]]", re.MULTILINE)
+_DEEP_KEY = rf"(?m)(?:^[ \t\[]*+|[{{,][ \t]*+){_DOTTED}[ \t]*+[=\]]"
 """tomllib would take memory that grows with the square of such a key's depth."""
 
 
@@ -41,7 +39,7 @@ def text_of(content: Content, path: str, code: str) -> str:
         raise fault(code, f"{path} is larger than the limit of {MOST_BYTES >> 20} MiB", path)
     require_line_feeds(content.read(), path, code)
     text = text_of_file(content.read())
-    if odd := _NOT_TEXT.search(text):
+    if ("\0" in text or not text.isascii()) and (odd := re.search("[\0\udc80-\udcff]", text)):
         line = text.count("\n", 0, odd.start()) + 1
         raise Fault(Finding(code, f"{path} is not UTF-8 text", path, line, help="save it as UTF-8"))
     return text
@@ -79,7 +77,7 @@ def parse_mended(
     Each is read as the key that was probably meant, so the file's other faults show in this pass.
     """
     try:
-        if _DEEP_KEY.search(text):
+        if text.count(".") > MOST_NESTING and re.search(_DEEP_KEY, text):
             raise RecursionError
         raw = tomllib.loads(text)
         _check_sizes(raw, MOST_NESTING)
@@ -148,6 +146,8 @@ def _problems(raw: Raw, kind: type[Table], where: str) -> Iterator[_Problem]:
             meant, hint = None, "it belongs in a [[step]]"
         yield _Problem(key, f"unknown key `{key}`{inside}; {hint}")
         value = raw.pop(key)
+        from copy import deepcopy
+
         if meant and not any(_value_problems(deepcopy(value), fields[meant].type, meant, where)):
             raw.setdefault(meant, value)
     for key, field in fields.items():

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from conform.common.content import Content
+from conform.common.patterns import deferred
 from conform.common.text import decode, some
 from conform.corpus.reading import parse_toml, text_of
 from conform.model.edits import Edit
@@ -23,7 +24,7 @@ Record = dict[str, Blessing]
 _HEADER = "# Written by `conform run --bless`. A golden whose hash is not here is pinned.\n\n"
 
 
-_CONFLICT = re.compile(
+_CONFLICT = deferred(
     r"^<{7} [^\n]*\n(.*?)(?:^\|{7}.*?)?^={7}\r?\n(.*?)^>{7} [^\n]*\n?", re.MULTILINE | re.DOTALL
 )
 

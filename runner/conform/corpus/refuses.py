@@ -11,7 +11,6 @@ from conform.model.places import Place
 from conform.model.schema.variants import Variant
 from conform.system.paths import normpath
 
-MESSAGE_ADVICE = 'if the subject has no codes, write its message in double quotes: "no such name"'
 _FURTHER = ("...", "\u2026")
 _TOKEN = re.compile(r'#[^\r\n]*|(?:"[^"\r\n]*"|[^\s,#])+')
 _QUOTED_LINE = re.compile(

@@ -7,17 +7,19 @@ from collections.abc import Iterator, Sequence
 from conform.common import globs
 from conform.common.files import is_inside
 from conform.common.text import suggestion
+from conform.corpus.case_index import CaseIndex
 from conform.corpus.configs import in_configs
 from conform.corpus.discovery import containing_entry, discover, suites
 from conform.corpus.loading import provenance_of
 from conform.corpus.project import Project
-from conform.corpus.stores.case import CaseStore
 from conform.corpus.stores.store import Found
 from conform.corpus.unused import unused_settings
 from conform.model.entry import Provenance, Rejection
 from conform.model.findings import Fault, Finding, fault
 from conform.model.layout import CORPUS, id_at
-from conform.system.paths import joinpath, realpath, relpath
+from conform.system.paths import joinpath, realpath
+
+_MOST_HINTS = 5
 
 
 def select(project: Project, selectors: Sequence[str] = (), start: str = ".") -> list[Found]:
@@ -28,24 +30,26 @@ def select(project: Project, selectors: Sequence[str] = (), start: str = ".") ->
             raise fault("empty-corpus", "the corpus has no entry", CORPUS)
         return everything + unused_settings(project, everything)
     chosen: dict[str, Found] = {}
-    unmatched = []
+    unmatched, index = list[Finding](), CaseIndex(project)
     for selector in selectors:
-        matching = _matching(project, selector, start)
+        matching = _matching(project, index, selector, start)
         chosen.update((each.id, each) for each in matching)
         if not matching:
-            hint = suggestion(selector, [each.id for each in discover(project)])
+            hint = ""
+            if len(unmatched) < _MOST_HINTS:
+                hint = suggestion(selector, [each.id for each in discover(project)])
             unmatched.append(Finding("no-match", f"no entry matches `{selector}`{hint}"))
     if unmatched:
         raise Fault(*unmatched)
     return sorted(chosen.values(), key=lambda each: each.id)
 
 
-def _matching(project: Project, selector: str, start: str) -> list[Found]:
-    found = list(in_configs(project, _entries_matching(project, selector, start)))
+def _matching(project: Project, index: CaseIndex, selector: str, start: str) -> list[Found]:
+    found = list(in_configs(project, _entries_matching(project, index, selector, start)))
     if found or "@" not in selector:
         return found
     entries, _, config = selector.rpartition("@")
-    found = list(in_configs(project, _entries_matching(project, entries, start)))
+    found = list(in_configs(project, _entries_matching(project, index, entries, start)))
     return [each for each in found if each.config and globs.matches(each.config, config)]
 
 
@@ -67,15 +71,16 @@ def in_these_configs(found: list[Found], wanted: Sequence[str]) -> list[Found]:
     return [each for each in found if each.config in wanted or isinstance(each, Rejection)]
 
 
-def _entries_matching(project: Project, selector: str, start: str) -> list[Found]:
+def _entries_matching(project: Project, index: CaseIndex, selector: str, start: str) -> list[Found]:
     if not selector:
         return []
     root = project.root
     for below in _readings(root, selector, start):
-        if found := list(discover(project, below)):
+        if found := index.at_id(below):
             return found + _unused_in(project, found, below)
-    if not globs.is_glob(selector):
-        return _cases_at(project, [joinpath(folder, selector) for folder in (start, ".", root)])
+    cases = _cases_at(project, index, [joinpath(folder, selector) for folder in (start, ".", root)])
+    if cases or not globs.is_glob(selector):
+        return cases
     spellings = {selector.rstrip("/"), selector.rstrip("/").rpartition(f"{CORPUS}/")[2]}
     return [each for each in discover(project) if globs.matches_any(each.id, spellings)]
 
@@ -87,18 +92,12 @@ def _unused_in(project: Project, found: list[Found], below: str) -> list[Found]:
     return unused_settings(project, list(in_configs(project, found)), below)
 
 
-def _cases_at(project: Project, readings: Sequence[str]) -> list[Found]:
+def _cases_at(project: Project, index: CaseIndex, readings: Sequence[str]) -> list[Found]:
     """The cases in place that lie at or below a path, or whose golden it is."""
     path = next(map(realpath, filter(os.path.exists, readings)), "")
     if not path:
         return []
-
-    def is_there(case: CaseStore) -> bool:
-        own = f"{case.suite.top}/{case.name}"
-        owners = case.suite.owners.get(relpath(path, case.suite.top), ())
-        return is_inside(own, path) or is_inside(path, own) or case.name in owners
-
-    found: list[Found] = [c for c in discover(project) if isinstance(c, CaseStore) and is_there(c)]
+    found = index.at_path(path)
     for suite in suites(found):
         if is_inside(suite.top, path):
             group = id_at(suite.group)

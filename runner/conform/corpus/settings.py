@@ -1,13 +1,14 @@
 """What an entry inherits from conform.toml and the group.toml files above it."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conform.common.globs import matches
+from conform.common.files import upward
+from conform.common.globs import is_glob, matches
 from conform.corpus.annotation_rules import rule_faults
 from conform.corpus.cases.checks import cases_faults
 from conform.corpus.checks import (
@@ -33,7 +34,7 @@ from conform.model.schema.files import (
     requirements,
 )
 from conform.model.schema.steps import Normalizer, Refusal, StepTable
-from conform.model.schema.values import Name, Table, Texts, Variables
+from conform.model.schema.values import Name, Table, Texts, Variables, Words
 from conform.model.schema.variants import Variant
 from conform.model.step import Step
 
@@ -58,17 +59,49 @@ class EntriesRule(NamedTuple):
     given: Given
     given_steps: tuple[Given, ...]
 
-    def selects(self, entry: str) -> bool:
-        inner = corpus_path(entry).removeprefix(f"{posixpath.dirname(self.path)}/")
-        return matches(inner, self.glob.rstrip("/"))
+
+class EntriesRules:
+    """The [entries] tables that reach a group. Most name one path, and are found by that."""
+
+    def __init__(self, rules: Iterable[EntriesRule] = ()) -> None:
+        self.all = tuple(rules)
+        self._by_path: dict[str, list[int]] = {}
+        self._with_globs: list[int] = []
+        for index, rule in enumerate(self.all):
+            names = [name for name in rule.glob.rstrip("/").split("/") if name != "."]
+            if is_glob(rule.glob):
+                self._with_globs.append(index)
+            else:
+                path = "/".join([posixpath.dirname(rule.path), *names])
+                self._by_path.setdefault(path, []).append(index)
+
+    def __repr__(self) -> str:
+        """The cache hashes this text, so it has the tables and no address."""
+        return repr(self.all)
+
+    def selecting(self, entry: str) -> list[EntriesRule]:
+        """They are in the order in which they were written."""
+        if not self.all:
+            return []
+        path = corpus_path(entry)
+        found = [index for above in upward(path) for index in self._by_path.get(above, ())]
+        for index in self._with_globs:
+            rule = self.all[index]
+            inner = path.removeprefix(f"{posixpath.dirname(rule.path)}/")
+            if matches(inner, rule.glob.rstrip("/")):
+                found.append(index)
+        return [self.all[index] for index in sorted(found)]
 
 
 def keys_for(rules: Iterable[EntriesRule]) -> Given:
-    """What these tables give together. A later one wins key by key, but classes add up."""
+    """What these tables give together. A later one wins key by key, but some add up."""
     keys: Given = {}
     for given in (each.given for each in rules):
         earlier, later = keys.get("provenance"), given.get("provenance")
+        variants = _with_variants(keys.get("variant", ()), given.get("variant", ()))
         keys |= given
+        if given.get("variant"):
+            keys["variant"] = variants
         if earlier and later:
             keys["provenance"] = GroupProvenance(
                 later.method or earlier.method,
@@ -79,15 +112,22 @@ def keys_for(rules: Iterable[EntriesRule]) -> Given:
     return keys
 
 
+def _with_variants(earlier: Sequence[Variant], later: Sequence[Variant]) -> tuple[Variant, ...]:
+    names = {variant.name for variant in later}
+    return (*(variant for variant in earlier if variant.name not in names), *later)
+
+
+_DEFAULT_STEP: Given = {"name": Name("main"), "args": Words(["{file}"])}
+
+
 class Settings(Struct, frozen=True):
     defaults: Given = {}
-    given_steps: tuple[Given, ...] = ()
+    given_steps: tuple[Given, ...] = (_DEFAULT_STEP,)
     steps: tuple[Step, ...] = ()
     steps_path: str = ""
-    """The file that gives the steps."""
+    """The file that gives the steps. Empty for the default one."""
     default_paths: Mapping[str, str] = {}
     """For each key of `defaults`, the file that gives it."""
-    """The file whose defaults have a `tolerance`, if one does."""
     refusal: Refusal = Refusal()
     normalizers: tuple[tuple[str, Normalizer], ...] = ()
     configs: dict[str, Configuration] = {}
@@ -99,7 +139,7 @@ class Settings(Struct, frozen=True):
     rules: tuple[AnnotationRule, ...] = ()
     rule_paths: tuple[str, ...] = ()
     """The file that gives each of `rules`."""
-    entries: tuple[EntriesRule, ...] = ()
+    entries: EntriesRules = EntriesRules()
     cases: tuple[str, Cases] | None = None
     """A group's [cases] table, with its file. It holds for that group alone."""
     provenance: Provenance | None = None
@@ -185,7 +225,7 @@ def _faults(settings: Settings, file: Inheritable, path: str) -> list[Finding]:
     """Those from above, and those that this file brings."""
     steps, defaults = settings.steps, settings.defaults
     faults = [*settings.faults, *normalizer_faults(file.normalize, path)]
-    if file.step or file.defaults:
+    if file.step or (file.defaults and settings.steps_path):
         faults += step_faults(steps, path)
         own = settings.given_steps if file.step else [{} for _ in steps]
         faults += unread_in_steps(steps, own, path)
@@ -212,7 +252,7 @@ def _with_group_keys(settings: Settings, file: GroupFile, raw: Raw, path: str) -
     for glob, table in file.entries.items():
         keys = raw["entries"][glob]
         rules.append(EntriesRule(path, glob, given(table, keys), given_steps(table.step, keys)))
-    settings = replace(settings, entries=(*settings.entries, *rules))
+    settings = replace(settings, entries=EntriesRules((*settings.entries.all, *rules)))
     if about := file.provenance:
         classes = tuple(map(str, about.classes))
         provenance = Provenance(about.method, about.guards, about.feature, classes)

@@ -8,10 +8,9 @@ from conform.common.text import suggestion
 from conform.corpus.checks import step_faults
 from conform.corpus.entry_file import OwnSettings
 from conform.corpus.reading import text_of
-from conform.corpus.refuses import MESSAGE_ADVICE
 from conform.corpus.settings import Settings, refusal_steps, with_defaults
 from conform.corpus.unread_keys import unread_in_steps, unread_words
-from conform.model.diagnostics import Refuses
+from conform.model.diagnostics import MESSAGE_ADVICE, Refuses
 from conform.model.entry import Entry
 from conform.model.findings import Finding, fault
 from conform.model.goldens import EXIT, Golden, GoldenName
@@ -32,7 +31,7 @@ def declared_steps(
             replace(with_defaults(keys, settings.defaults), own=table) for keys, table in pairs
         )
     given = settings.configs[config].given_steps if config else ()
-    if given and not (refuses and settings.refusal.args is not None):
+    if given and takes_config_steps(own, settings, refuses):
         return tuple(with_defaults(step, settings.defaults) for step in given)
     if refuses is None or (refuses.has_only_messages and settings.refusal.args is None):
         return settings.steps
@@ -43,6 +42,19 @@ def declared_steps(
             advice = MESSAGE_ADVICE
         raise fault("bad-entry", message, refuses.path, help=advice if settings.steps else "")
     return refusal_steps(settings.refusal, settings.defaults)
+
+
+def takes_config_steps(own: OwnSettings, settings: Settings, refuses: Refuses | None) -> bool:
+    return not own.steps and not (refuses and settings.refusal.args is not None)
+
+
+def idle_config(own: OwnSettings, config: Config) -> Iterator[Finding]:
+    """For an entry that does not take a configuration's steps, and would pass in it untested."""
+    changes_more = config.extra_args or config.env or config.subject
+    if config.step and not changes_more and own.table.configs is None:
+        lack = f"configuration `{config.name}` only replaces steps that this entry does not inherit"
+        advice = "name the configurations that it is meant for in its `configs`"
+        yield Finding("unread-setting", f"{own.path}: {lack}", own.path, help=advice)
 
 
 def adapted(steps: Sequence[Step], file: EntryFile, config: Config | None) -> tuple[Step, ...]:

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from conform.common.files import is_inside
+from conform.common.patterns import deferred
 from conform.common.text import is_near, some
 from conform.model import layout
 from conform.model.entry import Entry
@@ -16,7 +17,7 @@ from conform.model.tree import Tree
 
 UNREAD = "unread-file"
 
-_SETTINGS = re.compile(r"\.?(\w+?)(?:\.(?:t[oa]?ml?|tmol|ya?ml|ini|cfg|conf)(?:\.\w+|~)?)", re.I)
+_SETTINGS = deferred(r"\.?(\w+?)(?:\.(?:t[oa]?ml?|tmol|ya?ml|ini|cfg|conf)(?:\.\w+|~)?)", re.I)
 _STEMS = {
     "entry": layout.ENTRY_FILE,
     "entries": layout.ENTRY_FILE,
@@ -27,8 +28,8 @@ _STEMS = {
     "blessed": layout.RECORD,
     "refuses": layout.REFUSES,
 }
-_OUR_TABLE = re.compile(rb"^\[\[(?:step|variant|normalize)\]\]|^\[gap\]", re.MULTILINE)
-_PROSE = re.compile(r"\..*|.*\.md|(?:licen[cs]e|notice|copying|notes)\b.*", re.IGNORECASE)
+_OUR_TABLE = deferred(rb"^\[\[(?:step|variant|normalize)\]\]|^\[gap\]", re.MULTILINE)
+_PROSE = deferred(r"\..*|.*\.md|(?:licen[cs]e|notice|copying|notes)\b.*", re.IGNORECASE)
 
 
 def _meant(name: str) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from conform.common.globs import fits_file
+from conform.common.patterns import deferred
 from conform.common.text import is_near
 from conform.model.entry import Entry
 from conform.model.findings import Finding
@@ -26,12 +27,12 @@ _IN_BUILDS = ("source", "root", "home", "python")
 _IN_STEPS = (*_IN_BUILDS, "work")
 _KNOWN = (*_IN_STEPS, "value", "args")
 # Only a whole word, a value or the start of a path counts, so a format string stays text.
-_PLACEHOLDER = re.compile(r"(?<![$\w{])\{(\w+)\}(?=/)|(?:^|(?<=[=:]))\{(\w+)\}(?=$|:)")
+_PLACEHOLDER = deferred(r"(?<![$\w{])\{(\w+)\}(?=/)|(?:^|(?<=[=:]))\{(\w+)\}(?=$|:)")
 _STEP_PATHS = ("args", "cwd", "stdin", "save", "absent", "writes", "when", "tree", "unset")
 _OTHER_SYSTEMS = frozenset(
     ("unix", "posix", "win32", "win64", "freebsd", "openbsd", "netbsd", "ubuntu", "debian", "bsd")
 )
-_NO_PROGRAM = re.compile(r"[<>=!,;|&*@$^]|^~|^[^/].*/")
+_NO_PROGRAM = deferred(r"[<>=!,;|&*@$^]|^~|^[^/].*/")
 
 
 def _unread(path: str, about: str, problems: Iterable[str]) -> Iterator[Finding]:
@@ -85,11 +86,15 @@ def unread_in_steps(
 
 def _step_problems(step: Step, own: Mapping[str, Any]) -> Iterator[str]:
     for key in _STEP_PATHS:
-        yield from _placeholders(key, getattr(step, key))
-    yield from _placeholders("files", list(step.files))
-    yield from _placeholders("run", step.run, (*_IN_STEPS, "args"))
-    yield from _placeholders("shell", (step.shell or "").split(), (*_IN_STEPS, "args"))
-    yield from _placeholders("env", step.env, (*_IN_STEPS, "value"))
+        if value := getattr(step, key):
+            yield from _placeholders(key, value)
+    if step.files:
+        yield from _placeholders("files", list(step.files))
+    if not step.is_subject:
+        yield from _placeholders("run", step.run, (*_IN_STEPS, "args"))
+        yield from _placeholders("shell", (step.shell or "").split(), (*_IN_STEPS, "args"))
+    if step.env:
+        yield from _placeholders("env", step.env, (*_IN_STEPS, "value"))
     if own.get("relative") and not step.tolerance:
         yield "has `relative`, but no `tolerance`"
     for expect in step.expect:

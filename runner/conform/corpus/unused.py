@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -10,9 +11,6 @@ from conform.common import globs
 from conform.common.files import is_inside
 from conform.common.text import is_near, some
 from conform.corpus.annotation_rules import idle_paths
-from conform.corpus.cases.finding import idle_further_globs
-from conform.corpus.cases.strays import STRAY_ADVICE, stray_cases
-from conform.corpus.cases.suite import Suite
 from conform.corpus.discovery import discover, suites
 from conform.corpus.loading import as_far_as_read, load, provenance_of
 from conform.corpus.project import Project
@@ -28,6 +26,9 @@ from conform.model.layout import CONFIG, corpus_path, id_at
 from conform.model.schema.values import Texts
 from conform.model.schema.variants import Variant
 from conform.model.step import Step
+
+if TYPE_CHECKING:
+    from conform.corpus.cases.suite import Suite
 
 
 def unused_settings(project: Project, everything: Sequence[Found], group: str = "") -> list[Found]:
@@ -63,28 +64,47 @@ class _Search:
         yield from self._idle_rules(settings)
 
     def _idle_tables(self, settings: Sequence[Settings]) -> Iterator[Finding]:
-        for rule in {(r.path, r.glob): r for each in settings for r in each.entries}.values():
-            if not any(rule.selects(each.entry) for each in self._within(rule.path)):
+        tables = {(r.path, r.glob): r for each in settings for r in each.entries.all}
+        used = set[tuple[str, str]]()
+        if tables:
+            for found in self._everything:
+                rules = self._project.settings(_group_of(found)).entries.selecting(found.entry)
+                used.update((rule.path, rule.glob) for rule in rules)
+        for key, rule in tables.items():
+            if key not in used:
                 message = f"{rule.path}: [entries] has `{rule.glob}`, which selects no entry"
                 yield Finding("bad-entry", message, rule.path, help="globs start at the group")
         for name in self._project.fixture_steps:
             if not any(name in each.fixtures for each in self._entries(CONFIG)):
                 yield Finding(UNREAD, f"{CONFIG}: no entry has `{name}` in its `fixtures`", CONFIG)
 
-    def _suite_faults(self, suite: Suite) -> Iterator[Finding]:
+    def _suite_faults(self, suite: "Suite") -> Iterator[Finding]:
         path = suite.settings_path
         has_steps = suite.spec.dialect and self._project.settings(suite.group).steps_path == path
         if has_steps and all(map(_has_steps_from_source, self._entries(path))):
             yield Finding(UNREAD, f"{path}: transcripts take no [[step]]", path)
+        from conform.corpus.cases.finding import idle_further_globs
+
         for glob in idle_further_globs(suite):
             yield Finding(UNREAD, f"{path}: `with` has `{glob}`, which fits no file", path)
-        if not (self._is_judged(path) and any(stray_cases(suite, ()))):
+        if self._is_judged(path):
+            yield from self._unread_files(suite, path)
+
+    def _unread_files(self, suite: "Suite", path: str) -> Iterator[Finding]:
+        from conform.corpus.cases.strays import STRAY_ADVICE, stray_cases, unread_further_files
+
+        # Other groups may read them, but those are found only where it matters.
+        if not (any(stray_cases(suite, ())) or any(unread_further_files(suite, ()))):
             return
         everything = discover(self._project) if self._group else self._everything
         others = [other for other in suites(everything) if other.group != suite.group]
         if strays := list(stray_cases(suite, others)):
             message = f"{path}: {some(strays)} looks like a test, but is no case of any group"
             yield Finding("unread-file", message, path, help=STRAY_ADVICE)
+        if further := list(unread_further_files(suite, others)):
+            message = f"{path}: `with` adds {some(further)}, whose annotations nothing reads"
+            advice = "name all the files to read in the `paths` of [[annotation]]"
+            yield Finding("unread-file", message, path, help=advice)
 
     def _idle_runs(self, settings: Sequence[Settings]) -> Iterator[Finding]:
         variants = {(path, v.name): v for each in settings for path, v in each.variants}
@@ -168,3 +188,9 @@ class _Search:
 
 def _has_steps_from_source(entry: Entry) -> bool:
     return any(dialect.gives_steps for dialect in dialects_of(entry))
+
+
+def _group_of(found: Found) -> str:
+    return (
+        os.path.dirname(corpus_path(found.entry)) if isinstance(found, Rejection) else found.group
+    )

@@ -7,9 +7,8 @@ from conform.common.text import decode, is_placeholder, suggestion
 from conform.corpus.checks import states_an_answer
 from conform.corpus.goldens import golden_faults
 from conform.corpus.package import resolve
-from conform.corpus.refuses import MESSAGE_ADVICE
 from conform.model.codes import OBSERVED
-from conform.model.diagnostics import Refuses
+from conform.model.diagnostics import MESSAGE_ADVICE, Refuses
 from conform.model.entry import Entry
 from conform.model.findings import Finding
 from conform.model.schema.files import Gap
@@ -68,7 +67,7 @@ def _no_golden(entry: Entry) -> Finding:
     if entry.gap:
         advice = "write the intended answer by hand, since a known failure is never blessed"
     elif not entry.steps:
-        advice = "it has no step either: add a [[step]] to entry.toml or conform.toml"
+        advice = "no step runs for it either: give it the files that `when` asks for, or a [[step]]"
     else:
         general = "add tests that assert something, a step with `expect`, or a refuses.txt"
         advice = next(filter(None, (check.advice(entry) for check in entry.checks)), general)

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from conform.common import globs
 from conform.common.text import suggestion
 from conform.corpus.checks import BAD, Problem, expect_problems, states_an_answer
-from conform.corpus.refuses import refuses_of
 from conform.model.diagnostics import Refuses
 from conform.model.entry import Entry
 from conform.model.findings import Fault, Finding
@@ -54,6 +53,8 @@ def variant_faults(
     seen = {GAP_OVERLAY, *map(str.lower, configs)}
     for path, variant in variants:
         try:
+            from conform.corpus.refuses import refuses_of
+
             refuses_of(variant, path)
         except Fault as error:
             yield from error.findings
@@ -181,5 +182,7 @@ def lacks_own_golden(entry: Entry, variant: Variant) -> bool:
 def _listed(variant: Variant) -> Refuses:
     """A malformed list has a finding of its own, and counts as empty here."""
     with suppress(Fault):
+        from conform.corpus.refuses import refuses_of
+
         return refuses_of(variant)
     return Refuses(())

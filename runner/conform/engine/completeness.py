@@ -2,21 +2,24 @@
 
 import os
 from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 from conform.common import globs
 from conform.common.files import is_inside
-from conform.corpus.cases.suite import Suite
 from conform.corpus.discovery import suites
 from conform.corpus.loading import as_far_as_read, load
 from conform.corpus.project import Project
-from conform.corpus.stores.case import CaseStore
 from conform.corpus.stores.store import Found
+from conform.engine.git_files import focus_on
 from conform.engine.request import Selection
 from conform.model.findings import fault
 from conform.model.layout import ARCHIVE, CORPUS, FIXTURES, GROUP_FILE, id_at
 from conform.subject.git.absent import absent_files
 from conform.subject.git.commands import top_of
 from conform.system.paths import realpath, relpath
+
+if TYPE_CHECKING:
+    from conform.corpus.cases.suite import Suite
 
 
 def require_whole(project: Project, found: Collection[Found], wanted: Selection) -> None:
@@ -27,7 +30,10 @@ def require_whole(project: Project, found: Collection[Found], wanted: Selection)
     beside = {
         f for f in folders if is_inside(f, project.root) and top_of(f) == top_of(project.root)
     }
-    absent = {pair for f in sorted(folders - beside | {project.root}) for pair in absent_files(f)}
+    focus = focus_on(project.root, found)
+    only = [fixtures, *(f"{focus.folder}/{name}" for name in focus.names)] if focus else []
+    asked = sorted(folders - beside | {project.root})
+    absent = {pair for folder in asked for pair in absent_files(folder, only)}
     for path, why in sorted(absent):
         is_needed = (
             _is_in_corpus(relpath(path, corpus), found, wanted)
@@ -62,7 +68,7 @@ def _is_used(name: str, project: Project, found: Collection[Found]) -> bool:
     return any(name.partition("/")[0] in (".", *entry.fixtures) for entry in entries)
 
 
-def _is_in_suite(path: str, suite: Suite, found: Collection[Found], wanted: Selection) -> bool:
+def _is_in_suite(path: str, suite: "Suite", found: Collection[Found], wanted: Selection) -> bool:
     if not is_inside(path, suite.top):
         return is_inside(suite.top, path)
     name = relpath(path, suite.top)
@@ -72,6 +78,8 @@ def _is_in_suite(path: str, suite: Suite, found: Collection[Found], wanted: Sele
     is_case = is_case or (may_hold_cases and os.path.isdir(path))
     if is_case and _may_select(id_at(f"{suite.group}/{name}"), wanted):
         return True
+    from conform.corpus.stores.case import CaseStore
+
     cases = (each for each in found if isinstance(each, CaseStore) and each.suite is suite)
     return any(suite.is_file_of(case.name, name) for case in cases)
 

@@ -38,9 +38,12 @@ def _run_each(worker: Worker, found: Sequence[Found]) -> Generator[Result, None,
     def work(run: _Run, place: Workplace) -> Outcome:
         return worker.run(found[run[0]], run[1], place)
 
+    def prepare(runs: list[_Run]) -> None:
+        worker.load_ahead([found[index] for index, variant in runs if variant is None])
+
     queue = deque[_Run]((index, None) for index in range(len(found)))
     waiting: dict[int, VariantResults] = {}
-    with closing(answers(worker.project, worker.request, work, queue)) as arriving:
+    with closing(answers(worker.project, worker.request, work, queue, prepare)) as arriving:
         for (index, variant_run), answer in arriving:
             outcome = answer or Outcome(failure(found[index], [WORKER_DIED], variant_run))
             if worker.cache and outcome.cache_record:

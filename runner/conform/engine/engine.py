@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -21,7 +22,6 @@ from conform.engine.history import History, Thoroughness, state_folder
 from conform.engine.inputs import Inputs
 from conform.engine.progress import Progress
 from conform.engine.request import Request
-from conform.engine.runner import Runner
 from conform.execute.scratch import temp_problem
 from conform.model.codes import CODES
 from conform.model.findings import Finding, fault
@@ -35,6 +35,9 @@ from conform.subject.prepare import Preparer
 from conform.subject.source import Source
 from conform.system.locks import shared_folder
 from conform.system.paths import realpath
+
+if TYPE_CHECKING:
+    from conform.engine.runner import Runner
 
 
 class Engine:
@@ -53,7 +56,9 @@ class Engine:
         report.corpus_format = project.config.format
 
     @property
-    def runner(self) -> Runner:
+    def runner(self) -> "Runner":
+        from conform.engine.runner import Runner
+
         return Runner(self.project, self.request, self.progress)
 
     @cached_property

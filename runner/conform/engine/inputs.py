@@ -31,6 +31,7 @@ class Inputs:
         self._shared: dict[str, Manifest] = {}
         self._stamps: dict[str, int] = {}
         self.void_entries: set[str] = set()
+        self._hashed_at: int | None = None
 
     def shared(self, path: str) -> Manifest:
         """The manifest of a file or a folder that many entries may rest on."""
@@ -43,11 +44,16 @@ class Inputs:
         if stamp is None or self._stamps.setdefault(entry, stamp) != stamp:
             self.void_entries.add(entry)
 
+    def is_after_hash(self, changed: int) -> bool:
+        """Whether a file that changed at that time may not be as a shard's hashes say."""
+        return self._hashed_at is not None and self._hashed_at < changed <= time.time_ns()
+
     def shown(self, paths: list[str]) -> str:
         return some((relpath(path) for path in paths), 3)
 
     def for_merge(self, subject: Subject, others: Iterable[tuple[Source, SubjectSpec]]) -> Identity:
         """The subject's identity, with the hashes that show whether shards ran the same thing."""
+        self._hashed_at = self.sources[subject.source].seen_at
         changes, ignored = self.sources[subject.source].beyond_commit(subject.spec)
         for source, spec in others:
             more, more_ignored = source.beyond_commit(spec, with_corpus=False)
@@ -67,7 +73,7 @@ class Inputs:
 class EntryWatch:
     """In a worker: one entry's files, and what else it rests on, as they were before it ran."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, inputs: Inputs) -> None:
         self._root, self.group, started = store.root, store.group, time.time_ns()
         self.files = store.files()
         self.paths, is_whole = store.watched(self.files)
@@ -75,16 +81,19 @@ class EntryWatch:
         self.has_settled = is_whole and is_settled(newest, started)
         """Whether the same signature, later, proves that the files are the same."""
         self.shared: dict[str, Manifest] = {}
+        self._inputs, self._is_late = inputs, inputs.is_after_hash(newest)
 
-    def rest_on(self, inputs: Inputs, paths: Iterable[str]) -> None:
-        self.shared = {path: inputs.shared(path) for path in paths}
+    def rest_on(self, paths: Iterable[str]) -> None:
+        self.shared = {path: self._inputs.shared(path) for path in paths}
+        newest = max((each.newest for each in self.shared.values()), default=0)
+        self._is_late = self._is_late or self._inputs.is_after_hash(newest)
 
     def stamp_now(self) -> int | None:
         """One hash for all of that, or None if any of it has been touched."""
         manifests = self.shared.values()
-        if signature(self._root, self.paths)[0] != self.signature or any(
-            m.touched() for m in manifests
-        ):
+        if self._is_late or signature(self._root, self.paths)[0] != self.signature:
+            return None
+        if any(each.touched() for each in manifests):
             return None
         return hash((self.signature, *(frozenset(each.stamps.values()) for each in manifests)))
 

@@ -9,7 +9,6 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from conform.corpus.project import Project
-from conform.engine.fixtures import PreparedFixtures
 from conform.engine.request import Request
 from conform.execute.sandbox import SandboxSettings
 from conform.execute.scratch import discard_spares, run_folder
@@ -61,6 +60,8 @@ def sandbox_settings(project: Project, request: Request) -> Iterator[SandboxSett
     with run_folder(keep=request.keep) as folder:
         settings = SandboxSettings.of(folder, spec, keep=request.keep)
         if request.fixtures_folder:
+            from conform.engine.fixtures import PreparedFixtures
+
             fixtures = PreparedFixtures(project, request.fixtures_folder)
             settings = replace(settings, with_fixtures=fixtures.completed)
         yield settings
@@ -71,6 +72,7 @@ def answers(
     request: Request,
     work: Callable[[Item, Workplace], Answer],
     queue: deque[Item],
+    prepare: Callable[[list[Item]], None] = lambda _: None,
 ) -> Generator[tuple[Item, Answer | None], None, None]:
     """Each item with its answer, or None if its worker died.
 
@@ -99,6 +101,7 @@ def answers(
             # Under --fail-fast no entry may start before the results so far have been seen.
             send_ahead=not request.fail_fast,
             if_orphaned=tidy_up,
+            prepare=lambda batch: prepare([_unwrapped(item) for item in batch]),
         ) as pool:
             yield from _around_locks(pool, queue)
 

@@ -2,15 +2,12 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
+from typing import TYPE_CHECKING
 
 from conform.common.text import count
-from conform.corpus.classes import summaries
 from conform.corpus.loading import load
-from conform.corpus.portability import NameCheck
 from conform.corpus.stores.store import Found
 from conform.engine import dispatch
-from conform.engine.artifacts import clear_artifacts
-from conform.engine.cache import ResultCache
 from conform.engine.engine import Engine
 from conform.engine.git_files import git_files
 from conform.engine.history import state_folder
@@ -20,6 +17,9 @@ from conform.model.entry import Rejection
 from conform.model.findings import Fault, Finding, exit_status
 from conform.model.results import Result
 from conform.model.subject import Subjects
+
+if TYPE_CHECKING:
+    from conform.engine.cache import ResultCache
 
 _NO_CACHE = ", so no pass is cached; if that is expected, have git ignore it"
 
@@ -45,6 +45,8 @@ def check(engine: Engine) -> None:
     """Validate the configuration and the selected entries. Nothing is built or run."""
     found = engine.select(probing=False)
     engine.project.git_files = git_files(engine.project.root, found)
+    from conform.corpus.portability import NameCheck
+
     names = NameCheck()
     for loaded in (load(engine.project, each) for each in found):
         engine.record([Result.of(loaded)])
@@ -70,6 +72,8 @@ def _run_selected(engine: Engine, found: Sequence[Found], subjects: Subjects) ->
         project, subjects, request, "plain", inputs if cache or report.shard else None, cache
     )
     if request.artifacts:
+        from conform.engine.artifacts import clear_artifacts
+
         clear_artifacts(request.artifacts, (each.id for each in found))
     _collect(engine, worker, found)
     for reason in sorted({each.why_cold for each in report.entries} - {""}):
@@ -78,10 +82,12 @@ def _run_selected(engine: Engine, found: Sequence[Found], subjects: Subjects) ->
     _close_cache(engine, cache, touched)
     if request.report_files and project.classes:
         members = {result.id for result in report.entries if result.provenance.classes}
+        from conform.corpus.classes import summaries
+
         report.classes = summaries(project, (load(project, e) for e in found if e.id in members))
 
 
-def _close_cache(engine: Engine, cache: ResultCache | None, touched: list[str]) -> None:
+def _close_cache(engine: Engine, cache: "ResultCache | None", touched: list[str]) -> None:
     """Record the passes, unless an input changed during the run."""
     if cache:
         touched = cache.touched() or touched
@@ -92,13 +98,15 @@ def _close_cache(engine: Engine, cache: ResultCache | None, touched: list[str]) 
         cache.record(engine.report.entries)
 
 
-def _open_cache(engine: Engine, subjects: Subjects) -> ResultCache | None:
+def _open_cache(engine: Engine, subjects: Subjects) -> "ResultCache | None":
     inputs = engine.inputs
     if touched := [path for each in inputs.sources.values() for path in each.touched_in_build]:
         engine.note(f"{inputs.shown(sorted(set(touched)))} changed during the build{_NO_CACHE}")
         return None
     with suppress(OSError):
         state_folder(engine.project.root)
+    from conform.engine.cache import ResultCache
+
     return ResultCache(engine.project, subjects, engine.request, inputs)
 
 

@@ -13,6 +13,7 @@ from conform.model.entry import Entry
 from conform.model.findings import Finding
 from conform.model.mismatches import (
     CanaryCreated,
+    CrashPrinted,
     Leak,
     Mismatch,
     Skipped,
@@ -24,7 +25,6 @@ from conform.model.plan import Plan
 from conform.model.results import ScratchCopy
 from conform.model.schema.files import SubjectSpec
 from conform.model.step import Step
-from conform.report.mismatches.step import leak_finding, step_findings
 from conform.system.programs import HAS_QUICK_LAUNCHER
 from conform.system.signals import TooSlow, cpu_limit, signal_name, uninterrupted
 from conform.system.workers import ask_for_time
@@ -79,10 +79,15 @@ class Execution(Struct, frozen=True):
         findings = [
             f for each in (*self.steps, *self.late) if each.failed for f in self.findings_of(each)
         ]
-        findings += (leak_finding(self.plan.entry, leak) for leak in self.leaks)
+        for leak in self.leaks:
+            from conform.report.mismatches.step import leak_finding
+
+            findings.append(leak_finding(self.plan.entry, leak))
         return findings + self._unused()
 
     def findings_of(self, result: StepResult) -> list[Finding]:
+        from conform.report.mismatches.step import step_findings
+
         return step_findings(self.plan.entry, result.step, result.seen, result.mismatches)
 
     def _unused(self) -> list[Finding]:
@@ -126,9 +131,14 @@ def _settled(quick: Execution, exact: Execution) -> Execution:
     if deaths := [death for death in unseen if signal_name(death.signal) != "SIGPIPE"]:
         crash = StepResult(Step(), Observation("exited"), (SubjectDied(deaths[0]),), failed=True)
         return replace(exact, late=(crash,))
-    if quick.doubts.was_cut_off and not exact.doubts.was_cut_off and quick.findings():
-        return quick
-    return exact
+    # Only a signal that it could not pass on makes the quick launcher the cause of a failure.
+    is_excused = quick.doubts.was_cut_off and exact.doubts.was_cut_off and not _crashed(quick)
+    return quick if quick.findings() and not is_excused else exact
+
+
+def _crashed(execution: Execution) -> bool:
+    found = (mismatch for result in execution.steps for mismatch in result.mismatches)
+    return any(isinstance(mismatch, CrashPrinted) for mismatch in found)
 
 
 def _run_once(

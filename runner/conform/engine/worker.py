@@ -1,9 +1,10 @@
 """In a worker process: loading one entry, and running it or one of its variants."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,16 +12,12 @@ from msgspec.structs import replace
 from conform.corpus.loading import Loaded, load
 from conform.corpus.project import Project
 from conform.corpus.stores.store import Found
-from conform.engine.artifacts import keep_output
-from conform.engine.cache import Pass, ResultCache
 from conform.engine.gaps import gap_golden_findings, with_gap_goldens, without_gap
 from conform.engine.inputs import EntryWatch, Inputs, fixture_folders
 from conform.engine.pool import Workplace
 from conform.engine.request import Request
 from conform.engine.skips import skipped_entry, skipped_for, skipped_variants
 from conform.engine.steps import Execution, run_steps
-from conform.engine.symptoms import symptoms_of
-from conform.engine.variants.run import run_variant
 from conform.engine.variants.runs import VariantRun, planned_runs
 from conform.engine.warm_check import WarmCheck
 from conform.execute.sandbox import SandboxSettings
@@ -31,6 +28,11 @@ from conform.model.results import Result
 from conform.model.subject import Subjects
 from conform.subject.requirements import Lack
 
+if TYPE_CHECKING:
+    from conform.engine.cache import Pass, ResultCache
+
+_MOST_SECONDS_AHEAD = 0.012
+
 
 class Outcome(Struct, frozen=True):
     """What a worker sends back."""
@@ -38,7 +40,7 @@ class Outcome(Struct, frozen=True):
     result: Result
     variant_runs: tuple[VariantRun, ...] = ()
     """What has still to run before the result is final."""
-    cache_record: Pass | None = None
+    cache_record: "Pass | None" = None
     """What the cache is to record, if the entry wholly passes."""
     stamp: int | None = None
     """Where inputs are watched, a hash of their state. None if they were touched meanwhile."""
@@ -51,6 +53,12 @@ def failure(found: Found, findings: Iterable[Finding], run: VariantRun | None = 
     return Result(found.id, found.path, findings=findings, config=found.config)
 
 
+class _Loading(NamedTuple):
+    loaded: Loaded
+    watch: EntryWatch | None = None
+    may_cache: bool = False
+
+
 class Worker:
     """All that is needed to run any entry. It is made once, and each worker process inherits it."""
 
@@ -61,7 +69,7 @@ class Worker:
         request: Request,
         layout: Layout = "plain",
         inputs: Inputs | None = None,
-        cache: ResultCache | None = None,
+        cache: "ResultCache | None" = None,
     ) -> None:
         """With `inputs`, each run says whether the entry was touched. A cache needs that."""
         self.project, self.subjects, self.request = project, subjects, request
@@ -69,10 +77,11 @@ class Worker:
         self._latest: Loaded | None = None
         self._watch: EntryWatch | None = None
         self._may_cache = False
+        self._ahead: dict[str, _Loading] = {}
         specs = (project.config.subject, *project.config.subjects.values())
-        self._warm_check = (
-            WarmCheck() if request.may_be_warm and any(s.preload for s in specs) else None
-        )
+        self._warm_check: WarmCheck | None = None
+        if request.may_be_warm and any(spec.preload for spec in specs):
+            self._warm_check = WarmCheck()
 
     def run(self, found: Found, run: VariantRun | None, place: Workplace) -> Outcome:
         """Run an entry as it stands or, given `run`, once with a variant. Never raises."""
@@ -80,7 +89,9 @@ class Worker:
         try:
             # The runs of one entry's variants arrive one after another, and share one loading.
             if self._latest is None or self._latest.id != found.id:
-                self._latest = self._load(found)
+                self._watch = None
+                loading = self._ahead.pop(found.id, None) or self._load(found)
+                self._latest, self._watch, self._may_cache = loading
                 if self.request.ignores_gaps and isinstance(self._latest, Entry):
                     self._latest = without_gap(self._latest)
             if isinstance(entry := self._latest, Rejection):
@@ -96,18 +107,31 @@ class Worker:
         seconds = round(time.perf_counter() - started, 4)
         return replace(outcome, result=replace(outcome.result, seconds=seconds))
 
-    def _load(self, found: Found) -> Loaded:
-        self._watch = None
+    def load_ahead(self, batch: Sequence[Found]) -> None:
+        """Each start of a subject empties the processor's caches, so loading in a row is faster."""
+        self._ahead.clear()
+        if len(batch) < 2:
+            return
+        end = time.perf_counter() + _MOST_SECONDS_AHEAD
+        # A fault shows again when its entry's turn comes.
+        with suppress(Exception):
+            for found in batch:
+                self._ahead[found.id] = self._load(found)
+                if time.perf_counter() > end:
+                    break
+
+    def _load(self, found: Found) -> _Loading:
         if self.inputs is None or isinstance(found, Rejection):
-            return load(self.project, found)
+            return _Loading(load(self.project, found))
+        watch = None
         with suppress(Fault, OSError):
-            self._watch = EntryWatch(found)
-        loaded = load(self.project, found, self._watch.files if self._watch else None)
-        if self._watch and isinstance(loaded, Entry):
-            outside = self.cache.outside(loaded) if self.cache else None
-            self._may_cache = outside is not None
-            self._watch.rest_on(self.inputs, outside or fixture_folders(self.project.root, loaded))
-        return loaded
+            watch = EntryWatch(found, self.inputs)
+        loaded = load(self.project, found, watch.files if watch else None)
+        if not (watch and isinstance(loaded, Entry)):
+            return _Loading(loaded, watch)
+        outside = self.cache.outside(loaded) if self.cache else None
+        watch.rest_on(outside or fixture_folders(self.project.root, loaded))
+        return _Loading(loaded, watch, outside is not None)
 
     def _run_entry(self, entry: Entry, place: Workplace) -> Outcome:
         wanted, result = self.request.variants, Result.of(entry)
@@ -162,8 +186,12 @@ class Worker:
     ) -> Result:
         """Keep what the request wants of a failure, while its output is still at hand."""
         if result.findings and self.request.artifacts:
+            from conform.engine.artifacts import keep_output
+
             keep_output(self.request.artifacts, execution, run)
         if result.findings and self.request.for_proof:
+            from conform.engine.symptoms import symptoms_of
+
             return replace(result, symptoms=symptoms_of(execution))
         return result
 
@@ -172,6 +200,8 @@ class Worker:
     ) -> Result:
         if instead := self.request.variants.instead:
             entry = replace(entry, variants=(instead,))
+        from conform.engine.variants.run import run_variant
+
         ran = run_variant(entry, run, self.subjects, settings, self.layout, may_be_warm=may_be_warm)
         result = Result(entry.id, entry.path, findings=ran.findings)
         if execution := ran.execution:

@@ -1,13 +1,13 @@
 """A step's command line and environment."""
 
 import os
+import re
 from functools import cached_property
 from typing import NamedTuple
 
 from conform.common.environment import expand
 from conform.execute.launchers import Launchers
 from conform.execute.scratch import INPUTS, Scratch
-from conform.execute.shell import shell_script
 from conform.model.observation import TESTED
 from conform.model.plan import Plan
 from conform.model.schema.steps import ARGS
@@ -88,13 +88,23 @@ class Invoker:
         program = shell_program(shell) or shell
         return [program, *options, *script_arguments(program, script, path)]
 
+    def _through_launcher(self, line: str) -> str:
+        """A line that starts the subject by its path would hide a crash in a pipe."""
+        command = self._plan.subject.spec.command
+        if len(command) > 1 or not command[0].startswith("{source}/"):
+            return line
+        start = rf"""((?:^|[|;&(\n])[ \t]*)(["']?){re.escape(command[0])}\2(?![^\s|;&)])"""
+        return re.sub(start, r'\1"$CONFORM_SUBJECT"', line)
+
     def _words(self, step: Step) -> list[str]:
         added = step.args or ()
         if step.script:
             return self._in_shell(step, step.script.text, "sh")
         if step.shell is not None:
             values = {name: [text] for name, text in self._placeholders.items()}
-            script = shell_script(step.shell, {**values, "args": added})
+            from conform.execute.shell import shell_script
+
+            script = shell_script(self._through_launcher(step.shell), {**values, "args": added})
             return self._in_shell(step, script, "bash", "-o", "pipefail")
         parts = (added if w == ARGS else [expand(w, self._placeholders)] for w in step.run or ())
         return [word for part in parts for word in part]

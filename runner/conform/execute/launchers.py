@@ -11,6 +11,8 @@ from conform.model.plan import Plan
 from conform.model.subject import Subject
 from conform.system.programs import LOST_IN_A_SHELL, program_name, write_launcher
 
+_SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "CLASSPATH", "LD_LIBRARY_PATH")
+"""Without its own folders in one of these, a subject would fall back to an installed copy."""
 _SIGNALS = range(1, 65)
 
 
@@ -75,7 +77,14 @@ class Launchers:
         lost = {n: text for n, text in subject.env(work).items() if n.startswith(LOST_IN_A_SHELL)}
         env = lost if key == TESTED else {**foreign, **subject.env(work)}
         command, label = subject.argv(work), str(len(self._written))
-        path = write_launcher(path, command, env, self._log, label, is_quick=self._is_quick)
+        kept = {
+            name: str(text)
+            for name, text in subject.env(work).items()
+            if name in _SEARCH_PATHS and "{source}" in subject.spec.env.get(name, "")
+        }
+        path = write_launcher(
+            path, command, env, self._log, label, search_paths=kept, is_quick=self._is_quick
+        )
         self._written.append((key, name))
         self.aliases += ((os.fsencode(path), subject.alias),)
         return path

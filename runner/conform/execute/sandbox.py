@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct, field
 
@@ -15,7 +15,6 @@ from conform.common.paths_in_text import Aliases
 from conform.common.text import shell_line
 from conform.execute import effects
 from conform.execute.checked_files import CheckedFiles
-from conform.execute.debugging import Attachment, attach
 from conform.execute.invocation import Invoker
 from conform.execute.launchers import Doubts, Launchers
 from conform.execute.origin import foreign_origin
@@ -24,7 +23,7 @@ from conform.execute.scratch import INPUTS, Scratch, overwrite
 from conform.execute.spool import Spool
 from conform.execute.warm import WarmStarts
 from conform.model.mismatches import Leak
-from conform.model.observation import Ending, ForeignOrigin, Observation
+from conform.model.observation import Ending, ForeignOrigin, Observation, UnexpectedFile
 from conform.model.plan import Plan
 from conform.model.results import ScratchCopy
 from conform.model.schema.files import SandboxSpec
@@ -36,6 +35,9 @@ from conform.system.processes import EMPTY_PIPE, Capture, Child, Supervisor
 from conform.system.programs import is_shortage
 from conform.system.signals import Interrupted, TooSlow, cpu_limit, uninterrupted
 from conform.system.terminal import TerminalChild
+
+if TYPE_CHECKING:
+    from conform.execute.debugging import Attachment
 
 _DEAD_PROXY = {
     **dict.fromkeys(("http_proxy", "https_proxy", "ftp_proxy", "all_proxy"), "http://127.0.0.1:9"),
@@ -56,7 +58,7 @@ class SandboxSettings(Struct, frozen=True):
     with_fixtures: Callable[[Plan, "SandboxSettings"], Plan] = lambda plan, _: plan
     """Gives a plan its prepared fixtures."""
     warm: WarmStarts = field(default_factory=WarmStarts)
-    attachment: Attachment | None = None
+    attachment: "Attachment | None" = None
 
     @classmethod
     def of(cls, run_folder: str, spec: SandboxSpec, *, keep: bool) -> "SandboxSettings":
@@ -222,6 +224,8 @@ class Sandbox:
         origin = foreign_origin(self._plan.subject_of(step), step, self.scratch, cwd, env)
         argv, env, cwd, started = how = self._invoker.invocation(step, cwd, env)
         if (attachment := self._settings.attachment) and attachment.step == step.name:
+            from conform.execute.debugging import attach
+
             attach(attachment, how, None if stdin == EMPTY_PIPE else stdin, self.scratch)
         fork = None
         # A server cannot start while an earlier step's processes use the folder.
@@ -296,12 +300,7 @@ class Sandbox:
         started |= running.started
         streams = [self._content(each, step) for each in child.streams.values()]
         stdout, stderr = streams[0], streams[1] if streams[1:] else EMPTY
-        unexpected = list(effects.against_absent(self.scratch, step))
-        writes = self._plan.entry.writes_during(step) if step.ready else step.writes
-        if step.absent or writes is not None:
-            unexpected += effects.unlisted_folders(self.scratch)
-        if running.before is not None and writes is not None:
-            unexpected += effects.against_writes(self.scratch, writes, running.before)
+        unexpected = self._unexpected(step, running.before)
         is_last = step is self._plan.entry.steps[-1] and not self._background
         checked = CheckedFiles(self._settings.spool, self.path_of, may_change=not is_last)
         escaped, save_error = "", ""
@@ -338,6 +337,15 @@ class Sandbox:
             altered=self._references.altered,
             warm=child.is_fork,
         )
+
+    def _unexpected(self, step: Step, before: effects.Snapshot | None) -> list[UnexpectedFile]:
+        unexpected = list(effects.against_absent(self.scratch, step))
+        writes = self._plan.entry.writes_during(step) if step.ready else step.writes
+        if step.absent or writes is not None:
+            unexpected += effects.unlisted_folders(self.scratch)
+        if before is not None and writes is not None:
+            unexpected += effects.against_writes(self.scratch, writes, before)
+        return unexpected
 
     def _content(self, capture: Capture, step: Step) -> Content:
         if capture.spool:

@@ -2,12 +2,13 @@
 
 import re
 
+from conform.common.patterns import deferred
 from conform.common.text import decode
 from conform.model.entry import Entry
 
 _MOST_SCRIPT_BYTES = 1 << 16
-_HINT = re.compile(
-    r"\b(?:p?kill\w*|timeout|trap|ulimit|mkfifo|coproc|terminate|send_signal|SIG[A-Z]{3,})\b"
+_HINT = deferred(
+    r"\b(?:p?kill\w*|timeout|trap|mkfifo|coproc|terminate|send_signal|SIG[A-Z]{3,})\b"
     r"|(?<![&>|<])&(?![&>])"
 )
 

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from conform.common.files import is_litter
 from conform.common.text import encode, plain, some
 from conform.corpus.goldens import has_golden_file
-from conform.judge import wildcards
 from conform.judge.compare import VALUE, check_goldens, spelling, updated
 from conform.model.checks import Alarm, Answers, Check, Declined, Recording, StepRun
 from conform.model.entry import Entry
@@ -58,6 +57,8 @@ class GoldenFiles(Check, frozen=True):
         lines = [line for line in expected.split("\n") if alarm.words in line]
         if not alarm.is_crash:
             return bool(lines)
+        from conform.judge import wildcards
+
         return any(wildcards.matches(encode(line), encode(alarm.line)) for line in lines)
 
     def propose(

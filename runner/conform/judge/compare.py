@@ -1,6 +1,5 @@
 """Holding a stream or a file against its golden."""
 
-import json
 from collections.abc import Container, Iterator
 from typing import Any
 
@@ -9,7 +8,6 @@ from msgspec.structs import replace
 from conform.common import wildcard
 from conform.common.content import EMPTY, TooLarge
 from conform.common.text import encode
-from conform.judge import json_lines, json_values, numeric, unordered, wildcards
 from conform.judge.output import find_all, normalized, normalizers_for
 from conform.model.entry import Entry
 from conform.model.goldens import STDOUT, STREAMS, Golden, GoldenName, Goldens, Target, file_target
@@ -119,21 +117,31 @@ def _compare(
 
 def json_of(data: bytes, mode: Mode) -> Any:
     """The value of a text. JSON Lines read as a list. Raises ValueError with the reason."""
+    from conform.judge import json_lines, json_values
+
     return json_lines.parse(data) if mode == "jsonl" else json_values.parse(data)
 
 
 def agree(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bool:
     if mode == "wildcard":
+        from conform.judge import wildcards
+
         return wildcards.matches(golden, actual)
     if mode == "unordered":
+        from conform.judge import unordered
+
         return unordered.agree(golden, actual)
     if mode == "numeric":
+        from conform.judge import numeric
+
         return numeric.agree(golden, actual, tolerance)
     if mode in ("json", "jsonl"):
         try:
             values = json_of(golden, mode), json_of(actual, mode)
         except ValueError:
             return False
+        from conform.judge import json_values
+
         return json_values.equal(*values, tolerance)
     return golden == actual
 
@@ -141,19 +149,35 @@ def agree(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bool:
 def updated(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bytes:
     """The golden for this output that keeps most of the old one. ValueError if none can match."""
     if mode == "wildcard":
+        from conform.judge import wildcards
+
         return wildcards.updated(golden, actual)
     if mode == "unordered":
+        from conform.judge import unordered
+
         return unordered.updated(golden, actual)
     if mode == "numeric":
+        from conform.judge import numeric
+
         return numeric.updated(golden, actual, tolerance)
     if mode == "jsonl":
+        from conform.judge import json_lines
+
         return json_lines.updated(golden, actual, tolerance)
     if mode == "json":
+        from conform.judge import json_values
+
         value = json_values.parse(actual)
         try:
+            from conform.judge import json_values
+
             old = json_values.parse(golden)
         except ValueError:
+            from conform.judge import json_values
+
             old = json_values.MISSING
+        from conform.judge import json_values
+
         return encode(json_values.dump(json_values.toward(old, value, tolerance), "") + "\n")
     return actual
 
@@ -161,5 +185,7 @@ def updated(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bytes
 def spelling(value: str, mode: str) -> bytes:
     """A value as it stands in a golden that is compared in this mode."""
     if mode in ("json", "jsonl"):
+        import json
+
         return json.dumps(value)[1:-1].encode()
     return wildcard.escape(encode(value)) if mode == "wildcard" else encode(value)

@@ -9,6 +9,8 @@ from conform.model.step import Step
 from conform.system.environment import PLATFORM
 from conform.system.signals import signal_number
 
+_AFTER_A_CRASH = (132, 134, 136, 139)
+"""How a wrapper script ends after SIGILL, SIGABRT, SIGFPE or SIGSEGV."""
 ABORTED = 3
 """The status with which `abort` exits under MinGW and older C runtimes of Windows."""
 
@@ -34,6 +36,8 @@ def check_ending(entry: Entry, step: Step, seen: Observation) -> Mismatch | None
         return mismatches.Signalled(-(seen.status or 0))
     if PLATFORM == "windows" and seen.status == ABORTED and _allows_any_failure(entry, step):
         return mismatches.MayHaveAborted()
+    if seen.status in _AFTER_A_CRASH and _allows_any_failure(entry, step) and not seen.deaths:
+        return mismatches.Signalled((seen.status or 0) - 128)
     for death in seen.deaths:
         if death.signal != intended:
             return mismatches.SubjectDied(death)
@@ -42,7 +46,9 @@ def check_ending(entry: Entry, step: Step, seen: Observation) -> Mismatch | None
 
 def _allows_any_failure(entry: Entry, step: Step) -> bool:
     if entry.refuses and entry.refuses.step == step.name:
-        return entry.refuses.exit in (NONZERO, tuple(REFUSING))
+        return entry.refuses.exit == NONZERO or (
+            PLATFORM == "windows" and entry.refuses.exit == tuple(REFUSING)
+        )
     return step.exit == NONZERO or (step.status_follows and entry.refusal.exit == NONZERO)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from conform.common.content import TooLarge
-from conform.judge.matching import paired
 from conform.judge.output import find_all
 from conform.model.diagnostics import UNCODED, Diagnostic, Expected, Refuses
 from conform.model.entry import Entry
@@ -66,6 +65,8 @@ def unpaired(
 ) -> tuple[list[Expected], list[Diagnostic]]:
     """The codes that are listed but not printed, and those that are printed but not listed."""
     as_sets = refusal.repeats == "ignore"
+    from conform.judge.matching import paired
+
     missing, extra, _ = paired(listed, printed, as_sets=as_sets)
     if as_sets:
         missing = list({str(code).lower(): code for code in missing}.values())

@@ -112,6 +112,8 @@ class Statement(Struct, frozen=True):
     """A bless may change only an answer."""
     stream: str = ""
     """The stream whose golden it is a line of, if any."""
+    code: str = ""
+    """The code of a diagnostic that it requires in the entry's configuration, if any."""
 
 
 class Rewrite(NamedTuple):

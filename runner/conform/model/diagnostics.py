@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from conform.model.goldens import Goldens
 from conform.model.schema.steps import Expect
 
+MESSAGE_ADVICE = 'if the subject has no codes, write its message in double quotes: "no such name"'
 UNCODED = "uncoded"
 """The code by which a diagnostic that has none is listed."""
 

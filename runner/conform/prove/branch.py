@@ -91,8 +91,9 @@ def changes_since(
                 edited += (f"{name}/{file}" for file in _edited_sources(was, now[name], found))
                 if _loses_an_answer(old_keys, keys):
                     edited.append(f"{name}/{ENTRY_FILE if ENTRY_FILE in had else '[entries]'}")
+            reasons = _reasons(found)
             for file in filter(holds_an_answer, files):
-                if reason := _reason(found, file):
+                if reason := reasons.get(file):
                     blessed[f"{name}/{file}"] = reason
                 elif file in had or (
                     name in before and _replaces(file, now.get(name), had, old_keys)
@@ -128,13 +129,14 @@ def _files(found: Found | None) -> Tree:
     return Tree()
 
 
-def _reason(found: Found, file: str) -> str | None:
-    """Why a file was blessed, if it was."""
+def _reasons(found: Found) -> dict[str, str]:
+    """Why each file that a bless wrote was blessed."""
     files = _files(found)
     with suppress(Fault):
-        if blessing := blessing_of(files, file, read_record(files, RECORD)):
-            return blessing.reason
-    return None
+        record = read_record(files, RECORD)
+        blessings = {name: blessing_of(files, name, record) for name in record}
+        return {name: blessing.reason for name, blessing in blessings.items() if blessing}
+    return {}
 
 
 def _new_reasons(before: Found | None, found: Found) -> Iterator[tuple[str, str]]:

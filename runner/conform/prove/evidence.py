@@ -103,6 +103,17 @@ def run_controls(
             unvouched += (name for name in failing if settings[name] == setting)
     if not any(outcomes.values()) and len(outcomes) < _MOST_CONTROLS:
         outcomes |= _until_one_passes(prover, other, [n for n in candidates if n not in outcomes])
+    return _with_version(prover, other, failing, outcomes, unvouched)
+
+
+def _with_version(
+    prover: Prover,
+    other: Subjects,
+    failing: Collection[str],
+    outcomes: Mapping[str, bool],
+    unvouched: Collection[str],
+) -> Controls:
+    """The outcomes of control entries, with the signs of life that need no entry."""
     passed = [name for name, passes in outcomes.items() if passes]
     failed = [name for name, passes in outcomes.items() if not passes]
     ours, theirs = prover.subjects.main, other.main

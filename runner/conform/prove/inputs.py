@@ -21,21 +21,28 @@ def other_inputs(entry: Entry, project: Project, here: Subjects, other: Subjects
     needs = dependencies(entry, project.fixture_steps, other.main)
     if needs.unknown == "source":
         yield "may differ in any file that a step reaches through {source} itself"
-    specs = [each.spec for each in (other.main, *other.named.values()) if each]
-    values = other.main.placeholders
-    programs = set(named_paths((word for spec in specs for word in spec.command), values))
-    own = programs.union(named_paths((t for spec in specs for t in spec.env.values()), values))
+    programs, own = _paths_of(other)
     for path in sorted(path for path in needs.paths if is_inside(path, theirs)):
         # A folder in a variable may be the subject's own data, to which a fix can add a file.
         is_read = path in needs.read_by_scripts or path in needs.arguments
         is_opened = is_read and not any(is_inside(path, folder) for folder in own)
         start = ours + path.removeprefix(theirs)
-        for file in every_file(start) if is_opened else [start]:
+        files = every_file(start) if is_opened else [start]
+        for file in files:
             inner = file.removeprefix(ours)
             if os.path.exists(file) and not os.path.exists(theirs + inner):
                 yield f"has no {{source}}{inner}, which a step needs"
             elif theirs + inner not in programs and _are_other_files(file, theirs + inner):
                 yield f"has another {{source}}{inner}, which a step uses and which is no subject"
+
+
+def _paths_of(subjects: Subjects) -> tuple[set[str], set[str]]:
+    """Those that their commands name, and those that their commands or variables do."""
+    specs = [each.spec for each in (subjects.main, *subjects.named.values()) if each]
+    values = subjects.main.placeholders
+    programs = set(named_paths((word for spec in specs for word in spec.command), values))
+    texts = (text for spec in specs for text in spec.env.values())
+    return programs, programs.union(named_paths(texts, values))
 
 
 def _are_other_files(ours: str, theirs: str) -> bool:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from conform.common.text import some, suggestion
 from conform.corpus.refuses import refuses_of
 from conform.engine.engine import Engine
+from conform.model.checks import statements_of
 from conform.model.entry import Entry, Rejection
 from conform.model.findings import Fault, Finding, fault
 from conform.model.layout import CONFIG
@@ -182,7 +183,7 @@ class _InventoryCheck:
             advice = f'add a `different` or `refused` variant with `covers = ["{key}"]`'
         else:
             lack = "entry that is refused with it"
-            advice = "add an entry with that code in its refuses.txt"
+            advice = "add an entry with that code in its refuses.txt or in an annotation"
         if claimants := self._claims[key]:
             lack = f"passing {lack}"
             advice = f"see why {some(map(_label, claimants), 3)} did not pass"
@@ -230,6 +231,7 @@ def _refusals(entry: Entry) -> Iterator[tuple[str | None, str]]:
     """Each code that the entry or a variant must be refused with, and that variant."""
     if entry.refuses:
         yield from ((None, listed.code.lower()) for listed in entry.refuses.codes)
+    yield from ((None, said.code.lower()) for said in statements_of(entry) if said.code)
     for variant in entry.variants:
         # An oracle's codes take the place of the listed ones, which are then never checked.
         if not variant.oracle:

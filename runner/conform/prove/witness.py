@@ -97,7 +97,7 @@ def _usual_base(engine: Engine) -> tuple[str, str | None, str]:
     top = repository_of(own_source(project))
     head = commit_of(top, "HEAD")
     engine.note(
-        "no tracked file of the subject has changed, so HEAD is taken as the fix: "
+        "the subject has no changes, untracked files aside, so HEAD is taken as the fix: "
         f"{head[:12]} {subject_of(top, head)}"
     )
     if (last := last_change(project, head)) != head:

@@ -14,8 +14,6 @@ from conform.model.findings import Detail, Finding
 from conform.model.layout import DATA_FOLDERS, SETTINGS_FILES, corpus_path
 from conform.model.results import Report, Result
 from conform.model.subject import Identity
-from conform.report.excerpts import as_text, lines_of
-from conform.report.words import marks
 
 GUIDE = "   :  "
 """What starts a line that marks changed words. It is as wide as the lead and the sign above."""
@@ -121,7 +119,12 @@ def advice(finding: Finding) -> str:
 
 def detail_lines(detail: Detail) -> Iterator[str]:
     """Where only part of a line has changed, a line of `^` below it marks that part."""
+    from conform.report.excerpts import lines_of
+    from conform.report.words import marks
+
     changed = marks(lines_of(detail))
+    from conform.report.excerpts import as_text
+
     for index, line in enumerate(as_text(detail)):
         yield f"   | {line}"
         if spans := changed.get(index):

@@ -2,9 +2,9 @@
 
 import os
 import re
-from pathlib import Path
 
 from conform.common.files import digest, fingerprint, walk
+from conform.common.patterns import deferred
 from conform.model.layout import STATE
 from conform.model.schema.files import SubjectSpec
 from conform.subject.environment import build_surroundings
@@ -12,8 +12,8 @@ from conform.subject.files import source_files
 from conform.system.files import remove_tree
 
 NAME = f"{STATE}/build"
-_MANIFEST = re.compile(r"CMakeLists\.txt|.*\.cmake|meson\.(?:build|options)|meson_options\.txt")
-_LIBRARY = re.compile(r"\.(?:so[.\d]*|dylib|dll)$")
+_MANIFEST = deferred(r"CMakeLists\.txt|.*\.cmake|meson\.(?:build|options)|meson_options\.txt")
+_LIBRARY = deferred(r"\.(?:so[.\d]*|dylib|dll)$")
 
 
 def _folder(spec: SubjectSpec, source: str) -> str | None:
@@ -26,14 +26,15 @@ def start_afresh_if_stale(spec: SubjectSpec, source: str) -> None:
     """CMake and Meson keep the options that they first saw, and the programs of former targets."""
     if (folder := _folder(spec, source)) is None:
         return
-    manifests = (path for path in source_files(source) if _MANIFEST.fullmatch(Path(path).name))
+    manifests = (
+        path for path in source_files(source) if _MANIFEST.fullmatch(os.path.basename(path))
+    )
     words = [word for command in spec.build or () for word in command]
     hashes = [(path, fingerprint(path)) for path in manifests]
-    recipe, record = digest(words, hashes, build_surroundings(words, source)), Path(f"{folder}.key")
-    if not record.exists() or record.read_text() != recipe:
+    mark = f"{folder}/conform-{digest(words, hashes, build_surroundings(words, source))[:24]}"
+    if not os.path.exists(mark):
         remove_tree(folder)
-        record.parent.mkdir(parents=True, exist_ok=True)
-        record.write_text(recipe)
+        os.makedirs(mark)
 
 
 def libraries(spec: SubjectSpec, source: str) -> list[str]:

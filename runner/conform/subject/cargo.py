@@ -1,6 +1,5 @@
 """Asking cargo where it put a program. Its settings can move it, and leave a stale one behind."""
 
-import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -38,6 +37,8 @@ def programs_in(messages: bytes) -> list[str]:
     found = []
     for line in messages.splitlines():
         with suppress(ValueError, AttributeError):
+            import json
+
             found.append(json.loads(line).get("executable"))
     return list(map(slashed, filter(None, found)))
 
@@ -51,6 +52,8 @@ def remember(source: str, build: object, programs: Sequence[str]) -> None:
     path = _record(source, build)
     with suppress(OSError):
         os.makedirs(os.path.dirname(path), exist_ok=True)
+        import json
+
         write_atomically(
             path, json.dumps(programs).encode(), f"{path}.{os.getpid()}", durable=False
         )
@@ -58,6 +61,8 @@ def remember(source: str, build: object, programs: Sequence[str]) -> None:
 
 def recall(source: str, build: object) -> list[str]:
     with suppress(OSError, ValueError), open(_record(source, build), "rb") as file:
+        import json
+
         return list(filter(os.path.exists, json.load(file)))
     return []
 

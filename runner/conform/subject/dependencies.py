@@ -19,6 +19,15 @@ from conform.system.paths import scandir
 from conform.system.programs import find_program
 
 _MOST_SCRIPT_BYTES = 1 << 16
+_READ_UNNAMED = {
+    "make": ("Makefile", "makefile", "GNUmakefile"),
+    "cmake": ("CMakeLists.txt",),
+    "meson": ("meson.build",),
+    "ninja": ("build.ninja",),
+    "npm": ("package.json",),
+    "just": ("justfile",),
+}
+"""The scripts that these programs find by themselves."""
 _WHOLE_FOLDER = re.compile(r"""\{(source|root)\}["']?(?:/\.?)?(?:/\.\.|/[$*`]|(?![\w/.-]))""")
 """A way into the checkout or the corpus, which does not say what is read there."""
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}|%(\w+)%|(?<![\w$])([A-Z_][A-Z\d_]*)\b(?!=)")
@@ -73,13 +82,18 @@ def _scripts(entry: Entry, steps: Sequence[Step]) -> Iterator[str]:
     if not texts:
         return
     # A file that a command names may be a script that goes on from there.
-    names = set(re.findall(r"[\w.+-]+", " ".join(texts)))
-    for tree in (entry.package, *entry.fixtures.values()):
-        for name in tree.files:
-            content = tree.read(name)
-            if name.rpartition("/")[2] in names and content.size <= _MOST_SCRIPT_BYTES:
-                # Nothing fills in a placeholder there.
-                yield decode(content.read()).replace("{source}", "").replace("{root}", "")
+    unread = [
+        (tree, name) for tree in (entry.package, *entry.fixtures.values()) for name in tree.files
+    ]
+    while texts:
+        words = set(re.findall(r"[\w.+-]+", " ".join(texts)))
+        words.update(*(_READ_UNNAMED.get(word, (f"{word}.py",)) for word in list(words)))
+        named = [(tree, name) for tree, name in unread if name.rpartition("/")[2] in words]
+        unread = [(tree, name) for tree, name in unread if name.rpartition("/")[2] not in words]
+        contents = (tree.read(name) for tree, name in named)
+        texts = [decode(each.read()) for each in contents if each.size <= _MOST_SCRIPT_BYTES]
+        # Nothing fills in a placeholder there.
+        yield from (text.replace("{source}", "").replace("{root}", "") for text in texts)
 
 
 def _neighbours(paths: set[str], tops: Sequence[str]) -> set[str]:

@@ -1,10 +1,10 @@
 """The environment that builds and git get."""
 
 import os
-import re
 from collections.abc import Sequence
 
 from conform.common.manifest import stamp
+from conform.common.patterns import deferred
 from conform.system.commands import run_command
 from conform.system.environment import search_path
 from conform.system.paths import realpath
@@ -16,7 +16,7 @@ _REPOSITORY_VARIABLES = {
     *("GIT_CONFIG", "GIT_INDEX_FILE", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE"),
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
 }
-_IDLE = re.compile(
+_IDLE = deferred(
     r"_|(?:OLD)?PWD|SHLVL|COLUMNS|LINES|DISPLAY|TMPDIR|TE?MP|PS\d|\w*(?:SESSION|WINDOW|_PID|_ID)\w*"
     r"|(?:SSH|TERM|TMUX|XDG|DBUS|GPG|VSCODE|GITHUB|RUNNER|ACTIONS|CI|PYTEST|CONFORM)(?:_\w*)?"
 )

@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from conform.common import files, globs
 from conform.common.environment import expand
+from conform.common.patterns import deferred
 from conform.model.layout import STATE
 from conform.model.schema.files import SubjectSpec
 from conform.subject.git.commands import WITH_MAGIC, top_of, try_git
 from conform.system.paths import normpath, realpath
 
-_PATH_IN_WORD = re.compile(r"""(?:\{(?:source|root|home)\}|(?<=[\s,;'"])/)[^\s:,;'"|&<>()]*""")
+_PATH_IN_WORD = deferred(r"""(?:\{(?:source|root|home)\}|(?<=[\s,;'"])/)[^\s:,;'"|&<>()]*""")
 
 
 def source_files(folder: str, apart: Collection[str] = ()) -> Iterator[str]:

@@ -1,18 +1,20 @@
 """The one manifest of a source folder. The cache, `merge` and the clean mark all rest on it."""
 
 import os
+import time
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
 from conform.common.environment import placeholders
-from conform.common.files import digest, fingerprint, is_inside, portable, upward
+from conform.common.files import digest, is_inside, upward
 from conform.common.manifest import Manifest
 from conform.model.layout import CLASSES, CONFIG, DATA_FOLDERS, STATE
 from conform.model.schema.files import SubjectSpec
 from conform.subject.files import every_file, is_noise, named_files, source_files, through_links
 from conform.subject.git.commands import top_of, try_git_paths
 from conform.subject.git.status import Focus, Status, status_of
-from conform.system.paths import normpath, realpath, relpath
+from conform.subject.hashing import hash_of_files, hash_of_folder
+from conform.system.paths import normpath, realpath
 
 
 class Source:
@@ -35,6 +37,8 @@ class Source:
         self._outputs = set(map(realpath, outputs))
         self._cases = cases
         self._ask_git = partial(status_of, folder, self._apart, focus)
+        self.seen_at = time.time_ns()
+        """No later edit is sure to show in the status or the manifest."""
         self.status = self._ask_git()
         self.dirty = bool(self.status and (self.status.dirty or _links_to_changes(self.status)))
         self.manifest = Manifest(self._files)
@@ -61,6 +65,7 @@ class Source:
 
     def built(self, specs: Iterable[SubjectSpec]) -> None:
         """Take the manifest again after a build, which may write what these subjects name."""
+        self.seen_at = time.time_ns()
         before, self.manifest = self.manifest, self.manifest.again()
         touched = before.touched(self.manifest)
         values = placeholders(self.folder, self._root)
@@ -71,7 +76,8 @@ class Source:
             if path in self._tracked
             or (path not in products and _differs(path, before, self.manifest))
         ]
-        if self.status and not self._tracked.isdisjoint(touched):
+        # The corpus is in no manifest, so only git can tell if it was edited during the build.
+        if self.status:
             was, self.status = self.status, self._ask_git() or self.status
             self.lost_edits = sorted(set(was.edited) - set(self.status.edited))
             self.dirty = self.dirty or bool(self.status.edited)
@@ -99,21 +105,26 @@ class Source:
         whole = digest(
             [os.path.basename(word) for word in spec.command],
             _working_tree(status),
-            _hash(named, self.folder),
+            hash_of_files(named, self.folder),
             self._corpus() if with_corpus else [],
-            _hash(set(cases) - self._tracked, self._root),
+            hash_of_files(set(cases) - self._tracked, self._root),
         )
-        return whole, _hash(ignored, self.folder) if ignored else ""
+        return whole, hash_of_files(ignored, self.folder) if ignored else ""
 
     def _corpus(self) -> list[object]:
-        parts: list[object] = [_hash((f"{self._root}/{n}" for n in (CONFIG, CLASSES)), self._root)]
+        parts: list[object] = [
+            hash_of_files((f"{self._root}/{n}" for n in (CONFIG, CLASSES)), self._root)
+        ]
         for folder in (realpath(f"{self._root}/{name}") for name in DATA_FOLDERS):
             is_ours = self.status and top_of(folder) == self.status.top
             status = self.status if is_ours or not os.path.isdir(folder) else status_of(folder)
             in_git = status and status.commit and os.path.isdir(folder)
             # Ignored files count too, since they are copied with their package.
-            loose = status.loose_files(folder) if status and in_git else every_file(folder)
-            parts += ["" if is_ours else _working_tree(status), _hash(loose, folder)]
+            if status and in_git:
+                loose = hash_of_files(status.loose_files(folder), folder)
+            else:
+                loose = hash_of_folder(folder)
+            parts += ["" if is_ours else _working_tree(status), loose]
         return parts
 
 
@@ -140,10 +151,10 @@ def _working_tree(status: Status | None) -> str:
         return ""
     inner = [status_of(path) for path in status.edited if os.path.lexists(f"{path}/.git")]
     linked = [
-        _hash(source_files(each) if os.path.isdir(each) else [each], each)
+        hash_of_files(source_files(each) if os.path.isdir(each) else [each], each)
         for each in _outside(status)
     ]
-    edits = _hash(status.edited, status.top)
+    edits = hash_of_files(status.edited, status.top)
     return digest(status.commit, edits, list(map(_working_tree, inner)), linked)
 
 
@@ -151,18 +162,3 @@ def _untracked(folder: str) -> set[str]:
     """Those that git does not ignore."""
     names = try_git_paths(folder, "ls-files", "--others", "--exclude-standard")
     return {normpath(f"{folder}/{name}") for name in names}
-
-
-def _hash(paths: Iterable[str], base: str) -> str:
-    """Of each file's name from `base`, and the bytes and the execute bit of what it leads to.
-
-    It is a sum, so that the paths need be neither sorted nor held.
-    """
-    total, prefix = 0, f"{base}/"
-    for path in paths:
-        name = path[len(prefix) :] if path.startswith(prefix) else relpath(path, base)
-        if not is_noise(name):
-            hashed = fingerprint(path)
-            hashed = fingerprint(realpath(path)) if hashed.startswith("link") else hashed
-            total += int(digest(name, portable(hashed)), 16)
-    return digest(total)

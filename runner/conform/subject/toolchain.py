@@ -12,6 +12,7 @@ from typing import NamedTuple
 from conform.common.content import Content
 from conform.common.files import digest, is_inside
 from conform.common.manifest import stamp
+from conform.common.patterns import deferred
 from conform.common.text import decode
 from conform.subject.environment import user_environment
 from conform.subject.files import every_file
@@ -21,8 +22,8 @@ from conform.system.paths import realpath, slashed
 from conform.system.programs import find_program, is_program, program_name
 
 _SECONDS = 30
-_PYTHON = re.compile(r"(python|pypy)[\d.]*t?")
-_MANAGER = re.compile(r"\b(asdf|mise|(?:py|rb|nod|go|j|pl)env)\b")
+_PYTHON = deferred(r"(python|pypy)[\d.]*t?")
+_MANAGER = deferred(r"\b(asdf|mise|(?:py|rb|nod|go|j|pl)env)\b")
 
 _PRINT_OWN_PATH = {
     _PYTHON: ["-c", "import sys; print(sys.executable)"],

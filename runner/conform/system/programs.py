@@ -60,14 +60,19 @@ def write_launcher(
     log: str,
     label: str,
     *,
+    search_paths: Mapping[str, str],
     is_quick: bool,
 ) -> str:
-    """Write a program that runs a command, and logs its start and its end. Returns its path."""
+    """Write a program that runs a command, and logs its start and its end. Returns its path.
+
+    Whatever a script sets the variables of `search_paths` to, they keep those folders.
+    """
     variables = [name if value is None else f"{name}={value}" for name, value in env.items()]
     before, after = [log, label], [*variables, "--", *command]
-    if sys.platform != "win32" and is_quick:
-        return scripts.write_quick_launcher(path, before, after)
-    return scripts.write_launcher(path, before, after)
+    if sys.platform == "win32":
+        return scripts.write_launcher(path, before, after, search_paths)
+    write = scripts.write_quick_launcher if is_quick else scripts.write_launcher
+    return write(path, before, after, search_paths)
 
 
 def as_executable(command: Sequence[str], path: str) -> str:

@@ -11,6 +11,7 @@ import _socket
 import _weakref
 import atexit
 import gc
+import io
 import marshal
 import os
 import sys
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _CHANNEL = 3
+_FILES = (io.FileIO, io.BufferedReader, io.BufferedWriter, io.TextIOWrapper)
+_GENERATOR: Any = type(each for each in "")
 _READS = (
     *("__getattribute__", "__getitem__", "__len__", "__iter__", "__contains__"),
     *("__eq__", "__ne__", "__add__", "__repr__"),
@@ -128,6 +131,52 @@ def _facts(watcher: _Watcher) -> dict[str, Any]:
     }
 
 
+class _Ending:
+    """The imports' objects are frozen, since collecting them would copy every page of a fork.
+
+    But what they refer to is then never finalised, so they thaw if anything has a finaliser.
+    """
+
+    def __init__(self) -> None:
+        # Python flushes its own streams in any case.
+        streams: list[Any] = [sys.stdin, sys.stdout, sys.stderr]
+        streams += [each.buffer for each in streams]
+        self._streams = streams + [getattr(each, "raw", None) for each in streams]
+        self._froze_a_finaliser = False
+
+    def freeze(self) -> None:
+        gc.collect()
+        self._froze_a_finaliser = self._sees_a_finaliser()
+        gc.freeze()
+
+    def unfreeze(self) -> None:
+        if self._froze_a_finaliser or self._sees_a_finaliser():
+            gc.unfreeze()
+
+    def _sees_a_finaliser(self) -> bool:
+        objects, streams = gc.get_objects(), set(map(id, self._streams))
+        kinds = {id(type(each)): type(each) for each in objects}
+        with_finaliser = {
+            key
+            for key, kind in kinds.items()
+            if any("__del__" in vars(base) for base in kind.__mro__)
+        }
+        return any(
+            id(type(each)) in with_finaliser and not (id(each) in streams or _has_ended(each))
+            for each in objects
+        )
+
+
+def _has_ended(thing: Any) -> bool:
+    """Whether it is a finished generator or a closed file."""
+    if type(thing) is _GENERATOR:
+        return thing.gi_frame is None
+    try:
+        return type(thing) in _FILES and bool(thing.closed)
+    except ValueError:
+        return False
+
+
 def serve(setup: dict[str, Any]) -> dict[str, Any]:
     """This returns only in a fork, with its request."""
     channel, worker = _socket.socket(fileno=_CHANNEL), os.getppid()
@@ -136,11 +185,13 @@ def serve(setup: dict[str, Any]) -> dict[str, Any]:
     if has_own_folder:
         sys.path[0] = os.getcwd() if setup["kind"] == "-m" else setup["folder"]
     sys.argv = [setup["first"]]
-    # A frozen object would never be finalised, nor its file flushed.
-    atexit.register(gc.unfreeze)
-    data = marshal.dumps(_facts(_preload(setup["modules"], setup["scratch"])), 4)
+    ending = _Ending()
+    # Handlers run in reverse, so this one is the last.
+    atexit.register(ending.unfreeze)
+    modules = ["runpy", *setup["modules"]] if setup["kind"] == "-m" else setup["modules"]
+    data = marshal.dumps(_facts(_preload(modules, setup["scratch"])), 4)
     channel.sendall(len(data).to_bytes(4, "big") + data)
-    gc.freeze()
+    ending.freeze()
     while True:
         data, extras, _, _ = channel.recvmsg(1 << 17, _socket.CMSG_SPACE(12))
         if not data:

@@ -4,7 +4,7 @@ import pickle
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -17,15 +17,15 @@ if sys.platform == "win32":
 
     from conform.system.windows.workers import MOST_WORKERS, WorkerProcesses
 else:
-    from multiprocessing.connection import Connection
-
+    from conform.system.posix.pipes import Connection
     from conform.system.posix.workers import MOST_WORKERS, WorkerProcesses
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
-_AHEAD = 16
+_AHEAD = 32
 """How many quick items a worker may hold. Not waiting for each saves a tenth of a quick run."""
 _QUICK_SECONDS = 0.02
+_NAP_SECONDS = 0.008
 _SURE_TO_FIT = 4000
 """This many bytes can always be written to an empty pipe without waiting."""
 _CLEAN_UP_SECONDS = 3.0
@@ -40,6 +40,10 @@ def ask_for_time(seconds: float) -> None:
     for answers in _OWN_ANSWERS:
         with suppress(OSError):
             answers.send_bytes(_NEEDS_TIME + str(seconds).encode())
+
+
+def _nothing() -> None:
+    pass
 
 
 class _Worker(Generic[Item]):
@@ -79,13 +83,17 @@ class Pool(Generic[Item, Answer]):
         *,
         deny_network: bool,
         send_ahead: bool,
-        if_orphaned: Callable[[], None],
+        if_orphaned: Callable[[], None] = _nothing,
+        prepare: Callable[[Sequence[Item]], None] | None = None,
     ) -> None:
-        """A worker calls `if_orphaned` on its way out if the main process was killed."""
+        """A worker calls `if_orphaned` on its way out if the main process was killed.
+
+        It gives `prepare` each batch of items before it works on them.
+        """
         self._size = min(size, MOST_WORKERS)
         self._ahead = _AHEAD if send_ahead else 1
         self._processes = WorkerProcesses(
-            partial(_serve, work), deny_network=deny_network, if_orphaned=if_orphaned
+            partial(_serve, work, prepare), deny_network=deny_network, if_orphaned=if_orphaned
         )
         self._workers: dict[int, _Worker[Item]] = {}
 
@@ -114,8 +122,14 @@ class Pool(Generic[Item, Answer]):
             self._hand_out(queue)
             if not any(worker.held for worker in self._workers.values()):
                 return
+            if all(len(worker.held) > _AHEAD // 2 for worker in self._workers.values()):
+                # They have enough to do, and several answers are read faster than each alone.
+                time.sleep(_NAP_SECONDS)
             for pid in self._processes.answering():
-                yield from self._receive(self._workers[pid], queue)
+                worker = self._workers[pid]
+                yield from self._receive(worker, queue)
+                while worker.held and pid in self._workers and worker.answers.poll(0):
+                    yield from self._receive(worker, queue)
 
     def _hand_out(self, queue: deque[Item]) -> None:
         for worker in self._workers.values():
@@ -168,13 +182,20 @@ class Pool(Generic[Item, Answer]):
         return worker
 
 
-def _serve(work: Callable[[Item], Answer], items: Connection, answers: Connection) -> None:
+def _serve(
+    work: Callable[[Item], Answer],
+    prepare: Callable[[Sequence[Item]], None] | None,
+    items: Connection,
+    answers: Connection,
+) -> None:
     """In a worker, until an empty batch comes.
 
     After a slow item the rest go back, so that a row of slow ones is shared out.
     """
     _OWN_ANSWERS[:] = [answers]
     while batch := pickle.loads(items.recv_bytes()):
+        if prepare:
+            prepare(batch)
         for done, item in enumerate(batch, 1):
             started = time.monotonic()
             answer = work(item)

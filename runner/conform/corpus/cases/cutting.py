@@ -14,7 +14,7 @@ from conform.common.lines import Lines, joined
 from conform.common.text import clip
 from conform.model.edits import Part
 from conform.model.layout import REFUSES
-from conform.model.schema.cases import Cases
+from conform.model.schema.cases import AnnotationRule, Cases
 from conform.system.paths import stays_inside
 
 
@@ -48,8 +48,8 @@ class Section(Struct):
 class Cutter:
     """Cuts one suite's files. The text before a case's first member is the member `main`."""
 
-    def __init__(self, spec: Cases, main: str) -> None:
-        self._spec, self._main = spec, main
+    def __init__(self, spec: Cases, main: str, rules: Sequence[AnnotationRule]) -> None:
+        self._spec, self._main, self._rules = spec, main, rules
         self._members = {re.compile(pattern): name for pattern, name in spec.members.items()}
 
     def sections(self, data: bytes) -> dict[str, Section]:
@@ -73,6 +73,9 @@ class Cutter:
                 member = _start_member(section, text, number)
             elif kind == "marker":
                 section.problems.append((number, f"no pattern reads `{clip(line, 80)}`"))
+            elif any(rule.starts(line.lstrip()) for rule in self._rules):
+                hidden = f"`{clip(line, 80)}` is an annotation, and `comment` leaves it out"
+                section.problems.append((number, f"{hidden}; narrow `comment` in [cases]"))
         _finish_sections(in_order, data)
         is_numbered = self._spec.split and "name" not in self._spec.split.groupindex
         if is_numbered and any(each.texts or each.header for each in preamble.members.values()):

@@ -40,8 +40,24 @@ def stray_cases(suite: Suite, others: Sequence[Suite]) -> Iterator[str]:
                 continue
             if _is_product(name, suffixes):
                 continue
-            if _has_golden(suite, name, taken) or (not is_folder and _has_answers(suite, name)):
+            if _has_golden(suite, name, taken) or (
+                not is_folder and _has_answers(suite, name, is_cut=suite.spec.is_cut)
+            ):
                 yield suite.shown(name)
+
+
+def unread_further_files(suite: Suite, others: Sequence[Suite]) -> Iterator[str]:
+    """Those that `with` adds, which hold annotations that are read for no case."""
+    if not suite.spec.further or suite.spec.dialect or all(rule.paths for rule in suite.rules):
+        return
+    cases = {path for each in (suite, *others) for path in each.own_paths()}
+    named = [glob for rule in suite.rules for glob in rule.paths]
+    for path in sorted(claimed_by(suite)):
+        name = path.removeprefix(f"{suite.top}/")
+        if not cases.isdisjoint(upward(path)) or any(globs.fits_file(name, one) for one in named):
+            continue
+        if not _is_prose(name) and _has_answers(suite, name, is_cut=False):
+            yield suite.shown(name)
 
 
 def _is_prose(name: str) -> bool:
@@ -92,19 +108,20 @@ def _has_golden(suite: Suite, name: str, taken: set[str]) -> bool:
     return any(os.path.isfile(path) and taken.isdisjoint(upward(path)) for path in goldens)
 
 
-def _has_answers(suite: Suite, name: str) -> bool:
+def _has_answers(suite: Suite, name: str, *, is_cut: bool) -> bool:
     """Whether it would state something by itself, if it were a case."""
-    if not (suite.rules or suite.spec.dialect or suite.spec.is_cut):
+    if not (suite.rules or suite.spec.dialect or is_cut):
         return False
     path = f"{suite.top}/{name}"
     with suppress(Fault, OSError):
         if not os.path.isfile(path) or Content.of_file(path).size > MOST_BYTES:
             return False
-        if suite.spec.is_cut:
+        if is_cut:
             sections = suite.sections(name).values()
             return len(sections) > 1 or any(len(section.members) > 1 for section in sections)
         package, places = Tree.of({name: path}), Places(suite.shown)
-        alone = Entry(name, name, package, Provenance(), places, case=suite.case_of(name))
+        case = replace(suite.case_of(name), own_files=(name,))
+        alone = Entry(name, name, package, Provenance(), places, case=case)
         checks = with_checks(replace(alone, rules=suite.rules), suite.forms)
         return any(statement.role == "answer" for statement in statements_of(checks))
     return False

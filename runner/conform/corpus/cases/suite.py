@@ -47,7 +47,7 @@ class Suite:
     ) -> None:
         self.root, self.group, self.spec, self.forms = root, group, spec, forms
         for_some = (
-            rule for table in settings.entries for rule in table.given.get("annotation", ())
+            rule for table in settings.entries.all for rule in table.given.get("annotation", ())
         )
         self.configs, self.rules = settings.configs, (*settings.rules, *for_some)
         named = expand(spec.top, placeholders(source, root))
@@ -239,7 +239,7 @@ class Suite:
         return self._expanded[pattern]
 
     def cutter(self, path: str) -> Cutter:
-        return Cutter(self.spec, self.spec.main or posixpath.basename(path))
+        return Cutter(self.spec, self.spec.main or posixpath.basename(path), self.rules)
 
     def sections(self, path: str) -> dict[str, Section]:
         """The cases in a file. It is read again only if it has been touched."""

@@ -45,6 +45,13 @@ class CaseStore(Store, frozen=True, kw_only=True):
         return self.suite.group
 
     @property
+    def in_suite(self) -> Suite:
+        return self.suite
+
+    def has_twin(self) -> bool:
+        return f"{self.name}@{self.config}" in self.suite.cases_set
+
+    @property
     def _case(self) -> Case:
         return self.suite.case_of(self.name)
 

@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
@@ -14,6 +14,9 @@ from conform.model.layout import RECORD, corpus_path
 from conform.model.named import Named
 from conform.model.tree import Blob, Tree
 from conform.system.paths import realpath
+
+if TYPE_CHECKING:
+    from conform.corpus.cases.suite import Suite
 
 
 class Store(Named, frozen=True):
@@ -73,6 +76,15 @@ class Store(Named, frozen=True):
         The second value says whether no new file can join the entry without a change to these.
         """
         return [each for each in files.files.values() if isinstance(each, str)], False
+
+    @property
+    def in_suite(self) -> "Suite | None":
+        """For a case in place, its suite."""
+        return None
+
+    def has_twin(self) -> bool:
+        """Whether another case of its suite has the id that its configuration gives it."""
+        return False
 
     def case(self, files: Tree) -> Case | None:
         """For a case in place, how it lies among its `files`."""

@@ -107,6 +107,8 @@ class Annotations(Dialect, frozen=True):
         return entry.with_check(replace(self, expected=expected))
 
     def statements(self) -> Iterator[Statement]:
+        holding = (one for own in self.expected.values() for one in own)
+        required = {one.key for one in holding if not (one.optional or one.tag)}
         for one in self.written:
             if one.kind in PROVENANCE:
                 yield Statement(one.file, one.at, f"{one.kind}: {one.text.strip()}", "provenance")
@@ -118,7 +120,8 @@ class Annotations(Dialect, frozen=True):
                 yield Statement(one.file, one.at, setting, "setting")
             else:
                 stream = "" if one.is_about_diagnostics else one.kind
-                yield Statement(one.file, one.at, text, stream=stream)
+                code = one.code if one.key in required else ""
+                yield Statement(one.file, one.at, text, stream=stream, code=code)
 
     def input_in(self, entry: Entry, name: str) -> list[str] | None:
         if not rules_for(entry, name):

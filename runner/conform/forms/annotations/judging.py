@@ -25,10 +25,11 @@ from conform.system.paths import normpath
 
 MOST_OF_A_KIND = 30
 _PLACE = re.compile(
-    r"^(?P<path>[^\s:(][^:(\n]{0,400})[:(](?P<line>\d{1,9})[\d:,.)-]*[ \t-]*"
-    r"(?P<remark>(?i:note|help|hint|info|information)\b)?",
+    r"^(?P<path>[^\s:(][^:(\n]{0,400})(?:: ?(?i:error|warning|fatal)\b"
+    r"|[:(](?P<line>\d{1,9})[\d:,.)-]*[ \t-]*(?P<remark>(?i:note|help|hint|info|information)\b)?)",
     re.MULTILINE,
 )
+"""A file and a line, or an error about a whole file."""
 _ADVICE = "fix the subject or, if it is right, review it with `conform run --bless`"
 
 
@@ -73,7 +74,7 @@ class UnreadPlace(WrongAnswer, frozen=True):
 
     text: str
     file: str
-    line: int
+    line: int | None
 
     def findings(self, entry: Entry, output: Detail) -> Iterator[Finding]:
         message = f"`{clip(self.text, 300)}` was printed, and nothing checks it"
@@ -137,7 +138,7 @@ def _unread_places(run: StepRun) -> Iterator[UnreadPlace]:
         for match in find_all(_PLACE, seen.stream(stream), seen):
             file, text = _in_package(match["path"], step), line_of(match).strip()
             if file in run.entry.package.files and text not in lines and not match["remark"]:
-                yield UnreadPlace(text, file, int(match["line"]))
+                yield UnreadPlace(text, file, int(match["line"]) if match["line"] else None)
 
 
 def _in_package(path: str, step: Step) -> str:

@@ -52,10 +52,7 @@ def annotations_in(
     lines, found, problems = Lines(data).texts, list[Annotation](), list[tuple[int, str]]()
     markers = [rule.marker for rule in rules if rule.marker]
     markers += [built_in.marker(rule.comment) for rule in rules if rule.comment]
-    marked = set[int]()
-    for pattern in (*markers, *(rule.pattern for rule in rules if rule.pattern)):
-        marked.update(number for number, line in enumerate(lines, 1) if pattern.search(line))
-    for number in sorted(marked):
+    for number in _lines_with([*markers, *(rule.pattern for rule in rules if rule.pattern)], lines):
         line = lines[number - 1]
         taken = _matches_in(line, rules)
         marks = [mark for marker in markers for mark in marker.finditer(line)]
@@ -72,6 +69,13 @@ def annotations_in(
             except ValueError as error:
                 problems.append((number, f"`{clip(match[0], 80)}` {error}"))
     return found, problems
+
+
+def _lines_with(patterns: Sequence[re.Pattern[str]], lines: Sequence[str]) -> list[int]:
+    numbers = set[int]()
+    for pattern in patterns:
+        numbers.update(number for number, line in enumerate(lines, 1) if pattern.search(line))
+    return sorted(numbers)
 
 
 def _matches_in(line: str, rules: Sequence[AnnotationRule]) -> _Matches:

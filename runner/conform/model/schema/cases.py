@@ -76,3 +76,9 @@ class AnnotationRule(Table, frozen=True):
     step: Annotated[str | None, doc("The step; by default the last subject step.")] = None
     write: Annotated[str | None, doc("How bless spells one, such as `# E: {message}`.")] = None
     marker: Annotated[Regex | None, doc("Text that some pattern must read.")] = None
+
+    def starts(self, text: str) -> bool:
+        """Whether a text starts with such an annotation."""
+        if self.pattern:
+            return bool(self.pattern.match(text))
+        return text.startswith(f"{(self.comment or '').strip()}~")

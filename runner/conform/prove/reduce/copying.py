@@ -83,7 +83,7 @@ def _sibling(store: CaseStore, name: str) -> str | None:
 def _lost_keys(project: Project, store: CaseStore, name: str) -> dict[str, Any]:
     """What [entries] tables give the original, and would not give the copy."""
     copy, rules = id_at(f"{store.group}/{name}"), project.settings(store.group).entries
-    old, new = (keys_for(r for r in rules if r.selects(each)) for each in (store.entry, copy))
+    old, new = (keys_for(rules.selecting(each)) for each in (store.entry, copy))
     return {key: plain(value) for key, value in old.items() if new.get(key) != value}
 
 

@@ -15,7 +15,9 @@ def programs(top: Path) -> list[Program]:
     manifest = parsed(top / "Cargo.toml", tomllib.loads)
     found = list(_binaries(top, manifest, ()))
     members = below(manifest, "workspace", "members")
-    for glob in members if isinstance(members, list) else ():
+    if not isinstance(members, list):
+        return found
+    for glob in members:
         with suppress(ValueError, NotImplementedError, IndexError):
             for folder in sorted(top.glob(str(glob))):
                 member = parsed(folder / "Cargo.toml", tomllib.loads)

@@ -90,11 +90,15 @@ def choose(top: Path, preset: str | None, named: str | None) -> Choice:
             return Choice(name, programs[0])
         if programs:
             raise _unclear(present.get(name, ""), [_spelling(name, each) for each in programs])
+    return _from_executables(top, names, [present[name] for name in names if name in present])
+
+
+def _from_executables(top: Path, names: list[str], manifests: list[str]) -> Choice:
+    """Where no manifest shows a program, one may have been built already."""
     built = _likeliest(list(_executables(top, are_ignored=True)), top)
     if len(built) == 1 and (choice := _built_by(top, names, built[0].path)):
         return choice
     candidates = built or _likeliest(list(_executables(top, are_ignored=False)), top)
-    manifests = [present[name] for name in names if name in present]
     raise _unclear(" and ".join(manifests), [program.path for program in candidates])
 
 
@@ -127,8 +131,10 @@ def _executables(top: Path, *, are_ignored: bool) -> Iterator[Program]:
     folder = slashed(top)
     if (status := status_of(folder)) is None:
         return
-    places = [path for path in status.ignored if is_inside(path, folder)]
-    for place in places if are_ignored else status.tracked:
+    places = status.tracked
+    if are_ignored:
+        places = tuple(path for path in status.ignored if is_inside(path, folder))
+    for place in places:
         if _NO_PROGRAM.search(relpath(place, folder) + "/") and os.path.isdir(place):
             continue
         for path in every_file(place):
@@ -160,7 +166,9 @@ def _named(top: Path, presets: Sequence[str], path: str, *, is_free: bool) -> Ch
         return choice
     if not (top / path).is_file():
         known = [program.name for kind in kinds.values() for program in kind.programs(top)]
-        advice = f"name one of {some(known)}" if known else "name a file below this folder"
+        advice = (
+            f"name one of {some(known)}" if known else "build it first, or run `conform init` alone"
+        )
         raise fault(
             "bad-usage", f"--program {path} is not there, and nothing builds it", help=advice
         )

@@ -99,7 +99,9 @@ class _Makefile:
                 self._add_recipe(targets, rule[3] or "")
 
     def _add_recipe(self, targets: list[str], line: str) -> None:
-        for target in targets if line.strip() else ():
+        if not line.strip():
+            return
+        for target in targets:
             self._recipes.setdefault(target, []).append(line)
 
     def _assign(self, name: str, operator: str, text: str, *, is_conditional: bool) -> None:

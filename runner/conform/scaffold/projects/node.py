@@ -85,13 +85,17 @@ def _build_scripts(scripts: dict[str, str], product: str) -> list[str]:
     ]
     if product and not names and len(own) == 1:
         names = list(own)
+    return _outermost(names, own) or [name for name in scripts if name == "prepare"]
+
+
+def _outermost(names: list[str], own: dict[str, str]) -> list[str]:
+    """These scripts, or those that call them."""
     callers = [name for name in own if any(_calls(own[name], other) for other in names)]
-    outermost = [
+    return [
         name
         for name in own
         if name in (*names, *callers) and not any(_calls(own[other], name) for other in callers)
     ]
-    return outermost or [name for name in scripts if name == "prepare"]
 
 
 def _calls(script: str, name: str) -> bool:

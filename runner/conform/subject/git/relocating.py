@@ -71,12 +71,16 @@ def _place(change: Change, texts: Mapping[str, Lines]) -> tuple[str, int, tuple[
                 first = next(index for index, line in enumerate(wanted) if line.strip())
                 indents = _indent(wanted[first]), _indent(texts[path][at + first])
                 return path, at + len(before), indents
+    raise ValueError(_why_no_place(change, texts))
+
+
+def _why_no_place(change: Change, texts: Mapping[str, Lines]) -> str:
     lines = change.removed or [*change.before, *change.after]
     today = {line.strip() for line in texts.get(change.path, [])}
     gone = next((line for line in lines if line.strip() not in today), None)
     if gone is None:
-        raise ValueError(f"its lines are no longer together, and in one place, in {change.path}")
-    raise ValueError(f"{change.path} no longer has `{clip(decode(gone.strip()), 80)}`")
+        return f"its lines are no longer together, and in one place, in {change.path}"
+    return f"{change.path} no longer has `{clip(decode(gone.strip()), 80)}`"
 
 
 def _starts(wanted: Lines, lines: Lines) -> Iterator[int]:

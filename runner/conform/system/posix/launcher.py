@@ -1,9 +1,10 @@
 """A program of its own, through which scripts start a subject so that conform can see it.
 
-    launcher.py LOG LABEL [NAME[=VALUE]...] -- PROGRAM [ARGUMENT...]
+    launcher.py LOG LABEL IGNORED [NAME[=VALUE]...] -- PROGRAM [ARGUMENT...]
 
 It acts as the program does: it passes signals on, and ends in the same way. A shell could not do
 this, since it cannot tell a signal from a status. A NAME with no value is removed.
+IGNORED is the mask of the signals that the script ignores, in hexadecimal, where that is known.
 
 Each event is an empty folder `LABEL-EVENT-NUMBER-PID` in LOG, which no `ulimit -f` forbids:
 `started`, `died` on a signal that nobody sent here, or `stopped` with a status after one was sent.
@@ -58,14 +59,16 @@ class _Bystander:
         os.waitpid(self._pid, 0)
 
 
-def _become(command: list[str], variables: list[str]) -> None:
+def _become(command: list[str], variables: list[str], ignored: int) -> None:
     os.environ.pop("LC_CTYPE", None)
     for name, is_set, value in (each.partition("=") for each in variables):
         os.environ.pop(name, None)
         if is_set:
             os.environ[name] = value
+    # Python ignores these two, whatever it inherited.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(number, signal.SIG_DFL)
+        if not ignored >> (number - 1) & 1:
+            signal.signal(number, signal.SIG_DFL)
     if sys.platform == "linux":
         import ctypes
 
@@ -79,7 +82,7 @@ def _become(command: list[str], variables: list[str]) -> None:
 
 
 def main() -> None:
-    log, label, *rest = sys.argv[1:]
+    log, label, ignored, *rest = sys.argv[1:]
     variables, command = rest[: rest.index("--")], rest[rest.index("--") + 1 :]
     _record(log, label, "started")
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
@@ -87,7 +90,10 @@ def main() -> None:
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, _PASSED_ON)
     if not (child := os.fork()):
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        _become(command, variables)
+        _become(command, variables, int(ignored or "0", 16))
+    # The script may have closed a standard stream, whose number no pipe of ours must get.
+    while os.open(os.devnull, os.O_RDWR) < 2:
+        pass
     received, bystander = set[int](), _Bystander()
 
     def pass_on(number: int, _frame: object) -> None:

@@ -4,12 +4,16 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from conform.system.environment import search_path
 
 SUFFIXES = ("",)
 """What the name of a program ends in."""
+_READ_MASK = (
+    "[ -r /proc/$$/status ] && while read conform_key conform_mask; "
+    'do [ "$conform_key" = SigIgn: ] && break; done </proc/$$/status'
+)
 _MOST_ARGUMENT_BYTES = 120_000
 """Linux takes little more in one argument."""
 
@@ -18,23 +22,38 @@ def write_program(path: str, command: Sequence[str]) -> str:
     return _write_script(path, f'exec {shlex.join(command)} "$@"')
 
 
-def write_launcher(path: str, before: Sequence[str], after: Sequence[str]) -> str:
+def write_launcher(
+    path: str, before: Sequence[str], after: Sequence[str], search_paths: Mapping[str, str]
+) -> str:
     """These are the arguments of launcher.py, before and from its variables on."""
-    return _write_script(path, _exact_launcher(before, after))
+    return _write_script(path, _keeping(search_paths) + _exact_launcher(before, after))
 
 
 def _exact_launcher(before: Sequence[str], after: Sequence[str]) -> str:
     python = [sys.executable, "-I", "-S", os.path.join(os.path.dirname(__file__), "launcher.py")]
     # Python may set LC_CTYPE as it starts, so the launcher is told what that was.
-    locale = '${LC_CTYPE+"LC_CTYPE=$LC_CTYPE"}'
-    return f'exec {shlex.join([*python, *before])} {locale} {shlex.join(after)} "$@"'
+    known = '"$conform_mask" ${LC_CTYPE+"LC_CTYPE=$LC_CTYPE"}'
+    start = f'exec {shlex.join([*python, *before])} {known} {shlex.join(after)} "$@"'
+    return f"{{ {_READ_MASK}; {start}; }}"
 
 
-def write_quick_launcher(path: str, before: Sequence[str], after: Sequence[str]) -> str:
+def _keeping(search_paths: Mapping[str, str]) -> str:
+    """Lines that put the subject's own folders back in front, where a script has replaced them."""
+    lines = []
+    for name, folders in search_paths.items():
+        own = shlex.quote(folders)
+        restore = f'export {name}={own}"${{{name}:+:${name}}}"'
+        lines.append(f'case ":${name}:" in *:{own}:*) ;; *) {restore};; esac\n')
+    return "".join(lines)
+
+
+def write_quick_launcher(
+    path: str, before: Sequence[str], after: Sequence[str], search_paths: Mapping[str, str]
+) -> str:
     """It starts no Python, and only logs `started` and the status that it `ended` with."""
     variables, command = after[: after.index("--")], after[after.index("--") + 1 :]
     if not all(re.fullmatch(r"[A-Za-z_]\w*(=.*)?", one, re.ASCII | re.DOTALL) for one in variables):
-        return write_launcher(path, before, after)
+        return write_launcher(path, before, after, search_paths)
     event = shlex.quote("/".join(before))
     lines = [
         f"{{ true >{event}-started-0-$$; }} 2>/dev/null || {_exact_launcher(before, after)}",
@@ -45,7 +64,7 @@ def write_quick_launcher(path: str, before: Sequence[str], after: Sequence[str])
         "exit $1",
     ]
     os.makedirs(before[0], exist_ok=True)
-    return _write_script(path, "\n".join(lines))
+    return _write_script(path, _keeping(search_paths) + "\n".join(lines))
 
 
 def _write_script(path: str, text: str) -> str:

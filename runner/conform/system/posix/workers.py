@@ -6,10 +6,10 @@ import selectors
 import signal
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection, Pipe
 from typing import NoReturn
 
 from conform.system import linux, signals
+from conform.system.posix.pipes import Connection, Selector, pipe
 
 MOST_WORKERS = 256
 
@@ -26,14 +26,13 @@ class WorkerProcesses:
     ) -> None:
         self._serve, self._deny_network, self._if_orphaned = serve, deny_network, if_orphaned
         self._pids: set[int] = set()
-        # These two need no descriptor. Some builds for macOS lack the first.
-        self._selector = getattr(selectors, "PollSelector", selectors.SelectSelector)()
+        self._selector = Selector()
         self._earlier_children = set(linux.children())
         linux.adopt_orphans(True)
 
     def start(self) -> tuple[int, Connection, Connection]:
         """A new worker's id, where it takes items, and where it answers."""
-        (their_items, items), (answers, their_answers) = Pipe(duplex=False), Pipe(duplex=False)
+        (their_items, items), (answers, their_answers) = pipe(), pipe()
         pid = os.fork()
         if pid == 0:
             self._live(their_items.fileno(), their_answers.fileno())
@@ -102,11 +101,11 @@ def _detach(*pipes: int) -> list[int]:
     for number in {int(name) for name in os.listdir("/dev/fd")} - set(pipes):
         with suppress(OSError):
             os.close(number)
-    high = [fcntl.fcntl(pipe, fcntl.F_DUPFD, 3 + len(pipes)) for pipe in pipes]
+    high = [fcntl.fcntl(end, fcntl.F_DUPFD, 3 + len(pipes)) for end in pipes]
     null = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 1, 2):
         os.set_inheritable(os.dup2(null, standard), True)
-    kept = [os.dup2(pipe, 3 + index, inheritable=False) for index, pipe in enumerate(high)]
+    kept = [os.dup2(end, 3 + index, inheritable=False) for index, end in enumerate(high)]
     os.closerange(3 + len(kept), max(*high, *pipes) + 1)
     for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT, signal.SIGHUP):
         signal.signal(number, signals.do_nothing)

@@ -1,4 +1,4 @@
-"""The counterpart of ../posix/launcher.py, with the same arguments and the same log."""
+"""The counterpart of ../posix/launcher.py, with the same log."""
 
 import os
 import signal
@@ -13,6 +13,12 @@ def _record(log: str, event: str) -> None:
     if log:
         # Windows soon gives a process's id to another.
         os.makedirs(f"{log}/{event}-{os.urandom(4).hex()}")
+
+
+def keep(search_paths: dict[str, str]) -> None:
+    for name, folders in search_paths.items():
+        if folders not in (now := os.environ.get(name, "")):
+            os.environ[name] = os.pathsep.join(filter(None, (folders, now)))
 
 
 def main(log: str, label: str, *rest: str) -> int:

@@ -1,7 +1,7 @@
 """Making an .exe out of a command, as pip does for a package's scripts, and reaching a shell."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -15,16 +15,19 @@ SUFFIXES = (".exe", ".com", ".cmd", ".bat")
 
 
 def write_program(path: str, command: Sequence[str]) -> str:
-    return write_launcher(path, ["", ""], ["--", *command])
+    return write_launcher(path, ["", ""], ["--", *command], {})
 
 
-def write_launcher(path: str, before: Sequence[str], after: Sequence[str]) -> str:
+def write_launcher(
+    path: str, before: Sequence[str], after: Sequence[str], search_paths: Mapping[str, str]
+) -> str:
     from distlib.scripts import ScriptMaker
 
     home = os.path.dirname(os.path.dirname(conform.__file__))
     source = (
         f"import sys\nsys.path.append({home!a})\n"
-        "from conform.system.windows.launcher import main\n"
+        "from conform.system.windows.launcher import keep, main\n"
+        f"keep({dict(search_paths)!a})\n"
         f"sys.exit(main(*{[*map(str, (*before, *after))]!a}, *sys.argv[1:]))\n"
     )
     maker = ScriptMaker(None, os.path.dirname(path))
