@@ -223,3 +223,18 @@ def test_ox_with_a_stand_in(try_preset, project):
     packages = {name: (files | {"ox.toml": ""}, codes) for name, (files, codes) in cases.items()}
     try_preset("ox", packages, env={"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"})
     assert b"untried" in project.read("conformance/conform.toml")
+
+
+@pytest.mark.parametrize(
+    ("other", "status"), [("notes.toml", 0), ("Demo.toml", 1), ("demos.toml", 1), ("demo.tml", 1)]
+)
+def test_ox_with_only_refusals_objects_only_to_a_misspelt_scenario(project, other, status):
+    folder = project.write("bin/ox", OX).parent
+    env = project.env | {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+    (project.root / "conform.toml").unlink()
+    assert conform("init", "--preset", "ox", cwd=project.root, env=env, report=False).exit == 0
+    files = {"README.md": README, "ox.toml": "", "codes": "OE1317\n", other: ""}
+    for name, text in refused("OE1317", files).items():
+        project.write(f"conformance/corpus/only/{name}", text)
+    ran = conform("run", cwd=project.root, env=env)
+    assert (ran.exit, ran.codes("only")) == (status, [])

@@ -168,7 +168,7 @@ class _Search:
             if when_files(step, package):
                 return False
             names = {part for name in package.files for part in name.split("/")} - wanted
-            is_slip = is_slip or any(is_near(name, part) for name in names for part in wanted)
+            is_slip = is_slip or any(_is_slip(name, part) for name in names for part in wanted)
         return is_slip or not step.asserts
 
     def _variant_faults(self, path: str, variant: Variant) -> Iterator[Finding]:
@@ -184,6 +184,12 @@ class _Search:
     def _reaches(self, variant: Variant, path: str, found: Found) -> bool:
         about = provenance_of(self._project, found) if variant.classes else None
         return is_for(variant, path, found.entry, about.classes if about else ())
+
+
+def _is_slip(name: str, wanted: str) -> bool:
+    """A shared suffix alone makes no slip: ox.toml is none for demo.toml."""
+    stem, wanted_stem = os.path.splitext(name)[0], os.path.splitext(wanted)[0]
+    return is_near(name, wanted) and is_near(stem, wanted_stem)
 
 
 def _has_steps_from_source(entry: Entry) -> bool:
