@@ -4,6 +4,7 @@ Each slip either states something false, or spoils a name. So its group cannot r
 """
 
 import json
+import os
 import tomllib
 
 import tomli_w
@@ -125,6 +126,35 @@ class Slips:
         return self.change(
             self.layout.input, lambda text: text.replace("style", " #~^ error[E5]\nstyle", 1)
         )
+
+    def slip_annotation_in_header(self):
+        if self.case.answer != "annotations" or self.case.form not in ("archive", "section"):
+            return False
+        if "annotation" in self.layout.own:
+            return False
+        if self.case.form == "archive":
+            return self.change(self.layout.input, lambda text: f"#~ exit: 7\n{text}")
+        self.change_settings(
+            lambda settings: settings["cases"].update(split=settings["cases"]["split"][:-1]) or True
+        )
+        return self.change(
+            self.layout.input, lambda text: text.replace("[case a]", "[case a]  #~ exit: 7", 1)
+        )
+
+    def slip_placeholder(self):
+        """The input is always there, so this is false wherever the name is filled in."""
+        if self.case.gap != "none" or self.case.form == "example" or "absent" in self.layout.step:
+            return False
+        name = self.one_of(["{file}", "{stem}.*", "{work}/a.*"])
+        return self.change_settings(
+            lambda settings: settings["defaults"].update(absent=[name]) or True
+        )
+
+    def slip_file_of_an_entry(self):
+        if self.case.form != "example":
+            return False
+        name = self.one_of(["refuses.txt", "entry.toml", "golden/main.stderr"])
+        return self.project.write(f"{os.path.dirname(self.layout.input)}/{name}", "E5\n")
 
     def slip_configuration(self):
         """Its steps would fail, but the entry has its own."""

@@ -9,7 +9,7 @@ from conform.corpus import goldens, steps
 from conform.corpus.configs import through_config
 from conform.corpus.entry_file import OwnSettings
 from conform.corpus.goldens import Layers
-from conform.corpus.input_file import steps_with_file
+from conform.corpus.input_file import steps_with_file, unfilled_names
 from conform.corpus.project import Project
 from conform.corpus.reading import text_of
 from conform.corpus.stores.store import Store
@@ -93,6 +93,8 @@ class AnswerReader:
         dialect = next((one for one in dialects_of(entry) if one.gives_steps), None)
         if dialect is None:
             declared = steps.declared_steps(own, settings, config, refuses)
+            if declared is settings.steps:
+                self._faults += settings.default_step_faults
         elif own.steps or refuses or own.table.exit or own.table.golden:
             problem = f"a {dialect.noun} is its own step and answer, so it can have no other"
             raise fault("bad-entry", f"{own.path}: {problem}", own.path)
@@ -106,6 +108,7 @@ class AnswerReader:
             from conform.corpus.cases.placing import Placer
 
             return tuple(map(Placer(entry.case).step, declared))
+        self._faults += unfilled_names(declared, entry)
         return steps_with_file(declared, entry)
 
     def _implied(self, entry: Entry, files: Tree) -> dict[str, Blob]:

@@ -2,7 +2,7 @@
 
 import posixpath
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from conform.common.patterns import deferred
 from conform.common.text import some
 from conform.corpus.package import resolve
 from conform.model.entry import Entry
-from conform.model.findings import fault
+from conform.model.findings import Finding, fault
 from conform.model.layout import is_readme
 from conform.model.schema.values import InnerPath, Words
 from conform.model.schema.variants import Variant
@@ -76,6 +76,16 @@ def steps_with_file(steps: Sequence[Step], entry: Entry) -> tuple[Step, ...]:
         return replace(step, args=args, run=run, stdin=stdin, shell=shell)
 
     return tuple(filled(step) if takes_file(step) else step for step in steps)
+
+
+def unfilled_names(steps: Sequence[Step], entry: Entry) -> Iterator[Finding]:
+    """Globs that only a case in place fills in. Here they would fit no file, and fail nothing."""
+    for step in steps:
+        for glob in (*step.absent, *(step.when or ())):
+            if FILE in glob or "{stem}" in glob:
+                problem = f"step `{step.name}` has `{glob}`, which only a case in place fills in"
+                advice = "give the entry a [[step]] that spells the name out, or use a glob"
+                yield Finding("unread-setting", f"{entry.path}: {problem}", entry.path, help=advice)
 
 
 def variant_with_file(variant: Variant, entry: Entry) -> Variant:

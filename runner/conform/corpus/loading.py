@@ -18,6 +18,7 @@ from conform.corpus.fixtures import load_fixtures
 from conform.corpus.input_file import variant_with_file
 from conform.corpus.project import Project
 from conform.corpus.provenance import (
+    annotations_in,
     near_misses,
     parse_provenance,
     provenance_keys,
@@ -26,7 +27,7 @@ from conform.corpus.provenance import (
 from conform.corpus.reading import text_of
 from conform.corpus.settings import Settings
 from conform.corpus.stores.store import Found, Store
-from conform.corpus.unread_files import git_faults, misnamed_files
+from conform.corpus.unread_files import git_faults, misnamed_files, unread_in_case_folder
 from conform.corpus.unread_keys import unread_in_entry, unread_in_variant
 from conform.corpus.validation import entry_faults
 from conform.corpus.variants import is_for, variant_faults, with_likes
@@ -160,6 +161,8 @@ class _Loader:
         for rule in own.table.annotation:
             self.faults += idle_paths(rule, partial(list, [entry]), self.project.forms, own.path)
         self.faults += misnamed_files(entry, files.without(names), entry.package_folder.rstrip("/"))
+        if entry.case:
+            self.faults += unread_in_case_folder(entry, entry.case)
         if any(self.project.git_files):
             self.faults += git_faults(entry, *self.project.git_files)
         if variants:
@@ -252,7 +255,8 @@ class _Loader:
         known: list[str] = []
         with nullcontext() if self.provenance.classes else suppress(Fault):
             known = self.project.class_ids
-        for problem in near_misses(text, self.provenance, known):
+        slips = near_misses(text, self.provenance, known)
+        for problem in (*slips, *annotations_in(text, self.settings.rules)):
             self.faults.append(Finding("unread-setting", f"{readme}: {problem}", readme))
         if missing := what_is_missing(self.provenance):
             lack = "needs" if any(map(is_readme, files.files)) else "is missing; it needs"

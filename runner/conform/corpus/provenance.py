@@ -1,12 +1,13 @@
 """The provenance lines of a README, in any Markdown style: bullets, bold, tables, front matter."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from conform.common.content import Content
 from conform.common.patterns import deferred
 from conform.common.text import clip, is_near, is_placeholder, text_of_file
 from conform.model.entry import Provenance
+from conform.model.schema.cases import AnnotationRule
 from conform.model.schema.files import GroupProvenance
 
 _EMPHASIS = r"[*_`\"]{0,4}"
@@ -150,6 +151,13 @@ def near_misses(text: str, about: Provenance, registered: Collection[str]) -> It
             meant := _meant_key(near, about, registered)
         ):
             yield f"`{clip(line.strip(), 60)}` is taken for prose; did you mean `{meant}:`?"
+
+
+def annotations_in(text: str, rules: Iterable[AnnotationRule]) -> Iterator[str]:
+    """Lines that were meant as annotations. Only the built-in syntax cannot be prose."""
+    for rule in (rule for rule in rules if rule.comment):
+        for line in filter(rule.starts, _LINE_END.split(_CODE_BLOCK.sub("", text))):
+            yield f"`{clip(line, 60)}` is taken for prose; an annotation goes in the input's file"
 
 
 def _meant_key(line: re.Match[str], about: Provenance, registered: Collection[str]) -> str | None:

@@ -40,7 +40,8 @@ from conform.model.step import Step
 
 Given = dict[str, Any]
 """The keys that a table really gives, with their typed values."""
-_ALTERNATIVES = ({"args", "run", "shell"}, {"exit", "signal"}, {"stdin", "input"})
+_COMMANDS = {"args", "run", "shell"}
+_ALTERNATIVES = (_COMMANDS, {"exit", "signal"}, {"stdin", "input"})
 """A step that gives one key of a set takes no default for the others."""
 
 
@@ -117,15 +118,21 @@ def _with_variants(earlier: Sequence[Variant], later: Sequence[Variant]) -> tupl
     return (*(variant for variant in earlier if variant.name not in names), *later)
 
 
-_DEFAULT_STEP: Given = {"name": Name("main"), "args": Words(["{file}"])}
+def _default_step(defaults: Given) -> Given:
+    """It gives the subject the entry's file, unless [defaults] has another command."""
+    if defaults.keys() & _COMMANDS:
+        return {"name": Name("main")}
+    return {"name": Name("main"), "args": Words(["{file}"])}
 
 
 class Settings(Struct, frozen=True):
     defaults: Given = {}
-    given_steps: tuple[Given, ...] = (_DEFAULT_STEP,)
+    given_steps: tuple[Given, ...] = ()
     steps: tuple[Step, ...] = ()
     steps_path: str = ""
     """The file that gives the steps. Empty for the default one."""
+    default_step_faults: tuple[Finding, ...] = ()
+    """What [defaults] does to the default step. It counts only for an entry that runs that."""
     default_paths: Mapping[str, str] = {}
     """For each key of `defaults`, the file that gives it."""
     refusal: Refusal = Refusal()
@@ -198,7 +205,8 @@ def inherit(above: Settings, file: Inheritable, raw: Raw, path: str) -> Settings
     but a configuration replaces an inherited one of its name.
     """
     defaults = {**above.defaults, **given(file.defaults, raw.get("defaults", {}))}
-    steps = given_steps(file.step, raw) or above.given_steps
+    inherited = above.given_steps if above.steps_path else (_default_step(defaults),)
+    steps = given_steps(file.step, raw) or inherited
     settings = replace(
         above,
         defaults=defaults,
@@ -218,6 +226,9 @@ def inherit(above: Settings, file: Inheritable, raw: Raw, path: str) -> Settings
         cases=None,
     )
     settings = replace(settings, faults=tuple(_faults(settings, file, path)))
+    if file.step or (file.defaults and not above.steps_path):
+        faults = () if file.step else tuple(step_faults(settings.steps, path))
+        settings = replace(settings, default_step_faults=faults)
     return _with_group_keys(settings, file, raw, path) if isinstance(file, GroupFile) else settings
 
 
@@ -229,6 +240,8 @@ def _faults(settings: Settings, file: Inheritable, path: str) -> list[Finding]:
         faults += step_faults(steps, path)
         own = settings.given_steps if file.step else [{} for _ in steps]
         faults += unread_in_steps(steps, own, path)
+    elif file.defaults:
+        faults += unread_in_steps(steps, [{}], path)
     if (file.refusal or file.defaults) and not malformed(faults):
         # The refusal step takes every default, even one that the other steps override.
         faults += step_faults(refusal_steps(settings.refusal, defaults), path)

@@ -9,7 +9,7 @@ from conform.common.files import is_inside
 from conform.common.patterns import deferred
 from conform.common.text import is_near, some
 from conform.model import layout
-from conform.model.entry import Entry
+from conform.model.entry import Case, Entry
 from conform.model.findings import Finding
 from conform.model.goldens import GoldenName
 from conform.model.layout import corpus_path
@@ -69,6 +69,23 @@ def misnamed_files(entry: Entry, files: Tree, package: str | None) -> Iterator[F
     if outside:
         message = f"{entry.path}: nothing reads {some(outside)}, outside the package `{package}`"
         yield Finding(UNREAD, message, entry.place(outside[0]))
+
+
+def unread_in_case_folder(entry: Entry, case: Case) -> Iterator[Finding]:
+    """Files of a folder in place that only an entry in the corpus would read as its own."""
+    for path in case.own_files:
+        name = path.removeprefix(f"{case.folder}/")
+        if name != case.file and _is_for_conform(entry, name) and not _is_named(entry, name):
+            shown = entry.source_place(path)
+            advice = "give an answer a place in the `golden` of [cases], and keys one in [entries]"
+            yield Finding(UNREAD, f"{shown} is not read in a case in place", shown, help=advice)
+
+
+def _is_for_conform(entry: Entry, name: str) -> bool:
+    folder, _, golden = name.partition("/")
+    if folder == layout.GOLDEN and golden:
+        return any(step.name == GoldenName.parse(golden).step for step in entry.steps)
+    return name in (layout.ENTRY_FILE, layout.REFUSES)
 
 
 def _problem(entry: Entry, files: Tree, name: str) -> str:

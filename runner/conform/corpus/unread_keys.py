@@ -28,6 +28,8 @@ _IN_STEPS = (*_IN_BUILDS, "work")
 _KNOWN = (*_IN_STEPS, "value", "args")
 # Only a whole word, a value or the start of a path counts, so a format string stays text.
 _PLACEHOLDER = deferred(r"(?<![$\w{])\{(\w+)\}(?=/)|(?:^|(?<=[=:]))\{(\w+)\}(?=$|:)")
+_CASE_NAME = deferred(r"(?<![$\w{])\{(?:file|stem)\}")
+_IN_A_PATTERN = deferred(rf"(?<![$\\{{])\{{(?:file|stem|{'|'.join(_IN_STEPS)})\}}")
 _STEP_PATHS = ("args", "cwd", "stdin", "save", "absent", "writes", "when", "tree", "unset")
 _OTHER_SYSTEMS = frozenset(
     ("unix", "posix", "win32", "win64", "freebsd", "openbsd", "netbsd", "ubuntu", "debian", "bsd")
@@ -110,6 +112,10 @@ def _step_problems(step: Step, own: Mapping[str, Any]) -> Iterator[str]:
 def _expect_problems(expect: Expect) -> Iterator[str]:
     for key in ("file", "lacks", "same_as", "differs_from"):
         yield from _placeholders(key, getattr(expect, key))
+    if isinstance(expect.lacks, str) and (name := _CASE_NAME.search(expect.lacks)):
+        yield f"has `{name[0]}` in `lacks`, where it is plain text"
+    if expect.lacks_match and (name := _IN_A_PATTERN.search(expect.lacks_match.pattern)):
+        yield f"has `{name[0]}` in `lacks_match`, where it is plain text; escape its braces"
 
 
 def reads_tolerance(step: Step) -> bool:

@@ -62,7 +62,8 @@ class Cutter:
             if kind == "text":
                 member.numbers.append(number)
                 member.texts.append(text)
-            elif kind == "case":
+                continue
+            if kind == "case":
                 member = Member(number)
                 section = Section(number, {self._main: member})
                 if codes := self._codes(line):
@@ -73,14 +74,24 @@ class Cutter:
                 member = _start_member(section, text, number)
             elif kind == "marker":
                 section.problems.append((number, f"no pattern reads `{clip(line, 80)}`"))
-            elif any(rule.starts(line.lstrip()) for rule in self._rules):
-                hidden = f"`{clip(line, 80)}` is an annotation, and `comment` leaves it out"
-                section.problems.append((number, f"{hidden}; narrow `comment` in [cases]"))
+            if self._rules and (problem := self._lost_annotation(kind, line)):
+                section.problems.append((number, f"`{clip(line, 80)}` {problem}"))
         _finish_sections(in_order, data)
         is_numbered = self._spec.split and "name" not in self._spec.split.groupindex
         if is_numbered and any(each.texts or each.header for each in preamble.members.values()):
             return {"": Section(0, {self._main: Member(0)}), "0": found.pop(""), **found}
         return found
+
+    def _lost_annotation(self, kind: str, line: str) -> str:
+        """Why an annotation in a line that is no text would never be read, if it has one."""
+        if kind == "comment" and any(rule.starts(line.lstrip()) for rule in self._rules):
+            return "is an annotation, and `comment` leaves it out; narrow `comment` in [cases]"
+        for pattern in (self._spec.split, *self._members):
+            if pattern and (match := pattern.search(line.rstrip())):
+                rest = line[match.end(match.lastindex or 0) :]
+                if any(rule.occurs_in(rest) for rule in self._rules):
+                    return "is a header, where no annotation is read; move that to a line below"
+        return ""
 
     def _codes(self, line: str) -> str:
         """The codes in the line that starts a case, as refuses.txt spells them."""

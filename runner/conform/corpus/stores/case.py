@@ -108,7 +108,12 @@ class CaseStore(Store, frozen=True, kw_only=True):
             files |= self._goldens(file, path)
         if os.path.exists(record := f"{self.root}/{suite.record_path(self.entry)}"):
             files[RECORD] = record
-        files |= {name: Blob(member.data) for name, member in self._members().items()}
+        for name, member in self._members().items():
+            if name in files and not name.startswith(_PREFIX):
+                other = suite.shown(self._path_of(name) or "")
+                message = f"both a member and {other} state {self._member_of(name)}"
+                raise fault("bad-entry", message, self.place(name), help="keep one of them")
+            files[name] = Blob(member.data)
         return Tree.of(files, _PREFIX + case.folder if case.folder else PACKAGE)
 
     def watched(self, files: Tree) -> tuple[list[str], bool]:

@@ -71,7 +71,9 @@ def with_goldens_and_statuses(entry: Entry, grouped: ByStep, config: str | None)
         goldens = {**entry.goldens, **dict(_stream_goldens(entry, step.name, own, config))}
         entry = replace(entry, goldens=goldens)
         if statuses := _statuses(entry, [one for one in own if one.holds_in(config)]):
-            entry = entry.with_step(_with_status(entry, step, statuses, own[0]))
+            exits = [annotation for annotation in own if annotation.kind == "exit"]
+            if not _is_overlaid(entry, GoldenName(step.name, EXIT), exits, config):
+                entry = entry.with_step(_with_status(entry, step, statuses, own[0]))
     return entry
 
 
@@ -79,9 +81,22 @@ def _with_status(entry: Entry, step: Step, statuses: Statuses, first: Annotation
     if step.status_from != "file":
         return step.with_stated_exit(statuses, "entry")
     file = GoldenName(step.name, EXIT).file()
-    if file not in entry.places.overlaid and step.statuses[0] not in statuses:
+    if step.statuses[0] not in statuses:
         raise _fault(entry, first, f"gives another status than {entry.place(file)}; keep one")
     return step
+
+
+def _is_overlaid(
+    entry: Entry, name: GoldenName, written: Sequence[Annotation], config: str | None
+) -> bool:
+    """A configuration's file takes the place of shared annotations, but not of its own."""
+    if (stored := entry.places.overlaid.get(name.file())) is None:
+        return False
+    for annotation in written:
+        if config in annotation.configs:
+            problem = f"states {annotation.kind} for `{config}`, and so does {entry.place(stored)}"
+            raise _fault(entry, annotation, f"{problem}; keep one")
+    return True
 
 
 def _stream_goldens(
@@ -90,7 +105,7 @@ def _stream_goldens(
     for stream in STREAMS:
         name = GoldenName(step, stream)
         written = [annotation for annotation in own if annotation.kind == stream.kind]
-        if not written or name.file() in entry.places.overlaid:
+        if not written or _is_overlaid(entry, name, written, config):
             continue
         if (other := entry.goldens.get(name)) and other.written_in == "file":
             problem = f"states {stream.kind}, and so does {other.path}; keep one"

@@ -26,7 +26,7 @@ from conform.model.checks import (
 from conform.model.entry import Entry
 from conform.model.findings import Fault, Finding
 from conform.model.goldens import golden_name_of
-from conform.model.mismatches import Mismatch, SourceDiffers
+from conform.model.mismatches import Mismatch, OutputDiffers, SourceDiffers
 
 
 class Silence(SourceDiffers, frozen=True):
@@ -144,6 +144,10 @@ class Annotations(Dialect, frozen=True):
         for wrong in _wrong_diagnostics(mismatches):
             if wrong.unmet_tags or not all(has_place(run.entry, one) for one in wrong.extra):
                 raise Declined("only a diagnostic with a line of its own can be annotated")
+        for name in (wrong.name for wrong in mismatches if isinstance(wrong, OutputDiffers)):
+            own = applying.by_step(run.entry, self.written).get(name.step, ())
+            if any(one.kind == name.target.kind and run.entry.config in one.configs for one in own):
+                raise Declined(f"its {name.target.kind} is annotated for this configuration")
         return {}
 
     def can_hold(self, entry: Entry, golden: str) -> bool:

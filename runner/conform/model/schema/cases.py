@@ -82,3 +82,8 @@ class AnnotationRule(Table, frozen=True):
         if self.pattern:
             return bool(self.pattern.match(text))
         return text.startswith(f"{(self.comment or '').strip()}~")
+
+    def occurs_in(self, text: str) -> bool:
+        if self.pattern:
+            return bool(self.pattern.search(text))
+        return f"{(self.comment or '').strip()}~" in text

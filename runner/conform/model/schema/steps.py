@@ -112,7 +112,9 @@ class StepTable(Table, frozen=True):
     tolerance: Annotated[float, doc("How far numbers may differ.", ge=0, le=1e300)] = 0
     relative: Annotated[bool, doc("Whether `tolerance` is a share of the golden's number.")] = False
     expect: Annotated[tuple[Expect, ...], doc("Assertions on streams and files.")] = ()
-    absent: Annotated[InnerPaths, doc("Paths or globs that must not exist after.")] = InnerPaths()
+    absent: Annotated[
+        InnerPaths, doc("Paths or globs that must not exist after. `cwd` does not move them.")
+    ] = InnerPaths()
     writes: Annotated[InnerPaths | None, doc("Globs outside which nothing may change.")] = None
     always: Annotated[bool, doc("Clean-up: it runs after a failure or an interrupt too.")] = False
     ready: Annotated[Regex | None, doc("Run in the background; go on at this output.")] = None

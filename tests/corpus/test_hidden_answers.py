@@ -1,0 +1,122 @@
+"""Keys and answers that stand where a user may think that they are read."""
+
+import pytest
+
+from forms import lint
+from support import README
+
+NO_STEP = lint.CONFIG.partition("[[step]]")[0]
+SAYS_HI = f"{README}-- main.x --\nsay hi\n-- golden/main.stdout --\nhi\n"
+CONFIGS = "config = [{ name = 'a', env.MORE = 'a' }, { name = 'b', env.MORE = 'b' }]\n"
+
+
+def archive(project, text=SAYS_HI, group=""):
+    project.write("tool", lint.TOOL)
+    project.config(NO_STEP)
+    project.write("corpus/g/group.toml", group)
+    project.write("corpus/g/a.txtar", text)
+
+
+@pytest.mark.parametrize(
+    ("defaults", "codes"),
+    [
+        ("args = '{file}'", []),
+        ("args = '--version'", ["golden-mismatch"]),
+        ("shell = 'lint {file} | tr h H'", ["golden-mismatch"]),
+        ("absent = '{work}/main.x'", ["unread-setting"]),
+        ("stderr = 'stdout'\nexpect = [{ stream = 'stderr', lacks = 'hi' }]", ["bad-entry"]),
+        ("asserts = 'never'", ["bad-entry"]),
+        ("stdin = 'main.x'\ninput = 'x'", ["bad-entry"]),
+        ("absent = '{stem}.x'", ["unread-setting"]),
+        ("absent = '{file}'", ["unread-setting"]),
+        ("expect = [{ lacks = 'in {file}' }]", ["unread-setting"]),
+        ("expect = [{ lacks_match = '^{stem}:' }]", ["unread-setting"]),
+        (r"expect = [{ lacks_match = '\{file\}' }]", []),
+    ],
+)
+def test_a_default_acts_on_the_default_step_or_is_reported(project, defaults, codes):
+    archive(project, group=f"[defaults]\n{defaults}\n")
+    assert project.run().codes("g/a") == codes
+
+
+def test_a_default_that_fits_only_the_steps_that_entries_give_is_no_fault(project):
+    steps = "-- entry.toml --\nstep = [{ name = 'main', args = 'main.x', when = '*.x' }]\n"
+    archive(project, SAYS_HI + steps, "[defaults]\nasserts = 'say'\n")
+    assert project.run().exit == 0
+
+
+@pytest.mark.parametrize(
+    ("readme", "codes"),
+    [("#~ exit: 4\n", ["unread-setting"]), ("```\n#~ exit: 4\n```\nWrite `#~ exit: 4`.\n", [])],
+)
+def test_an_annotation_atop_an_archive_is_reported_unless_it_is_quoted(project, readme, codes):
+    archive(project, SAYS_HI.replace("-- main.x", f"\n{readme}-- main.x"))
+    assert project.run().codes("g/a") == codes
+
+
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        ("[case a] a remark\nsay hi\n[out]\nhi\n", []),
+        ("[case a]  #~v error[E1]\nsay hi\n[out]\nhi\n", ["bad-entry"]),
+        ("[case a]\nsay hi\n[out]  #~ exit: 4\nhi\n", ["bad-entry"]),
+    ],
+)
+def test_an_annotation_on_a_header_is_rejected(project, text, codes):
+    cases = r"""
+match = '*.test'
+split = '^\[case (?P<name>\w+)\]'
+main = 'main.x'
+members = { '^\[out\]' = 'golden/main.stdout' }
+"""
+    lint.suite(project, cases, {"all.test": text})
+    assert project.run().codes() == codes
+
+
+def test_a_member_does_not_hide_a_golden_file(project):
+    cases = r"""
+match = '*.test'
+main = 'main.x'
+members = { '^\[out\]$' = 'golden/main.stdout' }
+golden = { 'main.stdout' = '{stem}.out' }
+"""
+    files = {"a.test": "say hi\n[out]\nhi\n", "a.out": "ho\n", "b.test": "say hi\n[out]\nhi\n"}
+    lint.suite(project, cases, files)
+    assert project.run().statuses == {"g/a.test": "rejected", "g/b.test": "passed"}
+
+
+@pytest.mark.parametrize(
+    ("annotation", "overlay"),
+    [("stdout: ho", "main.stdout --\nhi"), ("exit: 4", "main.exit --\n0")],
+)
+def test_an_overlay_does_not_hide_its_configurations_annotation(project, annotation, overlay):
+    source = f"say hi #~@a stdout: hi\n#~@b {annotation}\n"
+    archive(project, f"{README}-- main.x --\n{source}-- golden/@b/{overlay}\n", CONFIGS)
+    assert project.run().statuses == {"g/a@a": "passed", "g/a@b": "rejected"}
+
+
+def test_bless_writes_no_overlay_over_a_configurations_annotation(project):
+    source = "odd #~ warning\n#~@a stderr: old\n#~@b stderr: older\n"
+    archive(project, f"{README}-- main.x --\n{source}", CONFIGS)
+    ran = project.run("--bless")
+    assert ran.report["details"]["digest"] is None
+    assert "its stderr is annotated for this configuration" in ran.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"),
+    [
+        ("refuses.txt", ["unread-file"]),
+        ("entry.toml", ["unread-file"]),
+        ("golden/main.stderr", ["unread-file"]),
+        ("golden/picture.png", []),
+        ("sub/refuses.txt", []),
+    ],
+)
+def test_an_entrys_own_file_in_a_folder_in_place_is_reported(project, name, codes):
+    cases = "match = '*/'\ngolden = { 'main.stdout' = 'out' }\n"
+    lint.set_up(project)
+    project.write("corpus/g/group.toml", lint.NO_STEPS + cases)
+    for path, text in {"main.x": "say hi\n", "out": "hi\n", name: "x\n"}.items():
+        project.write(f"suite/a/{path}", text)
+    assert project.run().codes() == codes
