@@ -120,3 +120,10 @@ def test_an_entrys_own_file_in_a_folder_in_place_is_reported(project, name, code
     for path, text in {"main.x": "say hi\n", "out": "hi\n", name: "x\n"}.items():
         project.write(f"suite/a/{path}", text)
     assert project.run().codes() == codes
+
+
+def test_a_golden_with_a_backslash_in_its_name_is_reported(project):
+    archive(project, SAYS_HI + "-- golden\\main.stderr --\nnever printed\n")
+    (finding,) = project.run().findings("g/a")
+    assert finding["code"] == "unread-file"
+    assert "`golden\\main.stderr`" in finding["message"]

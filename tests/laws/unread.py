@@ -61,6 +61,7 @@ MISNAMED = [
     "golden/main.out",
 ]
 MISNAMED += ["golden/main.files/none", "refuse.txt", "golden/refuses.txt", "Golden/main.stderr"]
+MISNAMED += ["golden\\main.stderr"]
 
 
 class Slips:

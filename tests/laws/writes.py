@@ -25,6 +25,7 @@ REWORDINGS = (
     "file",
 )
 _STAMP = re.compile(r"^  --> (\S+) \(|^   \| ([-+])(.*)", re.MULTILINE)
+_TAKEOVER = re.compile(r"^  golden/.* takes the place of .*:\n(?:   .*\n)*", re.MULTILINE)
 
 
 def shown_in(review):
@@ -39,7 +40,7 @@ def shown_in(review):
 
 
 def check_only_what_was_shown(old, new, review):
-    shown = shown_in(review)
+    shown, on_disk = shown_in(review), shown_in(_TAKEOVER.sub("", review))
     # A review names the entries whose change is that of the one before them, and shows it once.
     alike = re.findall(
         r"g\d+q", " ".join(re.findall(r"^  the same words change in: .*", review, re.MULTILINE))
@@ -48,10 +49,32 @@ def check_only_what_was_shown(old, new, review):
         if "blessed" in path or any(f"/{name}/" in path for name in alike):
             continue
         before, after = (lines_of(files.get(path, b"")) for files in (old, new))
+        said = on_disk.get(path, Counter())
+        if path not in old and "/@" in path:
+            said = shown.get(path, Counter())
+            # A new overlay is shown against the answer whose place it takes.
+            if below := _below(path, old):
+                before = lines_of(old[below])
+            elif not on_disk.get(path):
+                # That answer stands in a source file or a table.
+                assert +said <= after, path
+                continue
         after.subtract(before)
-        assert {text: n for text, n in after.items() if n} == {
-            t: n for t, n in shown.get(path, {}).items() if n
-        }, path
+        assert (+after, -after) == (+said, -said), path
+
+
+def _below(path, files):
+    """The nearest golden file that an overlay is laid over, by the table in the manual."""
+    top, _, rest = path.rpartition("/golden/")
+    first, _, rest = rest.partition("/")
+    layers = [rest]
+    if rest.startswith("@"):
+        plain = rest.partition("/")[2]
+        layers += [f"{first}/{plain}", plain]
+    paths = [
+        f"{top}/{name}" if name == "refuses.txt" else f"{top}/golden/{name}" for name in layers
+    ]
+    return next((each for each in paths if each in files), None)
 
 
 def lines_of(data):

@@ -30,7 +30,16 @@ def writing(subject, oracle, codes=""):
     return versus(subject, oracle, codes, "echo ok >out", files=files, stdout=None)
 
 
+def generated(answer, codes=""):
+    """Both programs print 1, and the rewrite says what they should."""
+    rewrite = f"touch new; echo {answer} >$CONFORM_GOLDEN/main.stdout"
+    script = "if [ -e new ]; then echo 1; else echo ok; fi"
+    return Case(script, f"oracle = 'other'\nrewrite = ['sh', '-c', '{rewrite}']", codes)
+
+
 CASES = {
+    "agrees-with-the-rewrite": generated(1),
+    "both-contradict-the-rewrite": generated(2, FAILED),
     "agrees": versus("echo 1", "echo 1"),
     "disagrees": versus("echo 1", "echo 2", MISMATCH),
     "the-old-golden-is-no-answer": versus("echo ok", "echo 2", MISMATCH),

@@ -34,7 +34,29 @@ def then(command):
     return f'if [ -z "$1" ]; then echo ok; else {command}; fi'
 
 
+def forbidding(forbids, prints, claim="", codes="", own=None):
+    """The entry forbids something, and a `different` variant has its own answer."""
+    step = f"[[step]]\nname = 'main'\nargs = 'main.sh'\nexpect = [{{{forbids}}}]\n"
+    if own and "[..]" in own:
+        step += "stdout = 'wildcard'\n"
+    variant = DIFFERENT + (claim and f"expect = [{{{claim}}}]")
+    return Case(then(f"echo {prints}"), variant, codes, own=own, before=step)
+
+
 CASES = {
+    "forbidden-under-an-assertion": forbidding(
+        "lacks = 'key'", "debug key", "contains = 'debug'", "expect-failed"
+    ),
+    "forbidden-by-a-pattern": forbidding(
+        "lacks_match = 'k.y'", "debug key", "matches = 'debug'", "expect-failed"
+    ),
+    "forbidden-under-a-wildcard": forbidding(
+        "lacks = 'key'", "debug key", codes="expect-failed", own="debug [..]\n"
+    ),
+    "forbidden-and-absent": forbidding("lacks = 'key'", "debug", "contains = 'debug'"),
+    "spelt-out-by-an-assertion": forbidding("lacks = 'debug'", "debug 1", "contains = 'debug 1'"),
+    "spelt-out-by-a-pattern": forbidding("lacks = 'debug'", "debug 1", "matches = 'debug [0-9]'"),
+    "spelt-out-by-a-golden": forbidding("lacks_match = 'd.bug'", "debug", own="debug\n"),
     "same-holds-the-status": Case(then("echo ok; exit 1"), SAME, "wrong-exit"),
     "same-holds-stderr": Case(then("echo ok; echo no >&2"), SAME, "golden-mismatch"),
     "same-holds-files": Case(

@@ -16,9 +16,16 @@ from conform.corpus.records import Record, blessing_of, read_record
 from conform.corpus.stores.store import Store
 from conform.corpus.validation import lacks_golden
 from conform.model.checks import Answers
-from conform.model.edits import LABELS, Edit
+from conform.model.edits import LABELS, Edit, Replaced
 from conform.model.entry import Entry
-from conform.model.goldens import EXIT, golden_name_of, in_config, out_of_config
+from conform.model.goldens import (
+    EXIT,
+    golden_name_of,
+    in_config,
+    layers_below,
+    out_of_config,
+    overlay_of,
+)
 from conform.model.layout import RECORD, REFUSES
 from conform.model.tree import Blob, Tree
 
@@ -97,7 +104,8 @@ def edits_for(
     for file, blob in changes.goldens.items():
         if blob != stored.blob(file) or file in mended:
             labels = _labels(file, blob, files, record, proposals)
-            edits.append(Edit.between(file, store.place(file), stored.blob(file), blob, labels))
+            edit = Edit.between(file, store.place(file), stored.blob(file), blob, labels)
+            edits.append(with_replaced(edit, files, entry.configs))
     for file, blob in changes.source.files.items():
         own = changes.source.labels[file]
         labels = tuple(label for label in LABELS if label in own)
@@ -107,6 +115,20 @@ def edits_for(
             recorded[file] = edit.new
         edits.append(replace(edit, recorded=tuple(recorded.items())))
     return tuple(sorted(edits, key=lambda each: each.file))
+
+
+def with_replaced(edit: Edit, files: Tree, configs: Sequence[str]) -> Edit:
+    """`files` has the entry's answers so far, and among them those that are no files."""
+    held = holder_so_far(edit.file, files, configs)
+    if edit.old is not None or edit.new is None or held is None:
+        return edit
+    return replace(edit, replaced=Replaced(held, files.read(held).read()))
+
+
+def holder_so_far(file: str, files: Tree, configs: Sequence[str]) -> str | None:
+    """The file itself if it exists, or else the one whose place it would take."""
+    layers = (file, *layers_below(file, configs))
+    return next((each for each in layers if each in files.files), None)
 
 
 class _Layers:
@@ -152,9 +174,11 @@ def _labels(
 ) -> tuple[str, ...]:
     twin = out_of_config(file, proposals[0].configs)[1]
     answers = [each.answers[twin] for each in proposals if twin in each.answers]
-    # A new overlay takes the place of the shared golden, for its configuration.
-    replaced = file if file in files.files or new is None else twin
-    is_known = replaced in files.files or new is None
+    is_first = any(twin in each.firsts for each in proposals)
+    replaced = holder_so_far(file, files, proposals[0].configs) if new else file
+    if is_first and overlay_of(twin) and file not in files.files and twin not in files.files:
+        # A variant's first answer is meant to differ from the entry's.
+        replaced = None
     is_status = golden_name_of(twin).target == EXIT
     if new:
         is_empty = not new.data.strip()
@@ -162,9 +186,9 @@ def _labels(
         is_empty = not all(blob and blob.data for blob in answers) and _is_emptied(
             twin, proposals, files
         )
-    is_pinned = is_known and not blessing_of(files, replaced, record)
+    is_pinned = replaced is not None and not blessing_of(files, replaced, record)
     applies = {
-        "new": any(twin in each.firsts for each in proposals) and not is_status,
+        "new": is_first and not is_status,
         "pinned": is_pinned and twin != REFUSES and not is_status,
         "empty": is_empty and not golden_name_of(twin).target.is_absence,
         "codes": twin == REFUSES,

@@ -26,7 +26,7 @@ def _substitutions(edit: Edit) -> Iterator[object]:
     """Each pair of old and new words. The text around them may differ from entry to entry."""
     found = list(islice(changes(edit.old or b"", edit.new or b""), _MOST_LINES))
     if edit.old is None or edit.new is None or len(found) in (0, _MOST_LINES):
-        yield edit.file, edit.old, edit.blob
+        yield edit.file, edit.old, edit.blob, edit.replaced
         return
     if edit.executable != edit.was_executable:
         yield edit.file, edit.executable

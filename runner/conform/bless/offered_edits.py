@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
+from conform.bless.edits import with_replaced
 from conform.common.text import clip
 from conform.corpus.answers import inline_goldens
 from conform.corpus.configs import in_configs
@@ -82,7 +83,10 @@ def _edits(project: Project, store: Store, offer: Mapping[str, OfferedFile]) -> 
         kinds = tuple(label for label in LABELS if label in labels)
         edit = Edit.between(file, store.place(file), stored.blob(file), blob, kinds)
         recorded = tuple((answer, text and text.data) for answer, text in answers.items())
-        yield edit if holds_an_answer(file) else replace(edit, recorded=recorded)
+        if holds_an_answer(file):
+            yield with_replaced(edit, files, old.configs)
+        else:
+            yield replace(edit, recorded=recorded)
 
 
 def _is_plain(file: str) -> bool:

@@ -180,5 +180,9 @@ def _as_unstable(finding: Finding) -> Finding:
 
 def digest_of(edits: EditsByEntry) -> str:
     """A short hash of the old and the new bytes of every file, and of each change's labels."""
-    parts = [digest(name, e.file, e.old, e.blob, e.labels) for name in edits for e in edits[name]]
+    parts = [
+        digest(name, edit.file, edit.old, edit.blob, edit.labels, edit.replaced)
+        for name in edits
+        for edit in edits[name]
+    ]
     return digest(parts)[:16]

@@ -13,6 +13,7 @@ from conform.model.entry import Case, Entry
 from conform.model.findings import Finding
 from conform.model.goldens import GoldenName
 from conform.model.layout import corpus_path
+from conform.model.places import Place
 from conform.model.tree import Tree
 
 UNREAD = "unread-file"
@@ -65,7 +66,8 @@ def misnamed_files(entry: Entry, files: Tree, package: str | None) -> Iterator[F
         elif "/" not in name and (problem := _problem(entry, files, name)):
             path = entry.place(name)
             advice = "rename it or, if it is the package's own, use the `package` key"
-            yield Finding(UNREAD, f"{path} is not read; {problem}", path, help=advice)
+            subject = f"`{name}` in {path}" if isinstance(path, Place) else path
+            yield Finding(UNREAD, f"{subject} is not read; {problem}", path, help=advice)
     if outside:
         message = f"{entry.path}: nothing reads {some(outside)}, outside the package `{package}`"
         yield Finding(UNREAD, message, entry.place(outside[0]))
@@ -90,7 +92,9 @@ def _is_for_conform(entry: Entry, name: str) -> bool:
 
 def _problem(entry: Entry, files: Tree, name: str) -> str:
     problem = ""
-    if name.endswith((".stdout", ".stderr", ".exit")):
+    if name.lower().startswith(f"{layout.GOLDEN}\\"):
+        problem = "a folder's name ends with `/`, not with a backslash"
+    elif name.endswith((".stdout", ".stderr", ".exit")):
         golden = GoldenName.parse(name)
         if golden not in entry.goldens and any(step.name == golden.step for step in entry.steps):
             problem = f"a golden goes in {layout.GOLDEN}/"

@@ -141,7 +141,8 @@ OTHERS = {
         "A variant's `rewrite` program did not succeed.",
         "fix the program; it runs in the scratch copy with CONFORM_SEED set"),
     "oracle-failed": Code(FAILED,
-        "A variant's oracle did not end as the step declares, so it gave no answer to agree with.",
+        "A variant's oracle did not end as the step declares, or contradicts its `rewrite`, so "
+        "there is no answer to agree with.",
         "make the input valid for the oracle, or correct its command"),
     "skipped-in-ci": Code(FAILED,
         "A program is missing, or no configuration applies, while CI is set. So a check that "

@@ -14,6 +14,13 @@ LABELS = {
 """The kinds of change that a reviewer must allow by name."""
 
 
+class Replaced(Struct, frozen=True):
+    """An answer that stays where it is, while a new file takes its place."""
+
+    file: str
+    data: bytes
+
+
 class Edit(Struct, frozen=True):
     """One file's old and new bytes. None means that the file does not exist."""
 
@@ -28,6 +35,8 @@ class Edit(Struct, frozen=True):
     executable: bool = False
     recorded: tuple[tuple[str, bytes | None], ...] | None = None
     """For a source file, the answers in it that change, each with its new text."""
+    replaced: Replaced | None = None
+    """For a new file, the answer that has held so far."""
 
     @property
     def answers(self) -> tuple[tuple[str, bytes | None], ...]:

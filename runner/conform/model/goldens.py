@@ -104,6 +104,16 @@ def out_of_config(file: str, configs: Container[str]) -> tuple[str | None, str]:
     return config, rest if rest == REFUSES else f"{GOLDEN}/{rest}"
 
 
+def layers_below(file: str, configs: Container[str]) -> list[str]:
+    """The files whose answer holds where this one does not exist, the nearest first."""
+    config, twin = out_of_config(file, configs)
+    below = [] if config is None else [twin]
+    if overlay_of(twin) is not None:
+        plain = golden_name_of(twin).file()
+        below += [plain] if config is None else [in_config(plain, config), plain]
+    return below
+
+
 def golden_file(key: str) -> str:
     """The path in an entry of a golden that a table names, such as `run.stdout`."""
     return key if key == REFUSES else f"{GOLDEN}/{key}"

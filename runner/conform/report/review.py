@@ -124,7 +124,13 @@ def entry_lines(
         about = [_what(edit) for edit in change.edits]
         about += (f"through the link at {context.path(path)}" for path in _links_to(change, root))
         yield f"  --> {context.path(relpath(change.path, root))} ({entry}: {'; '.join(about)})"
-        yield from detail_lines(_difference(change))
+        if change.old is not None or not all(edit.replaced for edit in change.edits):
+            yield from detail_lines(_difference(change))
+        for edit in change.edits:
+            if edit.replaced:
+                yield f"  {edit.file} takes the place of {edit.replaced.file}:"
+                takeover = FileChange(change.path, edit.replaced.data, edit.new, edits=(edit,))
+                yield from detail_lines(_difference(takeover))
 
 
 def _links_to(change: FileChange, root: str) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from conform.common.content import Content
+from conform.common.text import decode
 from conform.corpus.refuses import refuses_of
 from conform.judge.compare import VALUE, spelling
 from conform.model.checks import Dialect
@@ -72,7 +73,9 @@ def with_claim(entry: Entry, variant: Variant) -> Entry:
     has_only_files = own and not any(name.target.is_stream for name in own)
     if not has_only_files or variant.oracle or variant.expect or variant.refuses:
         entry = without_dialects(entry, has_status=bool(variant.exit))
-    entry = replace(entry, steps=tuple(_without_expects_on(step, own) for step in entry.steps))
+    entry = replace(
+        entry, steps=tuple(_without_expects_on(step, variant, own) for step in entry.steps)
+    )
     entry = _with_ending(_with_expects(entry, variant, own), variant)
     goldens = {
         name: golden
@@ -85,7 +88,11 @@ def with_claim(entry: Entry, variant: Variant) -> Entry:
 def _with_expects(entry: Entry, variant: Variant, own: Goldens) -> Entry:
     """A variant's assertions take the place of all that the last step says of the same things."""
     last, targets = last_step(entry.steps), {expect.target for expect in variant.expect}
-    others = tuple(expect for expect in last.expect if expect.target not in targets)
+    others = tuple(
+        expect
+        for expect in last.expect
+        if expect.target not in targets or _still_forbids(expect, last, variant, own)
+    )
     names = {GoldenName(last.name, target) for target in targets}
     files = sorted(name.target.path for name in names - own.keys() if name.target.is_file)
     last = replace(last, expect=others + variant.expect)
@@ -137,11 +144,30 @@ def _unchecked(step: Step) -> Step:
     )
 
 
-def _without_expects_on(step: Step, own: Goldens) -> Step:
+def _without_expects_on(step: Step, variant: Variant, own: Goldens) -> Step:
     """A variant's own golden takes the place of the entry's assertions on the same thing."""
-    return replace(
-        step, expect=tuple(e for e in step.expect if GoldenName(step.name, e.target) not in own)
+    kept = tuple(
+        expect
+        for expect in step.expect
+        if GoldenName(step.name, expect.target) not in own
+        or _still_forbids(expect, step, variant, own)
     )
+    return replace(step, expect=kept)
+
+
+def _still_forbids(expect: Expect, step: Step, variant: Variant, own: Goldens) -> bool:
+    """Text that the entry forbids stays forbidden, unless the variant's answer spells it out."""
+    if not expect.forbids or expect.at is not None:
+        return False
+    golden = own.get(GoldenName(step.name, expect.target))
+    stated = [decode(golden.content.read())] if golden else []
+    for each in variant.expect:
+        if each.target == expect.target:
+            parts = (each.equals, each.contains, each.matches and each.matches.pattern, each.at)
+            stated += [str(part) for part in parts if part is not None]
+    if expect.lacks_match:
+        return not any(map(expect.lacks_match.search, stated))
+    return not any(expect.lacks in text for text in stated)
 
 
 def _refusal(entry: Entry, variant: Variant) -> Refuses:

@@ -55,6 +55,7 @@ def with_oracle_goldens(
         raise Fault(
             replace(error.findings[0], code="oracle-failed", message=message, help="")
         ) from None
+    _require_written_answers(execution, name)
     has_messages = entry.refuses and entry.refuses.has_only_messages
     if entry.refuses and not (codes or has_messages):
         raise fault("oracle-failed", f"the oracle `{name}` refused with no diagnostic")
@@ -110,6 +111,23 @@ def _answer(execution: Execution) -> tuple[Goldens, list[Diagnostic]]:
     if leaks := execution.findings():
         raise Fault(*leaks)
     return goldens, codes
+
+
+def _require_written_answers(execution: Execution, name: str) -> None:
+    """What a `rewrite` wrote is the answer for this very input, so the oracle must give it too."""
+    for result in execution.steps:
+        missed = tuple(filter(_misses_a_written_answer, result.mismatches))
+        for finding in execution.findings_of(replace(result, mismatches=missed)):
+            message = f"the oracle `{name}` and the `rewrite` disagree: {finding.message}"
+            advice = "fix the wrong one"
+            raise Fault(replace(finding, code="oracle-failed", message=message, help=advice))
+
+
+def _misses_a_written_answer(mismatch: Mismatch) -> bool:
+    if isinstance(mismatch, TreeDiffers):
+        return any(map(_misses_a_written_answer, mismatch.files))
+    golden = mismatch.golden if isinstance(mismatch, OutputDiffers) else None
+    return golden is not None and golden.source == "rewrite"
 
 
 def _goldens_of(
