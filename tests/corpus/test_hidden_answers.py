@@ -127,3 +127,31 @@ def test_a_golden_with_a_backslash_in_its_name_is_reported(project):
     (finding,) = project.run().findings("g/a")
     assert finding["code"] == "unread-file"
     assert "`golden\\main.stderr`" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("config", "codes"), [("a", ["gap-changed", "golden-mismatch"]), ("b", ["orphan-golden"])]
+)
+def test_a_gap_s_golden_in_a_configuration_is_read_or_reported(project, config, codes):
+    gap = "gap = { reference = '#2', findings = ['golden-mismatch'], configs = ['a'] }"
+    members = f"-- entry.toml --\n{gap}\n-- golden/@a/main.stdout --\nright\n"
+    archive(project, f"{SAYS_HI}{members}-- golden/@{config}/@gap/main.stdout --\nold\n", CONFIGS)
+    assert project.run().codes(f"g/a@{config}") == codes
+
+
+CHECKED = "step = [{ name = 'main', args = 'main.x' }, { name = 'check', run = 'false' }]\n"
+
+
+def test_a_step_in_entry_toml_runs_after_an_annotated_error(project):
+    archive(project, f"{README}-- main.x --\nbad #~ error\n-- entry.toml --\n{CHECKED}")
+    assert project.run().codes("g/a") == ["wrong-exit"]
+
+
+def test_a_shared_step_is_left_out_after_an_annotated_error(project):
+    archive(project, f"{README}-- main.x --\nbad #~ error\n", f"[entries.'*']\n{CHECKED}")
+    assert project.run().exit == 0
+
+
+def test_a_step_is_left_out_after_an_error_of_only_some_configurations(project):
+    archive(project, f"{README}-- main.x --\nbad #~@a error\n-- entry.toml --\n{CHECKED}", CONFIGS)
+    assert project.run().codes("g/a@a") == []

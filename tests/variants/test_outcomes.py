@@ -43,7 +43,16 @@ def forbidding(forbids, prints, claim="", codes="", own=None):
     return Case(then(f"echo {prints}"), variant, codes, own=own, before=step)
 
 
+def lacking(text, prints, codes=""):
+    """A `different` variant has an answer for stderr, and only forbids something on stdout."""
+    claim = f"expect = [{{stream = 'stderr', contains = 'debug'}}, {{lacks = '{text}'}}]"
+    return Case(then(f"echo debug >&2; echo {prints}"), DIFFERENT + claim, codes)
+
+
 CASES = {
+    "lacks-keeps-the-golden": lacking("debug", "wrong", "golden-mismatch"),
+    "lacks-beside-the-golden": lacking("debug", "ok"),
+    "lacks-against-the-golden": lacking("ok", "other"),
     "forbidden-under-an-assertion": forbidding(
         "lacks = 'key'", "debug key", "contains = 'debug'", "expect-failed"
     ),

@@ -68,7 +68,11 @@ class AnswerReader:
         layers = self._layers(files, implied)
         if entry.gap and entry.gap.configs and config not in entry.gap.configs:
             entry = replace(entry, gap=None)
-            layers.overlays.pop(GAP_OVERLAY, None)
+            pins = layers.overlays.pop(GAP_OVERLAY, {})
+            # The shared ones are for the gap's configurations. This one's own stay, as orphans.
+            own = {n: pins[n] for n in pins if n.file(GAP_OVERLAY) in self._stored_names}
+            if own:
+                layers.overlays[GAP_OVERLAY] = own
         if len(entry.configs) > 1:
             self._leave_to_other_configs(layers, declared, entry, stored)
         entry = replace(

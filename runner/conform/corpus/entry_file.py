@@ -21,6 +21,8 @@ class OwnSettings(NamedTuple):
     path: str
     """Where reports say that they are."""
     faults: tuple[Finding, ...] = ()
+    shares_steps: bool = True
+    """False if its steps are in its entry.toml, so that no other entry runs them."""
 
 
 _NONE = EntriesTable()
@@ -30,12 +32,14 @@ def read_entry_file(store: Store, files: Tree, settings: Settings) -> OwnSetting
     """Each [entries] table that selects the entry, then its entry.toml. A later one wins by key."""
     rules = settings.entries.selecting(store.entry)
     faults: list[Finding] = []
+    shares_steps = True
     if ENTRY_FILE in files.files:
         path = store.place(ENTRY_FILE)
         text = text_of(files.read(ENTRY_FILE), path, "bad-entry")
         file, raw, misspelt = parse_mended(text, path, EntryFile, "bad-entry")
         rules.append(EntriesRule(path, "", given(file, raw), given_steps(file.step, raw)))
         faults += misspelt
+        shares_steps = not file.step
     if not rules:
         return OwnSettings(_NONE, (), store.path)
     table, path = EntriesTable(**keys_for(rules)), rules[-1].path
@@ -45,4 +49,4 @@ def read_entry_file(store: Store, files: Tree, settings: Settings) -> OwnSetting
     faults += rule_faults(table.annotation, path)
     problems = filter(None, map(golden_key_problem, table.golden))
     faults += (Finding("bad-entry", f"{path}: [entries] {each}", path) for each in problems)
-    return OwnSettings(table, steps, path, tuple(faults))
+    return OwnSettings(table, steps, path, tuple(faults), shares_steps)

@@ -70,7 +70,8 @@ def orphans(entry: Entry) -> Iterator[Orphan]:
         if overlay is None or overlay in readers or (overlay == GAP_OVERLAY and entry.gap):
             lack = None
         elif overlay == GAP_OVERLAY:
-            lack = f": there is no [gap]{suggestion(overlay, readers)}"
+            where = " in that configuration" if entry.configs else ""
+            lack = f": there is no [gap]{where}{suggestion(overlay, readers)}"
         else:
             lack = f": there is no `different` variant `{overlay}` with its own goldens"
             if entry.configs:

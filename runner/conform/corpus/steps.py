@@ -28,7 +28,10 @@ def declared_steps(
     if own.steps:
         pairs = zip(own.steps, own.table.step, strict=True)
         return tuple(
-            replace(with_defaults(keys, settings.defaults), own=table) for keys, table in pairs
+            replace(
+                with_defaults(keys, settings.defaults), own=table, must_run=not own.shares_steps
+            )
+            for keys, table in pairs
         )
     given = settings.configs[config].given_steps if config else ()
     if given and takes_config_steps(own, settings, refuses):

@@ -82,7 +82,8 @@ def _has_own_answer(entry: Entry, step: Step) -> bool:
         if asserts or own.exit or own.signal or own.writes is not None:
             return True
     return (
-        step.reads_diagnostics
+        step.must_run
+        or step.reads_diagnostics
         or step.status_from != "step"
         or any(name.step == step.name for name in entry.goldens)
     )

@@ -44,6 +44,8 @@ class Script(Struct, frozen=True):
 class Step(StepTable, frozen=True):
     own: StepTable | None = None
     """The step as the entry's own settings give it. It is None for an inherited step."""
+    must_run: bool = False
+    """Whether it runs after an annotated error too, because it would otherwise never run."""
     script: Script | None = None
     args_from_source: int = 0
     """How many of its last arguments a dialect has added."""

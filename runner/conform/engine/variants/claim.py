@@ -87,7 +87,8 @@ def with_claim(entry: Entry, variant: Variant) -> Entry:
 
 def _with_expects(entry: Entry, variant: Variant, own: Goldens) -> Entry:
     """A variant's assertions take the place of all that the last step says of the same things."""
-    last, targets = last_step(entry.steps), {expect.target for expect in variant.expect}
+    last = last_step(entry.steps)
+    targets = {each.target for each in variant.expect if _replaces_the_answer(each, entry, last)}
     others = tuple(
         expect
         for expect in last.expect
@@ -99,6 +100,14 @@ def _with_expects(entry: Entry, variant: Variant, own: Goldens) -> Entry:
     last = _ignoring(last, list(filter(last.tree_of, files)))
     goldens = {name: golden for name, golden in entry.goldens.items() if name not in names}
     return replace(entry.with_step(last), goldens=goldens)
+
+
+def _replaces_the_answer(expect: Expect, entry: Entry, step: Step) -> bool:
+    """To forbid text is no answer, so it sets the entry's aside only if that has the text."""
+    if not expect.forbids:
+        return True
+    golden = entry.goldens.get(GoldenName(step.name, expect.target))
+    return not isinstance(expect.lacks, str | None) or _is_spelt_out(expect, golden, step.expect)
 
 
 def _with_ending(entry: Entry, variant: Variant) -> Entry:
@@ -119,7 +128,11 @@ def without_dialects(entry: Entry, *, has_status: bool = False) -> Entry:
     steps = []
     for step in entry.steps:
         follows = step.reads_diagnostics and not has_status
-        steps.append(replace(step, excused=(), states_diagnostics=False, status_follows=follows))
+        steps.append(
+            replace(
+                step, excused=(), states_diagnostics=False, status_follows=follows, must_run=False
+            )
+        )
     checks = tuple(check for check in entry.checks if not isinstance(check, Dialect))
     return replace(entry, steps=tuple(steps), checks=checks)
 
@@ -159,15 +172,19 @@ def _still_forbids(expect: Expect, step: Step, variant: Variant, own: Goldens) -
     """Text that the entry forbids stays forbidden, unless the variant's answer spells it out."""
     if not expect.forbids or expect.at is not None:
         return False
-    golden = own.get(GoldenName(step.name, expect.target))
+    return not _is_spelt_out(expect, own.get(GoldenName(step.name, expect.target)), variant.expect)
+
+
+def _is_spelt_out(forbidden: Expect, golden: Golden | None, expects: Sequence[Expect]) -> bool:
+    """Whether an answer has the text that a `lacks` or a `lacks_match` forbids."""
     stated = [decode(golden.content.read())] if golden else []
-    for each in variant.expect:
-        if each.target == expect.target:
+    for each in expects:
+        if each.target == forbidden.target:
             parts = (each.equals, each.contains, each.matches and each.matches.pattern, each.at)
             stated += [str(part) for part in parts if part is not None]
-    if expect.lacks_match:
-        return not any(map(expect.lacks_match.search, stated))
-    return not any(expect.lacks in text for text in stated)
+    if forbidden.lacks_match:
+        return any(map(forbidden.lacks_match.search, stated))
+    return any(forbidden.lacks in text for text in stated)
 
 
 def _refusal(entry: Entry, variant: Variant) -> Refuses:

@@ -67,6 +67,9 @@ class Annotations(Dialect, frozen=True):
                 entry = entry.with_step(
                     replace(step, states_diagnostics=True, status_follows=follows)
                 )
+        if any(annotation.configs or annotation.optional for annotation in self.written):
+            # The error is not in every run, so the later steps have runs of their own.
+            entry = replace(entry, steps=tuple(replace(s, must_run=False) for s in entry.steps))
         return entry.with_check(replace(self, expected=expected, default_file=self._file(entry)))
 
     def _may_annotate(self, entry: Entry) -> bool:
