@@ -245,7 +245,9 @@ def test_an_entry_with_codes_is_told_when_a_step_is_not_inherited(project, step)
     project.entry("a", files={"main.sh": "echo E1 >&2; exit 1\n", "refuses.txt": "E1\n"})
     ran = project.run()
     assert ran.codes() == ["bad-entry"]
-    assert ("inherits no [[step]]" in ran.stdout) == bool(step)
+    assert ("inherits no [[step]]" if step else '`args = "{file}"`') in ran.stdout
+    project.config(f"{SH}{step}\n[refusal]\npattern = '^(?P<code>E1)'\nargs = '{{file}}'\n")
+    assert project.run().exit == 0
 
 
 def test_reduce_says_when_a_step_spells_the_name_of_its_case(project):

@@ -43,7 +43,9 @@ def declared_steps(
         advice = "an entry with codes inherits no [[step]]; give [refusal] the `args` of that step"
         if settings.refusal.pattern is None:
             advice = MESSAGE_ADVICE
-        raise fault("bad-entry", message, refuses.path, help=advice if settings.steps else "")
+        elif not settings.steps_path:
+            advice = 'add `args = "{file}"` to [refusal]'
+        raise fault("bad-entry", message, refuses.path, help=advice)
     return refusal_steps(settings.refusal, settings.defaults)
 
 
