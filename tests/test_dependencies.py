@@ -64,6 +64,48 @@ def test_the_cache_sees_a_file_that_git_ignores(project, how):
     assert project.run("--cache", "reader").exit == 1
 
 
+OPENER = calc.TOOL.replace("esac", 'show) cat "$DATA$2" ;;\nesac')
+CASE = 'provenance = { guards = "#7", method = "by rule" }\ncases = { match = "*.x", golden."main.stdout" = "{stem}.out" }\n'
+BY_NAME = {
+    "stem": 'shell = "$CONFORM_SUBJECT show {source}/data/{stem}"',
+    "stem in a variable": 'args = "show"\nenv.DATA = "{source}/data/{stem}"',
+    "value": 'args = "show"\nenv.DATA = "word.x"\n'
+    '[[variant]]\nname = "v"\nvalues = ["word"]\nenv.DATA = "{source}/data/{value}"',
+    "a folder in a variable": 'args = "show /word"\nenv.DATA = "{source}/data"',
+    "the source in a variable": 'args = "show /data/word"\nenv.DATA = "{source}"',
+}
+
+
+def add_case(project, how):
+    project.write("corpus/g/group.toml", f'{CASE}[[step]]\nname = "main"\n{BY_NAME[how]}')
+    for file in ("data/word", "corpus/g/word.x", "corpus/g/word.out"):
+        project.write(file, "hi\n")
+
+
+@pytest.mark.parametrize("how", BY_NAME)
+def test_data_that_only_the_subject_opens_makes_no_witness(project, how):
+    project.write("data/other", "")
+    calc.history(project, OPENER, calc.VERSION)
+    project.write("tool", OPENER + "# A comment.\n")
+    add_case(project, how)
+    assert project.run("g").exit == 0
+    ran = project.conform("witness", "g", "--base", "base")
+    assert (ran.exit, ran.codes()) == (3, ["no-evidence"])
+
+
+@pytest.mark.parametrize("how", ["stem", "stem in a variable", "value"])
+def test_the_cache_sees_a_file_whose_path_has_a_placeholder(project, how):
+    calc.history(project)
+    project.write("tool", OPENER)
+    add_case(project, how)
+    group = project.root / "corpus/g/group.toml"
+    group.write_text(group.read_text().replace("{source}/data", "{source}/../data"))
+    project.write("../data/word", "hi\n")
+    project.run("--cache", "g")
+    project.write("../data/word", "wrong\n")
+    assert project.run("--cache", "g").exit == 1
+
+
 @pytest.mark.parametrize("as_script", [False, True])
 def test_the_cache_sees_a_changed_package_of_a_python_subject(project, tmp_path, as_script):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)

@@ -30,6 +30,7 @@ _KNOWN = (*_IN_STEPS, "value", "args")
 _PLACEHOLDER = deferred(r"(?<![$\w{])\{(\w+)\}(?=/)|(?:^|(?<=[=:]))\{(\w+)\}(?=$|:)")
 _CASE_NAME = deferred(r"(?<![$\w{])\{(?:file|stem)\}")
 _IN_A_PATTERN = deferred(rf"(?<![$\\{{])\{{(?:file|stem|{'|'.join(_IN_STEPS)})\}}")
+_BRACES = deferred(r"\{[^{}]*,[^{}]*\}")
 _STEP_PATHS = ("args", "cwd", "stdin", "save", "absent", "writes", "when", "tree", "unset")
 _OTHER_SYSTEMS = frozenset(
     ("unix", "posix", "win32", "win64", "freebsd", "openbsd", "netbsd", "ubuntu", "debian", "bsd")
@@ -90,6 +91,8 @@ def _step_problems(step: Step, own: Mapping[str, Any]) -> Iterator[str]:
     for key in _STEP_PATHS:
         if value := getattr(step, key):
             yield from _placeholders(key, value)
+    for glob in filter(_BRACES.search, (*step.absent, *(step.when or ()))):
+        yield f"has the glob `{glob}`, where braces are plain text; list each name by itself"
     if step.files:
         yield from _placeholders("files", list(step.files))
     if not step.is_subject:

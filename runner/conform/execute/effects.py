@@ -10,7 +10,7 @@ from conform.model.observation import UnexpectedFile
 from conform.model.plan import TEMP, Plan
 from conform.model.step import Step
 from conform.system.files import is_spelt_so
-from conform.system.paths import relpath
+from conform.system.paths import realpath, relpath
 
 _FOLDER = "folder"
 
@@ -34,12 +34,22 @@ def _state(item: os.DirEntry[str]) -> str:
 
 
 def against_absent(scratch: Scratch, step: Step) -> Iterator[UnexpectedFile]:
-    present = [name for name, _ in files.walk(scratch.real_work)] if step.absent else []
+    present = list(_names_in_package(scratch, step.absent)) if step.absent else []
     for glob in step.absent:
         found = [name for name in present if globs.matches(name, glob)]
         path = f"{scratch.work}/{glob}"
         if found or (os.path.lexists(path) and is_spelt_so(path, glob)):
             yield UnexpectedFile(found[0] if found else str(glob), "exists")
+
+
+def _names_in_package(scratch: Scratch, wanted: Sequence[str]) -> Iterator[str]:
+    """Each path, and those that a glob may reach through a link within the scratch folder."""
+    for name, item in files.walk(scratch.real_work):
+        yield name
+        if item.is_symlink() and any(globs.may_be_inside(name, glob) for glob in wanted):
+            target = realpath(item.path)
+            if files.is_inside(target, scratch.folder):
+                yield from (f"{name}/{inner}" for inner, _ in files.walk(target))
 
 
 def against_writes(

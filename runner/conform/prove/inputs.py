@@ -19,13 +19,12 @@ def other_inputs(entry: Entry, project: Project, here: Subjects, other: Subjects
     if ours == theirs:
         return
     needs = dependencies(entry, project.fixture_steps, other.main)
-    if needs.unknown == "source":
+    if needs.unknown == "source" or needs.gives_source:
         yield "may differ in any file that a step reaches through {source} itself"
     programs, own = _paths_of(other)
     for path in sorted(path for path in needs.paths if is_inside(path, theirs)):
-        # A folder in a variable may be the subject's own data, to which a fix can add a file.
-        is_read = path in needs.read_by_scripts or path in needs.arguments
-        is_opened = is_read and not any(is_inside(path, folder) for folder in own)
+        # A folder in the subject's own variables is its data, to which a fix can add a file.
+        is_opened = path in needs.given and not any(is_inside(path, folder) for folder in own)
         start = ours + path.removeprefix(theirs)
         files = every_file(start) if is_opened else [start]
         for file in files:

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from conform.common.content import Content
-from conform.common.environment import expand
+from conform.common.environment import expand, has_placeholder
 from conform.common.files import is_inside
 from conform.common.text import decode
 from conform.model.entry import Entry
@@ -37,12 +37,12 @@ _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}|%(\w+)%|(?<![\w$])([A-Z_][A-Z\d_]*)
 class Dependencies(NamedTuple):
     paths: frozenset[str]
     """The files and folders that it names, and the programs that it may start."""
-    read_by_scripts: frozenset[str]
-    """Those of them that another program than the subject is given."""
-    arguments: frozenset[str]
-    """Those of them that the subject is given as arguments."""
+    given: frozenset[str]
+    """Those of them that a script, an argument or a variable of the entry names."""
     unknown: str
     """`source` or `root`, if a script may read anything there."""
+    gives_source: bool
+    """Whether a variable of the entry leads the subject into `{source}` itself."""
 
 
 def dependencies(
@@ -51,21 +51,48 @@ def dependencies(
     """`prepared` has the steps of each prepared fixture."""
     steps = [*entry.steps, *(step for name in entry.fixtures for step in prepared.get(name, ()))]
     envs = [subject.spec.env, *(step.env for step in steps), *(v.env for v in entry.variants)]
-    scripts = [_with_values(text, envs) for text in _scripts(entry, steps)]
+    scripts = _filled(entry, (_with_values(text, envs) for text in _scripts(entry, steps)))
+    values = subject.placeholders
+    given = set(named_paths(scripts, values))
+    if given:
+        own = set(named_paths(subject.spec.command, values))
+        given |= _neighbours(given - own, (values["source"], values["root"]))
     words = [word for step in steps for word in step.args or ()]
     for variant in entry.variants:
         words += [*(variant.args or ()), *variant.extra_args]
-    values = subject.placeholders
-    by_scripts = set(named_paths(scripts, values))
-    if by_scripts:
-        own = set(named_paths(subject.spec.command, values))
-        by_scripts |= _neighbours(by_scripts - own, (values["source"], values["root"]))
-    given = frozenset(named_paths((w for w in words if "/" in w or "{" in w), values))
-    in_variables = (text for env in envs[1:] for text in env.values() if "/" in text or "{" in text)
-    paths = {*by_scripts, *given, *named_paths(in_variables, values)}
-    paths.update(_programs(entry, scripts, envs, values))
+    words += (text for env in envs[1:] for text in env.values())
+    given.update(named_paths(_filled(entry, (w for w in words if "/" in w or "{" in w)), values))
+    paths = {*given, *_programs(entry, scripts, envs, values)}
     reached = {name for text in scripts for name in _WHOLE_FOLDER.findall(text)}
-    return Dependencies(frozenset(paths), frozenset(by_scripts), given, max(reached, default=""))
+    unknown = max(reached, default="")
+    return Dependencies(frozenset(paths), frozenset(given), unknown, _gives_source(entry, steps))
+
+
+def _filled(entry: Entry, texts: Iterable[str]) -> list[str]:
+    """The texts with a case's `{file}` and `{stem}`, and once for each `{value}` of a variant."""
+    own = entry.case.placeholders if entry.case else {}
+    filled = []
+    for text in texts:
+        if has_placeholder(text, "value"):
+            filled += [expand(text, {**own, "value": value}) for value in _values(entry)]
+        else:
+            filled.append(expand(text, own))
+    return filled
+
+
+def _values(entry: Entry) -> list[str]:
+    """A glob stands for the built-in list, so the whole folder counts."""
+    found = list[str]()
+    for variant in entry.variants:
+        found += ["*"] if variant.values == "hostile" else variant.values or ()
+    return found or ["*"]
+
+
+def _gives_source(entry: Entry, steps: Sequence[Step]) -> bool:
+    envs = [step.env for step in steps if step.is_subject]
+    if envs:
+        envs += [variant.env for variant in entry.variants]
+    return any("source" in _WHOLE_FOLDER.findall(text) for env in envs for text in env.values())
 
 
 def _scripts(entry: Entry, steps: Sequence[Step]) -> Iterator[str]:
