@@ -31,6 +31,9 @@ def archive(project, text=SAYS_HI, group=""):
         ("absent = '*.{x,y}'", ["unread-setting"]),
         ("absent = 'out/*.x'\nshell = 'ln -s . out; lint main.x'", ["unexpected-file"]),
         ("absent = 'out/*.y'\nshell = 'ln -s . out; lint main.x'", []),
+        ("absent = '{value}.tmp'", ["unread-setting"]),
+        ("absent = '[VALUE].tmp'", ["unread-setting"]),
+        ("absent = '{config}.o'", ["unread-setting"]),
         ("absent = '{file}'", ["unread-setting"]),
         ("expect = [{ lacks = 'in {file}' }]", ["unread-setting"]),
         ("expect = [{ lacks_match = '^{stem}:' }]", ["unread-setting"]),
@@ -158,3 +161,19 @@ def test_a_shared_step_is_left_out_after_an_annotated_error(project):
 def test_a_step_is_left_out_after_an_error_of_only_some_configurations(project):
     archive(project, f"{README}-- main.x --\nbad #~@a error\n-- entry.toml --\n{CHECKED}", CONFIGS)
     assert project.run().codes("g/a@a") == []
+
+
+def test_a_value_in_a_variant_s_file_is_reported(project):
+    variant = "name = 'v', values = ['a'], env.MORE = '{value}', files.extra = 'is {value}'"
+    archive(project, f"{SAYS_HI}-- entry.toml --\nvariant = [{{ {variant} }}]\n")
+    assert project.run().codes("g/a") == ["unread-setting"]
+
+
+@pytest.mark.parametrize(("key", "codes"), [("subject = 'old'", ["unread-setting"]), ("", [])])
+def test_a_configuration_s_subject_that_no_step_starts_is_reported(project, key, codes):
+    group = f"config = [{{ name = 'a', subject = 'new' }}]\n[[step]]\nname = 'main'\n{key}\n"
+    archive(project, group=group + "args = 'main.x'")
+    project.config(
+        NO_STEP + "".join(f"[subjects.{n}]\ncommand = '{{source}}/tool'\n" for n in ("old", "new"))
+    )
+    assert project.run().codes() == codes

@@ -38,6 +38,9 @@ CASES = {
     "trap": ("  $ trap 'echo late' EXIT\n", MISMATCH),
     "stray-output": ("\nProse.\n  a\n", "bad-entry"),
     "traceback": ("  $ echo 'Fatal Python error: x'\n  * (glob)\n", "crashed"),
+    "wrong-before-a-skip": ("  $ echo 5\n  4\n  $ exit 80\n", MISMATCH),
+    "crash-before-a-skip": ("  $ echo 'Fatal Python error: x'; exit 80\n", "crashed"),
+    "guard-that-prints": ("  $ echo lacking; exit 80\n  $ echo 1\n  1\n", "skipped-in-ci"),
     "skips": ("  $ exit 80\n", "skipped-in-ci"),
 }
 
@@ -54,6 +57,11 @@ def ran(tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_verdict(ran, name):
     assert ran.codes(f"g/{name}.t") == CASES[name][1].split()
+
+
+def test_a_probe_before_the_subject_may_fail_on_the_way_to_a_skip(project):
+    lint.suite(project, CRAM, {"a.t": "  $ false\n  $ exit 80\n" + START})
+    assert project.run().statuses == {"g/a.t": "skipped"}
 
 
 def test_it_needs_a_command_and_the_subject(ran):

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from conform.common.environment import has_placeholder
 from conform.common.globs import fits_file
 from conform.common.patterns import deferred
 from conform.common.text import is_near
@@ -30,6 +31,7 @@ _KNOWN = (*_IN_STEPS, "value", "args")
 _PLACEHOLDER = deferred(r"(?<![$\w{])\{(\w+)\}(?=/)|(?:^|(?<=[=:]))\{(\w+)\}(?=$|:)")
 _CASE_NAME = deferred(r"(?<![$\w{])\{(?:file|stem)\}")
 _IN_A_PATTERN = deferred(rf"(?<![$\\{{])\{{(?:file|stem|{'|'.join(_IN_STEPS)})\}}")
+_IN_A_NAME = deferred(rf"\{{(?:config|{'|'.join(_KNOWN)})\}}|\[VALUE\]")
 _BRACES = deferred(r"\{[^{}]*,[^{}]*\}")
 _STEP_PATHS = ("args", "cwd", "stdin", "save", "absent", "writes", "when", "tree", "unset")
 _OTHER_SYSTEMS = frozenset(
@@ -91,6 +93,9 @@ def _step_problems(step: Step, own: Mapping[str, Any]) -> Iterator[str]:
     for key in _STEP_PATHS:
         if value := getattr(step, key):
             yield from _placeholders(key, value)
+    for name in filter(None, map(_IN_A_NAME.search, step.absent)):
+        if not _PLACEHOLDER.search(name.string) or name[0] == "{config}":
+            yield f"has `{name[0]}` in `absent`, where it is plain text"
     for glob in filter(_BRACES.search, (*step.absent, *(step.when or ()))):
         yield f"has the glob `{glob}`, where braces are plain text; list each name by itself"
     if step.files:
@@ -213,6 +218,8 @@ def unread_in_variant(variant: Variant, entry: Entry, path: str) -> Iterator[Fin
         *_placeholders("files", list(variant.files)),
         *(problem for expect in variant.expect for problem in _expect_problems(expect)),
     ]
+    if value and any(has_placeholder(text, "value") for text in variant.files.values()):
+        problems.append("has `{value}` in `files`, where it is plain text")
     if variant.timeout != Variant(variant.name).timeout and not variant.rewrite:
         problems.append("has a `timeout`, which is for a `rewrite`")
     words = " ".join(

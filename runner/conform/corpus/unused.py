@@ -1,7 +1,7 @@
 """Inherited settings that reach no entry. These show only in the corpus as a whole."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -59,6 +59,7 @@ class _Search:
         for suite in suites(self._everything):
             yield from self._suite_faults(suite)
         yield from self._idle_runs(settings)
+        yield from self._idle_subjects(settings)
         yield from self._idle_normalizers(settings)
         yield from self._idle_defaults(settings)
         yield from self._idle_rules(settings)
@@ -114,6 +115,16 @@ class _Search:
         for (path, name), step in steps.items():
             if self._never_fits(path, step):
                 yield Finding(UNREAD, f"{path}: the `when` of step `{name}` fits no entry", path)
+
+    def _idle_subjects(self, settings: Sequence[Settings]) -> Iterator[Finding]:
+        configs = {(c.path, name): c.table for own in settings for name, c in own.configs.items()}
+        for (path, name), config in configs.items():
+            steps = (step for entry in self._entries(path) for step in entry.steps)
+            if config.subject and not config.step and _name_other_subjects(steps, config.subject):
+                lack = (
+                    f"configuration `{name}` tests `{config.subject}`, but each step names another"
+                )
+                yield Finding(UNREAD, f"{path}: {lack}", path, help="drop a step's `subject`")
 
     def _idle_normalizers(self, settings: Sequence[Settings]) -> Iterator[Finding]:
         for path, normalizer in dict.fromkeys(n for each in settings for n in each.normalizers):
@@ -190,6 +201,16 @@ def _is_slip(name: str, wanted: str) -> bool:
     """A shared suffix alone makes no slip: ox.toml is none for demo.toml."""
     stem, wanted_stem = os.path.splitext(name)[0], os.path.splitext(wanted)[0]
     return is_near(name, wanted) and is_near(stem, wanted_stem)
+
+
+def _name_other_subjects(steps: Iterable[Step], subject: str) -> bool:
+    """Whether there are steps, and each starts a subject of its own that is not this one."""
+    has_steps = False
+    for step in steps:
+        if step.subject in (None, subject):
+            return False
+        has_steps = True
+    return has_steps
 
 
 def _has_steps_from_source(entry: Entry) -> bool:

@@ -9,6 +9,7 @@ from conform.model.entry import Entry
 from conform.model.mismatches import (
     Mismatch,
     NothingRan,
+    SourceDiffers,
     TooLargeToCompare,
     UnexpectedFiles,
     WrongExit,
@@ -34,14 +35,21 @@ def judge_step(entry: Entry, step: Step, seen: Observation, spec: SubjectSpec) -
         broken = (
             endings.check_start(seen)
             or endings.check_ending(entry, step, seen)
-            or endings.check_skip(step, seen)
             or check_crash(run, spec)
-            or check_misuse(run, spec)
-            or endings.check_completion(step, seen)
         )
+        if not broken and (skip := endings.check_skip(step, seen)):
+            return _wrong_before_skip(run) or [skip]
+        broken = broken or check_misuse(run, spec) or endings.check_completion(step, seen)
         return [broken] if broken else _judge_answer(step_run(entry, step, seen))
     except TooLarge as error:
         return [TooLargeToCompare(str(error))]
+
+
+def _wrong_before_skip(run: StepRun) -> list[Mismatch]:
+    """Once a script has started the subject, a skip no longer excuses the commands before it."""
+    if not run.seen.started:
+        return []
+    return [mismatch for mismatch in _judge_answer(run) if isinstance(mismatch, SourceDiffers)]
 
 
 def _judge_answer(run: StepRun) -> list[Mismatch]:

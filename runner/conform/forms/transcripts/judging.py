@@ -81,6 +81,8 @@ def judge_session(
         lines = lines_of(run.entry, outputs[index], run.seen)
         if index < len(statuses):
             status = statuses[index]
+        elif run.seen.status == script.skip_status:
+            return
         elif _EXIT.fullmatch(exchange.command[-1].strip()) and agree(exchange.expected, lines):
             # cram shows no status for a command that ends the shell. A plain `exit` states its own.
             continue
