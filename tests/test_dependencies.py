@@ -12,6 +12,10 @@ TRANSCRIPTS = 'provenance = { guards = "#7", method = "by rule" }\ncases = { mat
 READERS = {
     "a path": ('shell = "$CONFORM_SUBJECT double 4; cat {source}/data/word"', {}),
     "a folder": ('shell = "$CONFORM_SUBJECT double 4; cp -r {source}/data .; cat data/word"', {}),
+    "a loop": (
+        'shell = "$CONFORM_SUBJECT double 4; for w in word; do cat {source}/data/$w; done"',
+        {},
+    ),
     "after cd": ('shell = "$CONFORM_SUBJECT double 4; cd {source} && cat data/word"', {}),
     "a variable": (
         'shell = "$CONFORM_SUBJECT double 4; cat $TOP/data/word"\nenv.TOP = "{source}"',
@@ -163,3 +167,23 @@ def test_shards_that_ran_two_states_of_another_subject_do_not_merge(project, tmp
         )
         project.write("../other/tool", calc.TOOL + "# Edited.\n")
     assert project.conform("merge", tmp_path / "1", tmp_path / "2").codes() == ["bad-shards"]
+
+
+@pytest.mark.parametrize(
+    ("line", "file"),
+    [
+        ("{python} -B {source}/t/check.py", "t/words/__init__.py"),
+        ("for w in word; do cat {source}/data/$w.txt; done", "data/word.txt"),
+        ("cat {source}/dat?/word.txt", "data/word.txt"),
+    ],
+)
+def test_a_change_to_what_a_script_finds_by_itself_makes_no_witness(project, line, file):
+    project.write("t/check.py", "import words\n")
+    project.write(file, "print('old')\n")
+    calc.history(project, calc.TOOL, calc.VERSION)
+    project.write(file, "print('new')\n")
+    step = f'[[step]]\nname = "main"\nshell = "$CONFORM_SUBJECT double 4; {line}"\n'
+    project.entry("reader", toml=step + 'expect = [{ contains = "new" }]', stdout=None)
+    assert project.run("reader").exit == 0
+    ran = project.conform("witness", "reader", "--base", "base")
+    assert (ran.exit, ran.codes()) == (3, ["no-evidence"])

@@ -177,3 +177,26 @@ def test_a_configuration_s_subject_that_no_step_starts_is_reported(project, key,
         NO_STEP + "".join(f"[subjects.{n}]\ncommand = '{{source}}/tool'\n" for n in ("old", "new"))
     )
     assert project.run().codes() == codes
+
+
+def test_a_step_runs_after_an_error_that_names_every_configuration(project):
+    archive(
+        project, f"{README}-- main.x --\nbad #~@a,b error\n-- entry.toml --\n{CHECKED}", CONFIGS
+    )
+    assert project.run().codes("g/a@a") == ["wrong-exit"]
+
+
+def test_a_step_in_a_table_for_one_entry_runs_after_an_annotated_error(project):
+    archive(project, f"{README}-- main.x --\nbad #~ error\n", f"[entries.a]\n{CHECKED}")
+    assert project.run().codes("g/a") == ["wrong-exit"]
+
+
+@pytest.mark.parametrize(("status", "codes"), [(1, []), (2, ["wrong-exit"])])
+def test_the_status_of_an_own_step_holds_at_an_annotated_error(project, status, codes):
+    step = f"step = [{{ name = 'main', args = 'main.x', exit = {status} }}]\n"
+    archive(
+        project,
+        f"{README}-- main.x --\nbad #~ error\n-- entry.toml --\n{step}",
+        "refusal.exit = [1, 2]",
+    )
+    assert project.run().codes("g/a") == codes

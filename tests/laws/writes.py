@@ -50,13 +50,13 @@ def check_only_what_was_shown(old, new, review):
             continue
         before, after = (lines_of(files.get(path, b"")) for files in (old, new))
         said = on_disk.get(path, Counter())
-        if path not in old and "/@" in path:
+        if path not in old and ("/@" in path or shown.get(path) != on_disk.get(path)):
             said = shown.get(path, Counter())
             # A new overlay is shown against the answer whose place it takes.
-            if below := _below(path, old):
+            if "/golden/@" in path and (below := _below(path, old)):
                 before = lines_of(old[below])
             elif not on_disk.get(path):
-                # That answer stands in a source file or a table.
+                # That answer stands in a source file, a table or a file with a name of the suite's own.
                 assert +said <= after, path
                 continue
         after.subtract(before)

@@ -122,7 +122,8 @@ def with_replaced(edit: Edit, files: Tree, configs: Sequence[str]) -> Edit:
     held = holder_so_far(edit.file, files, configs)
     if edit.old is not None or edit.new is None or held is None:
         return edit
-    return replace(edit, replaced=Replaced(held, files.read(held).read()))
+    name = "the answer in [entries]" if held == edit.file else held
+    return replace(edit, replaced=Replaced(name, files.read(held).read()))
 
 
 def holder_so_far(file: str, files: Tree, configs: Sequence[str]) -> str | None:

@@ -22,7 +22,7 @@ class OwnSettings(NamedTuple):
     """Where reports say that they are."""
     faults: tuple[Finding, ...] = ()
     shares_steps: bool = True
-    """False if its steps are in its entry.toml, so that no other entry runs them."""
+    """False if its steps are given for it alone, so that no other entry runs them."""
 
 
 _NONE = EntriesTable()
@@ -32,18 +32,18 @@ def read_entry_file(store: Store, files: Tree, settings: Settings) -> OwnSetting
     """Each [entries] table that selects the entry, then its entry.toml. A later one wins by key."""
     rules = settings.entries.selecting(store.entry)
     faults: list[Finding] = []
-    shares_steps = True
     if ENTRY_FILE in files.files:
         path = store.place(ENTRY_FILE)
         text = text_of(files.read(ENTRY_FILE), path, "bad-entry")
         file, raw, misspelt = parse_mended(text, path, EntryFile, "bad-entry")
         rules.append(EntriesRule(path, "", given(file, raw), given_steps(file.step, raw)))
         faults += misspelt
-        shares_steps = not file.step
     if not rules:
         return OwnSettings(_NONE, (), store.path)
     table, path = EntriesTable(**keys_for(rules)), rules[-1].path
-    steps = next((each.given_steps for each in reversed(rules) if "step" in each.given), ())
+    giver = next((each for each in reversed(rules) if "step" in each.given), None)
+    steps = giver.given_steps if giver else ()
+    shares_steps = not (giver and giver.is_only_for(store.entry))
     faults += normalizer_faults(table.normalize, path)
     faults += requirement_faults(requirements(table.requires), path)
     faults += rule_faults(table.annotation, path)

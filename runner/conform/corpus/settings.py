@@ -60,6 +60,11 @@ class EntriesRule(NamedTuple):
     given: Given
     given_steps: tuple[Given, ...]
 
+    def is_only_for(self, entry: str) -> bool:
+        """Whether it names this very entry. With no glob, it is the entry's own entry.toml."""
+        named = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), self.glob))
+        return not self.glob or named == corpus_path(entry)
+
 
 class EntriesRules:
     """The [entries] tables that reach a group. Most name one path, and are found by that."""

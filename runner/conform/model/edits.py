@@ -17,7 +17,8 @@ LABELS = {
 class Replaced(Struct, frozen=True):
     """An answer that stays where it is, while a new file takes its place."""
 
-    file: str
+    name: str
+    """What a review calls it."""
     data: bytes
 
 

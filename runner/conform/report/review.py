@@ -128,7 +128,7 @@ def entry_lines(
             yield from detail_lines(_difference(change))
         for edit in change.edits:
             if edit.replaced:
-                yield f"  {edit.file} takes the place of {edit.replaced.file}:"
+                yield f"  {edit.file} takes the place of {edit.replaced.name}:"
                 takeover = FileChange(change.path, edit.replaced.data, edit.new, edits=(edit,))
                 yield from detail_lines(_difference(takeover))
 

@@ -28,8 +28,12 @@ _READ_UNNAMED = {
     "just": ("justfile",),
 }
 """The scripts that these programs find by themselves."""
-_WHOLE_FOLDER = re.compile(r"""\{(source|root)\}["']?(?:/\.?)?(?:/\.\.|/[$*`]|(?![\w/.-]))""")
+_WHOLE_FOLDER = re.compile(
+    r"""\{(source|root)\}["']?(?:/\.?)?(?:/\.\.|/[\w.+-]*[$*?\[`]|(?![\w/.-]))"""
+)
 """A way into the checkout or the corpus, which does not say what is read there."""
+_IMPORT = re.compile(r"(?m)(?:^[ \t]*(?:from|import|use|require\w*) |\brequire\()(.*)")
+"""What follows may name a package's folder, or a file without its suffix."""
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}|%(\w+)%|(?<![\w$])([A-Z_][A-Z\d_]*)\b(?!=)")
 """The last form is how a script in another language names one."""
 
@@ -130,13 +134,16 @@ def _neighbours(paths: set[str], tops: Sequence[str]) -> set[str]:
         path = pending.pop()
         if not os.path.isfile(path) or (script := Content.of_file(path)).size > _MOST_SCRIPT_BYTES:
             continue
-        words = set(re.findall(r"[\w.+-]+/?", decode(script.read())))
+        text = decode(script.read())
+        words = set(re.findall(r"[\w.+-]+/?", text))
+        imported = set(re.findall(r"[\w-]+", " ".join(_IMPORT.findall(text))))
         for item in scandir(os.path.dirname(path)):
             # An import names a file without its suffix.
             names = (
                 {f"{item.name}/"} if item.is_dir() else {item.name, item.name.removesuffix(".py")}
             )
-            if names & words and item.path not in found and item.path not in tops:
+            is_named = names & words or os.path.splitext(item.name)[0] in imported
+            if is_named and item.path not in found and item.path not in tops:
                 found.add(item.path)
                 pending.append(item.path)
     return found

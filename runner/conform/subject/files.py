@@ -12,6 +12,8 @@ from conform.model.schema.files import SubjectSpec
 from conform.subject.git.commands import WITH_MAGIC, top_of, try_git
 from conform.system.paths import normpath, realpath
 
+_COMPUTED = deferred(r"(?<=.)[$`].*")
+"""The rest of a path that a shell works out."""
 _PATH_IN_WORD = deferred(r"""(?:\{(?:source|root|home)\}|(?<=[\s,;'"])/)[^\s:,;'"|&<>()]*""")
 
 
@@ -79,7 +81,7 @@ def named_paths(words: Iterable[str], values: Mapping[str, str]) -> Iterator[str
         unquoted = re.sub(r"""["']""", "", word)
         inner = _PATH_IN_WORD.findall(word) + _PATH_IN_WORD.findall(unquoted)
         for part in {word, *re.split("[=:]", word), *inner}:
-            path = normpath(before_glob(expand(part, values)))
+            path = normpath(before_glob(expand(_COMPUTED.sub("*", part), values)))
             if not os.path.isabs(path) or any(files.is_inside(top, path) for top in tops):
                 continue
             is_ours = part.startswith(("{source}", "{root}")) or files.is_inside(path, tops[0])

@@ -61,16 +61,28 @@ class Annotations(Dialect, frozen=True):
         entry = applying.with_goldens_and_statuses(entry, grouped, config)
         may_annotate = self._may_annotate(entry)
         expected = applying.expected_diagnostics(entry, grouped, config, may_annotate=may_annotate)
+        if not self._always_refuses(entry):
+            # The later steps then have runs of their own.
+            entry = replace(entry, steps=tuple(replace(s, must_run=False) for s in entry.steps))
         for step in entry.steps:
             if step.name in expected:
-                follows = step.status_from == "step"
+                has_own_status = step.must_run and step.own and all(step.own.exit or (0,))
+                follows = step.status_from == "step" and not has_own_status
                 entry = entry.with_step(
                     replace(step, states_diagnostics=True, status_follows=follows)
                 )
-        if any(annotation.configs or annotation.optional for annotation in self.written):
-            # The error is not in every run, so the later steps have runs of their own.
-            entry = replace(entry, steps=tuple(replace(s, must_run=False) for s in entry.steps))
         return entry.with_check(replace(self, expected=expected, default_file=self._file(entry)))
+
+    def _always_refuses(self, entry: Entry) -> bool:
+        """Whether each configuration must print a diagnostic that refuses."""
+        errors = [
+            annotation
+            for annotation in self.written
+            if annotation.kind == "diagnostic" and not annotation.optional
+            if not annotation.level or entry.refusal.refuses(annotation.level)
+        ]
+        configs = entry.configs or [None]
+        return all(any(error.holds_in(config) for error in errors) for config in configs)
 
     def _may_annotate(self, entry: Entry) -> bool:
         """A comment can hide the bug that an input guards, so none is added unasked."""
