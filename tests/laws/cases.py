@@ -84,7 +84,10 @@ class Case:
         if self.compare != "unordered":
             kinds.append("swap")
         if "json" not in self.compare:
-            kinds += ["crlf", "no-newline"]
+            kinds.append("crlf")
+            # In cram, a glob that ends with `*` also takes the `(no-eol)` of its line.
+            if not (self.form == "transcript" and "pid" in self.program):
+                kinds.append("no-newline")
         return kinds
 
     def _in_diagnostics(self, answer):
