@@ -18,14 +18,7 @@ from conform.corpus.validation import lacks_golden
 from conform.model.checks import Answers
 from conform.model.edits import LABELS, Edit, Replaced
 from conform.model.entry import Entry
-from conform.model.goldens import (
-    EXIT,
-    golden_name_of,
-    in_config,
-    layers_below,
-    out_of_config,
-    overlay_of,
-)
+from conform.model.goldens import EXIT, golden_name_of, in_config, layers_below, out_of_config
 from conform.model.layout import RECORD, REFUSES
 from conform.model.tree import Blob, Tree
 
@@ -119,14 +112,15 @@ def edits_for(
 
 def with_replaced(edit: Edit, files: Tree, configs: Sequence[str]) -> Edit:
     """`files` has the entry's answers so far, and among them those that are no files."""
-    held = holder_so_far(edit.file, files, configs)
-    if edit.old is not None or edit.new is None or held is None:
+    if edit.old is not None or edit.new is None:
+        return edit
+    if (held := _holder_so_far(edit.file, files, configs)) is None:
         return edit
     name = "the answer in [entries]" if held == edit.file else held
     return replace(edit, replaced=Replaced(name, files.read(held).read()))
 
 
-def holder_so_far(file: str, files: Tree, configs: Sequence[str]) -> str | None:
+def _holder_so_far(file: str, files: Tree, configs: Sequence[str]) -> str | None:
     """The file itself if it exists, or else the one whose place it would take."""
     layers = (file, *layers_below(file, configs))
     return next((each for each in layers if each in files.files), None)
@@ -176,10 +170,7 @@ def _labels(
     twin = out_of_config(file, proposals[0].configs)[1]
     answers = [each.answers[twin] for each in proposals if twin in each.answers]
     is_first = any(twin in each.firsts for each in proposals)
-    replaced = holder_so_far(file, files, proposals[0].configs) if new else file
-    if is_first and overlay_of(twin) and file not in files.files and twin not in files.files:
-        # A variant's first answer is meant to differ from the entry's.
-        replaced = None
+    replaced = _given_up(file, files, proposals[0].configs, is_first=is_first) if new else file
     is_status = golden_name_of(twin).target == EXIT
     if new:
         is_empty = not new.data.strip()
@@ -196,6 +187,15 @@ def _labels(
         "exit": is_status and bool(answers),
     }
     return tuple(label for label in LABELS if applies[label])
+
+
+def _given_up(file: str, files: Tree, configs: Sequence[str], *, is_first: bool) -> str | None:
+    """The golden that a new text for this file gives up, if any."""
+    held, twin = _holder_so_far(file, files, configs), out_of_config(file, configs)[1]
+    # A variant's first answer is meant to differ from the entry's.
+    if is_first and held not in (file, twin):
+        return None
+    return held
 
 
 def _is_emptied(file: str, proposals: Sequence[Proposal], files: Tree) -> bool:

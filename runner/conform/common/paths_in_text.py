@@ -76,8 +76,6 @@ def _escaped(path: bytes) -> Iterator[bytes]:
     import json
 
     yield encode(json.dumps(text, ensure_ascii=False)[1:-1])
-    import json
-
     yield (escaped := json.dumps(text)[1:-1]).encode()
     yield re.sub(r"(?<=\\u)....", lambda match: match[0].upper(), escaped).encode()
     yield path.replace(b" ", b"%20")

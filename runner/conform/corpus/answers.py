@@ -143,10 +143,10 @@ class AnswerReader:
         return layers
 
     def _refuses(self, files: Tree, implied: dict[str, Blob]) -> Refuses:
+        from conform.corpus.refuses import parse_refuses
+
         path = self._own.path if REFUSES in implied else self._place(REFUSES)
         try:
-            from conform.corpus.refuses import parse_refuses
-
             return parse_refuses(text_of(files.read(REFUSES), path, "bad-entry"), path)
         except Fault as error:
             self._faults += error.findings

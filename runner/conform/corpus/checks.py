@@ -171,9 +171,9 @@ def _value_problems(kind: str, value: Any, expect: Expect) -> Iterator[Problem]:
 
 
 def _is_json(value: object) -> bool:
-    try:
-        import json
+    import json
 
+    try:
         json.dumps(value, allow_nan=False)
     except (TypeError, ValueError):
         return False

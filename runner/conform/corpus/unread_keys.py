@@ -90,6 +90,21 @@ def unread_in_steps(
 
 
 def _step_problems(step: Step, own: Mapping[str, Any]) -> Iterator[str]:
+    yield from _unfilled(step)
+    if own.get("relative") and not step.tolerance:
+        yield "has `relative`, but no `tolerance`"
+    for expect in step.expect:
+        yield from _expect_problems(expect)
+    if own.get("tolerance") and not reads_tolerance(step):
+        yield "has a `tolerance`, but compares no numbers"
+    if not step.ready:
+        yield from (f"has `{key}`, but no `ready`" for key in ("stop", "grace") if key in own)
+    if step.dialogue is not None and own.get("stderr", "ignore") not in ("ignore", "stdout"):
+        yield "has `stderr`, but a dialogue's transcript is all in stdout"
+
+
+def _unfilled(step: Step) -> Iterator[str]:
+    """Placeholders and braces that stay text where a step has them."""
     for key in _STEP_PATHS:
         if value := getattr(step, key):
             yield from _placeholders(key, value)
@@ -105,16 +120,6 @@ def _step_problems(step: Step, own: Mapping[str, Any]) -> Iterator[str]:
         yield from _placeholders("shell", (step.shell or "").split(), (*_IN_STEPS, "args"))
     if step.env:
         yield from _placeholders("env", step.env, (*_IN_STEPS, "value"))
-    if own.get("relative") and not step.tolerance:
-        yield "has `relative`, but no `tolerance`"
-    for expect in step.expect:
-        yield from _expect_problems(expect)
-    if own.get("tolerance") and not reads_tolerance(step):
-        yield "has a `tolerance`, but compares no numbers"
-    if not step.ready:
-        yield from (f"has `{key}`, but no `ready`" for key in ("stop", "grace") if key in own)
-    if step.dialogue is not None and own.get("stderr", "ignore") not in ("ignore", "stdout"):
-        yield "has `stderr`, but a dialogue's transcript is all in stdout"
 
 
 def _expect_problems(expect: Expect) -> Iterator[str]:

@@ -49,12 +49,12 @@ def variant_faults(
     configs: Iterable[str],
     own: Collection[Variant],
 ) -> Iterator[Finding]:
+    from conform.corpus.refuses import refuses_of
+
     by_name = {str(variant.name): variant for _, variant in variants}
     seen = {GAP_OVERLAY, *map(str.lower, configs)}
     for path, variant in variants:
         try:
-            from conform.corpus.refuses import refuses_of
-
             refuses_of(variant, path)
         except Fault as error:
             yield from error.findings
@@ -181,8 +181,8 @@ def lacks_own_golden(entry: Entry, variant: Variant) -> bool:
 
 def _listed(variant: Variant) -> Refuses:
     """A malformed list has a finding of its own, and counts as empty here."""
-    with suppress(Fault):
-        from conform.corpus.refuses import refuses_of
+    from conform.corpus.refuses import refuses_of
 
+    with suppress(Fault):
         return refuses_of(variant)
     return Refuses(())

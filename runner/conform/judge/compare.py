@@ -148,36 +148,22 @@ def agree(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bool:
 
 def updated(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bytes:
     """The golden for this output that keeps most of the old one. ValueError if none can match."""
-    if mode == "wildcard":
-        from conform.judge import wildcards
+    from conform.judge import json_lines, json_values, numeric, unordered, wildcards
 
+    if mode == "wildcard":
         return wildcards.updated(golden, actual)
     if mode == "unordered":
-        from conform.judge import unordered
-
         return unordered.updated(golden, actual)
     if mode == "numeric":
-        from conform.judge import numeric
-
         return numeric.updated(golden, actual, tolerance)
     if mode == "jsonl":
-        from conform.judge import json_lines
-
         return json_lines.updated(golden, actual, tolerance)
     if mode == "json":
-        from conform.judge import json_values
-
         value = json_values.parse(actual)
         try:
-            from conform.judge import json_values
-
             old = json_values.parse(golden)
         except ValueError:
-            from conform.judge import json_values
-
             old = json_values.MISSING
-        from conform.judge import json_values
-
         return encode(json_values.dump(json_values.toward(old, value, tolerance), "") + "\n")
     return actual
 

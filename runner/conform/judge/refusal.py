@@ -64,9 +64,9 @@ def unpaired(
     listed: Sequence[Expected], printed: Sequence[Diagnostic], refusal: Refusal
 ) -> tuple[list[Expected], list[Diagnostic]]:
     """The codes that are listed but not printed, and those that are printed but not listed."""
-    as_sets = refusal.repeats == "ignore"
     from conform.judge.matching import paired
 
+    as_sets = refusal.repeats == "ignore"
     missing, extra, _ = paired(listed, printed, as_sets=as_sets)
     if as_sets:
         missing = list({str(code).lower(): code for code in missing}.values())

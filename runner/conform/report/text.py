@@ -119,12 +119,10 @@ def advice(finding: Finding) -> str:
 
 def detail_lines(detail: Detail) -> Iterator[str]:
     """Where only part of a line has changed, a line of `^` below it marks that part."""
-    from conform.report.excerpts import lines_of
+    from conform.report.excerpts import as_text, lines_of
     from conform.report.words import marks
 
     changed = marks(lines_of(detail))
-    from conform.report.excerpts import as_text
-
     for index, line in enumerate(as_text(detail)):
         yield f"   | {line}"
         if spans := changed.get(index):

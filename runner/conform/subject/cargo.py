@@ -34,11 +34,11 @@ def with_messages(command: list[str]) -> list[str]:
 
 
 def programs_in(messages: bytes) -> list[str]:
+    import json
+
     found = []
     for line in messages.splitlines():
         with suppress(ValueError, AttributeError):
-            import json
-
             found.append(json.loads(line).get("executable"))
     return list(map(slashed, filter(None, found)))
 
@@ -49,20 +49,20 @@ def _record(source: str, build: object) -> str:
 
 def remember(source: str, build: object, programs: Sequence[str]) -> None:
     """Keep the answer for runs that do not build."""
+    import json
+
     path = _record(source, build)
     with suppress(OSError):
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        import json
-
         write_atomically(
             path, json.dumps(programs).encode(), f"{path}.{os.getpid()}", durable=False
         )
 
 
 def recall(source: str, build: object) -> list[str]:
-    with suppress(OSError, ValueError), open(_record(source, build), "rb") as file:
-        import json
+    import json
 
+    with suppress(OSError, ValueError), open(_record(source, build), "rb") as file:
         return list(filter(os.path.exists, json.load(file)))
     return []
 

@@ -110,9 +110,12 @@ def _scripts(entry: Entry, steps: Sequence[Step]) -> Iterator[str]:
         elif step.run:
             texts += step.run
     yield from texts
-    if not texts:
-        return
-    # A file that a command names may be a script that goes on from there.
+    if texts:
+        yield from _files_named_in(entry, texts)
+
+
+def _files_named_in(entry: Entry, texts: Sequence[str]) -> Iterator[str]:
+    """The text of each file that a command names, since it may be a script that goes on."""
     unread = [
         (tree, name) for tree in (entry.package, *entry.fixtures.values()) for name in tree.files
     ]

@@ -61,7 +61,7 @@ class Annotations(Dialect, frozen=True):
         entry = applying.with_goldens_and_statuses(entry, grouped, config)
         may_annotate = self._may_annotate(entry)
         expected = applying.expected_diagnostics(entry, grouped, config, may_annotate=may_annotate)
-        if not self._always_refuses(entry):
+        if any(step.must_run for step in entry.steps) and not self._always_refuses(entry):
             # The later steps then have runs of their own.
             entry = replace(entry, steps=tuple(replace(s, must_run=False) for s in entry.steps))
         for step in entry.steps:
