@@ -20,7 +20,8 @@ golden = { 'main.stdout' = '' }
     ("header", "text", "codes"),
     [
         ("Okay", "fine", []),
-        ("E1 E1:3:7", "bad\nfine\nbad", []),
+        ("E1 E1:3", "bad\nfine\nbad", []),
+        ("E1 E1:3:7", "bad\nfine\nbad", ["bad-entry"]),
         ("Okay", "bad", ["golden-mismatch", "wrong-exit"]),
         ("E1:2", "bad\nfine", ["extra-code", "missing-code"]),
         ("E1", "bad\nbad", ["extra-code"]),

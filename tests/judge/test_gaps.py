@@ -22,6 +22,27 @@ CASES = {
         "golden-mismatch gap-changed", gap("golden-mismatch", "wrong-exit"), script="echo no"
     ),
     "other-output": Case("golden-mismatch gap-changed", MISMATCH, script="echo x", files=WRONG),
+    "more-than-is-pinned": Case(
+        "golden-mismatch gap-changed",
+        MISMATCH,
+        "more is wrong",
+        script="echo no; echo x >&2",
+        files=WRONG,
+    ),
+    "other-status": Case(
+        "wrong-exit gap-changed",
+        gap("wrong-exit"),
+        "exited with 4",
+        script="echo hi; exit 4",
+        files={"golden/@gap/main.exit": "3\n"},
+    ),
+    "pinned-status": Case(
+        "wrong-exit",
+        gap("wrong-exit"),
+        script="echo hi; exit 3",
+        files={"golden/@gap/main.exit": "3\n"},
+        status="gap",
+    ),
     "earlier-step": Case(
         "golden-mismatch gap-changed",
         MISMATCH + step(name="first") + step(),

@@ -43,6 +43,16 @@ class Case:
         is_plain = self.variant in ("none", "crlf", "relocate") and self.gap == "none"
         return is_plain and (self.answer, self.settings) == ("annotations", "own")
 
+    @property
+    def is_pinned(self):
+        """Its known wrong output is in golden/@gap/, so all else must be right."""
+        return (self.gap, self.answer, self.config) == ("entry", "golden", "none")
+
+    @property
+    def is_exact(self):
+        """Its annotations state whole messages, in order."""
+        return self.answer == "annotations" and self.crlf_as_lf == "no"
+
     def id_in(self, mode):
         return f"{self.id}@{mode}" if mode else self.id
 
@@ -56,7 +66,8 @@ class Case:
         found = []
         for mode in self.modes:
             is_known = self.gap == "entry" or (self.gap == "config" and mode == "b")
-            found += [(mode, False, kind) for kind in self._kinds(False, is_known)]
+            is_excused = is_known and not self.is_pinned
+            found += [(mode, False, kind) for kind in self._kinds(False, is_excused)]
             # Variants do not run after a failure.
             if self.variant != "none" and not is_known:
                 found += [(mode, True, kind) for kind in self._kinds(True, self.gap == "variant")]
@@ -83,7 +94,7 @@ class Case:
         kinds += ["change", "append", "add", "drop"]
         if self.compare != "unordered":
             kinds.append("swap")
-        if "json" not in self.compare:
+        if self.compare not in ("json", "jsonl", "spaces"):
             kinds.append("crlf")
             # In cram, a glob that ends with `*` also takes the `(no-eol)` of its line.
             if not (self.form == "transcript" and "pid" in self.program):
@@ -98,6 +109,10 @@ class Case:
             kinds += ["code", "line", "level", "fewer-diagnostics"]
         if self.lists_codes:
             return kinds
+        if self.is_exact and answer.diagnostics:
+            kinds.append("longer-message")
+            if len(answer.diagnostics) > 1:
+                kinds.append("first-comes-last")
         # A stream that holds annotated diagnostics may also hold quoted source and a summary.
         is_excused = self.answer == "annotations" and answer.diagnostics
         return [

@@ -11,7 +11,7 @@ FEATURES = {
         *("expect", "implied", "header", "session"),
     ),
     "start": ("args", "script", "helper", "pipe", "stdin"),
-    "compare": ("exact", "wildcard", "unordered", "json", "jsonl", "numeric"),
+    "compare": ("exact", "wildcard", "unordered", "spaces", "json", "jsonl", "numeric"),
     "settings": ("own", "inherited"),
     "config": ("none", "env", "args"),
     "variant": (
@@ -39,8 +39,16 @@ APART = [
         "only a transcript is a session",
     ),
     ("answer=header", "form=folder,archive,file,example,transcript", "only a cut file has headers"),
-    ("form=transcript", "compare=unordered,json,jsonl,numeric", "it has only its own markers"),
-    ("answer=session", "compare=unordered,json,jsonl,numeric", "it has only its own markers"),
+    (
+        "form=transcript",
+        "compare=unordered,spaces,json,jsonl,numeric",
+        "it has only its own markers",
+    ),
+    (
+        "answer=session",
+        "compare=unordered,spaces,json,jsonl,numeric",
+        "it has only its own markers",
+    ),
     ("form=transcript", "config=args", "its step takes no arguments"),
     ("answer=session", "config=args", "its step takes no arguments"),
     ("form=transcript", "variant=refused", "a session has no refusal status"),

@@ -162,6 +162,8 @@ class Layout:
 
     def _annotate(self):
         self.keys["annotation"] = [{"comment": "#", "step": "main"}]
+        if self.case.is_exact:
+            self.keys["annotation"][0] |= {"match": "whole", "ordered": True}
         lines = self.source.splitlines()
         for one in self.answer.diagnostics:
             lines[one.line - 1] += f"  #~ {one.level}[{one.code}]: {one.message}"
@@ -221,6 +223,8 @@ class Layout:
         )
         if case.answer == "messages" and (case.gap, case.variant) != ("variant", "oracle"):
             findings = ["missing-code"]
+        if case.is_pinned:
+            self.goldens["@gap/main.stdout"] = self.goldens["main.stdout"].replace("known", "wrong")
         scope = {"variant": {"variant": "v"}, "config": {"configs": ["b"]}}.get(case.gap, {})
         self.own["gap"] = {"reference": "#8", "findings": findings, **scope}
 

@@ -63,6 +63,8 @@ END {
   if (bug == "line") lines[1]++
   if (bug == "level") levels[1] = levels[1] == "error" ? "warning" : "error"
   if (bug == "message") texts[1] = "other"
+  if (bug == "longer-message") texts[1] = texts[1] " more"
+  if (bug == "first-comes-last") { levels[++count] = levels[1]; codes[count] = codes[1]; lines[count] = lines[1]; texts[count] = texts[1]; bug = "fewer-diagnostics" }
   if (bug == "more-diagnostics") { start = 1; $0 = "bad more"; report("error", "E8") }
   for (i = 1 + (bug == "fewer-diagnostics"); i <= count; i++)
     printf "a.x:%d: %s[%s]: %s\n", lines[i], levels[i], codes[i], texts[i] >"/dev/stderr"
@@ -119,6 +121,8 @@ def answer_to(program, mode=""):
         made = word if verb == "put" else made
         style = word if verb == "style" else style
         line += 1 + statement.count("\n")
-    spelling = {"json": '"{}",', "jsonl": '"{}"', "numeric": "{} 1"}.get(style, "{}")
+    spelling = {"json": '"{}",', "jsonl": '"{}"', "numeric": "{} 1", "spaces": "{} "}.get(
+        style, "{}"
+    )
     lines = [spelling.format(word) for word in words]
     return Answer(["[", *lines, "0]"] if style == "json" else lines, diagnostics, made)

@@ -142,6 +142,33 @@ class Slips:
             self.layout.input, lambda text: text.replace("[case a]", "[case a]  #~ exit: 7", 1)
         )
 
+    def slip_replaced_rule(self):
+        """A later table takes away the rule that would read a false annotation."""
+        if self.case.form != "file" or "annotation" in self.layout.own:
+            return False
+        tables = {
+            "*.x": {"annotation": [{"comment": "%"}]},
+            "a.x": {"annotation": [{"comment": ";"}]},
+        }
+        self.change_settings(
+            lambda settings: settings.setdefault("entries", {}).update(tables) or True
+        )
+        return self.change(self.layout.input, lambda text: f"{text}#  %~ exit: 7\n")
+
+    def slip_marker(self):
+        """A member's marker is incomplete, and the README would take its lines."""
+        marker = self.one_of(["-- golden/main.files/none", "golden/main.files/none --"])
+        return self.case.form == "archive" and self.change(
+            self.layout.input, lambda text: text.replace(README, f"{README}\n{marker}\nE5\n")
+        )
+
+    def slip_output(self):
+        """The last command gets a line that it never prints, with a wrong indent."""
+        indent = self.one_of([" ", "\t", "\u00a0\u00a0"])
+        return self.case.form == "transcript" and self.change(
+            self.layout.answers["session"], lambda text: f"{text}{indent}wrong\n"
+        )
+
     def slip_placeholder(self):
         """The input is always there, so this is false wherever the name is filled in."""
         if self.case.gap != "none" or self.case.form == "example" or "absent" in self.layout.step:
@@ -247,7 +274,9 @@ class Slips:
         """A copy of the case with a false answer, at a place or under a name that its group may miss."""
         case, files = self.case, self.layout.files
         if case.form in ("folder", "archive"):
-            name = self.one_of([".b.txtar", "b.txt", "b.txtar.new", "sub/b.txtar", "b.TXTAR"])
+            name = self.one_of(
+                [".b.txtar", "b.txt", "b.txtar.new", "sub/b.txtar", "b.TXTAR", "a/b.txtar"]
+            )
             return self.project.write(
                 f"corpus/{case.name}/{name}",
                 f"{README}-- a.x --\nsay it\n-- golden/main.stdout --\nwrong\n",

@@ -25,12 +25,16 @@ _DIAGNOSTIC_GROUPS = (
     "down",
     "same",
     "line",
+    "offset",
+    "column",
+    "path",
+    "placeless",
     "optional",
     "one_of",
     "some_of",
     "config",
 )
-_WRITE_FIELDS = ("level", "code", "message", "text", "up", "line", "config")
+_WRITE_FIELDS = ("level", "code", "message", "text", "up", "line", "column", "config")
 
 
 def rule_faults(rules: Sequence[AnnotationRule], path: str) -> Iterator[Finding]:
@@ -46,6 +50,13 @@ def _rule_problems(rule: AnnotationRule) -> Iterator[str]:
         yield "needs either a `comment` or a `pattern`"
     elif rule.means != "diagnostic" or rule.level or rule.exit or rule.write:
         yield "has a `comment`, so it can have no `means`, `level`, `exit` or `write`"
+    if rule.means != "diagnostic" and (rule.ordered or rule.match != "contains"):
+        yield "has `match` or `ordered`, which are for diagnostics"
+    for pattern, text in rule.replace.items():
+        try:
+            re.sub(pattern, text, "")
+        except (re.error, IndexError, OverflowError) as error:
+            yield f"has a bad pattern or text in `replace`, `{pattern}`: {error}"
 
 
 def _pattern_problems(rule: AnnotationRule, pattern: Regex) -> Iterator[str]:
@@ -54,10 +65,11 @@ def _pattern_problems(rule: AnnotationRule, pattern: Regex) -> Iterator[str]:
     for name in pattern.groupindex:
         if name not in known:
             yield f"names the group `{name}`; for `{rule.means}` they are {', '.join(known)}"
-    is_complete = rule.means in ("diagnostic", "clean") or (rule.means == "exit" and rule.exit)
+    needs_no_text = rule.means in ("diagnostic", "clean", "nothing")
+    is_complete = needs_no_text or (rule.means == "exit" and rule.exit)
     if not is_complete and "text" not in pattern.groupindex:
         yield f"needs a group `(?P<text>...)` for `{rule.means}`"
-    if matches_anything(pattern):
+    if matches_anything(pattern) and not rule.paths:
         yield "has a `pattern` that matches anything"
     if rule.level and not is_diagnostic:
         yield "has a `level`, which is for diagnostics"
@@ -72,11 +84,18 @@ def idle_paths(
     for glob in rule.paths:
         if any(_fits_a_file(entry, glob) for entry in entries()):
             continue
-        if file := next(
-            (name for entry in entries() for name in _unread(entry, rule, forms)), None
-        ):
+        wider = replace(rule, paths=InnerPaths(["**"]))
+        unread = (name for entry in entries() for name in _unread(entry, wider, forms))
+        if rule.is_selective and (file := next(unread, None)):
             idle = f"[[annotation]] has `{glob}` in `paths`, which fits no file"
             yield Finding("unread-setting", f"{path}: {idle}, and {file} is not read", path)
+
+
+def lost_with(rule: AnnotationRule, entry: Entry, forms: Forms, path: str) -> Iterator[Finding]:
+    """For a rule that an earlier [entries] table gave the entry, and a later one took away."""
+    if file := next(_unread(entry, rule, forms), None):
+        problem = f"its `annotation` replaces an earlier table's, so one in {file} is not read"
+        yield Finding("unread-setting", f"{path}: {problem}", path, help="list both rules there")
 
 
 def _fits_a_file(entry: Entry, glob: str) -> bool:
@@ -85,9 +104,9 @@ def _fits_a_file(entry: Entry, glob: str) -> bool:
 
 
 def _unread(entry: Entry, rule: AnnotationRule, forms: Forms) -> Iterator[str]:
-    """The files in which the rule would find something more, if it read them all."""
+    """The files in which this rule would find something more than the entry's own rules do."""
     read = {(statement.file, statement.line) for statement in statements_of(entry)}
-    wider = replace(entry, rules=(replace(rule, paths=InnerPaths(["**"])),), checks=())
+    wider = replace(entry, rules=(rule,), checks=())
     for statement in statements_of(with_checks(wider, forms)):
         if (statement.file, statement.line) not in read:
             yield entry.source_place(statement.file)

@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from conform.common.content import Content
+from conform.common.text import decode, encode
 from conform.corpus import goldens, steps
 from conform.corpus.configs import through_config
 from conform.corpus.entry_file import OwnSettings
@@ -13,12 +15,21 @@ from conform.corpus.input_file import steps_with_file, unfilled_names
 from conform.corpus.project import Project
 from conform.corpus.reading import text_of
 from conform.corpus.stores.store import Store
-from conform.corpus.validation import when_files
+from conform.corpus.validation import has_own_check, when_files
 from conform.model.checks import dialects_of
 from conform.model.diagnostics import Expected, Refuses
-from conform.model.entry import Entry
+from conform.model.entry import Case, Entry
 from conform.model.findings import Fault, Finding, fault
-from conform.model.goldens import GAP_OVERLAY, golden_file, golden_name_of, in_config, in_folder
+from conform.model.goldens import (
+    GAP_OVERLAY,
+    STDOUT,
+    Golden,
+    GoldenName,
+    golden_file,
+    golden_name_of,
+    in_config,
+    in_folder,
+)
 from conform.model.layout import GOLDEN, REFUSES
 from conform.model.places import Place
 from conform.model.step import Step, last_step
@@ -44,6 +55,12 @@ def _by_step(refuses: Refuses, entry: Entry, last: Step) -> Refuses:
     elif entry.refusal.pattern is None and any(last.statuses):
         statuses = tuple(status for status in last.statuses if status)
     return replace(refuses, step=last.name, exit=statuses)
+
+
+def _states_nothing(entry: Entry) -> bool:
+    if entry.goldens or entry.refuses or not entry.steps or has_own_check(entry):
+        return False
+    return not any(dialect.states_an_answer(entry) for dialect in dialects_of(entry))
 
 
 class AnswerReader:
@@ -89,7 +106,19 @@ class AnswerReader:
             entry = dialect.apply(entry, config)
         if refuses and declared:
             entry = replace(entry, refuses=_by_step(refuses, entry, last_step(declared)))
+        if entry.case and entry.case.unstated != "rejected" and _states_nothing(entry):
+            entry = self._with_unstated_answer(entry, entry.case)
         return entry
+
+    def _with_unstated_answer(self, entry: Entry, case: Case) -> Entry:
+        text = ""
+        if case.unstated == "unchanged":
+            text = decode(entry.package.read(case.path_of(case.file)).read())
+            for rule in (rule for rule in entry.normalizers if rule.applies_to(STDOUT)):
+                text = rule.pattern.sub(rule.replace, text)
+        name = GoldenName(last_step(entry.steps).name, STDOUT)
+        golden = Golden(Content(encode(text)), Place.at(entry.path, None), written_in="settings")
+        return replace(entry, goldens={name: golden})
 
     def _steps(self, entry: Entry, config: str | None, refuses: Refuses | None) -> tuple[Step, ...]:
         own, settings = self._own, self._settings

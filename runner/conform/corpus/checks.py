@@ -25,7 +25,7 @@ _UNRELATED = ("", "x", "Zq 7?\n", "\n", "-\n\u00e9\n")
 _PLATFORMS = {"linux": "linux", "windows": "windows"} | dict.fromkeys(
     ("darwin", "macos", "mac", "osx"), "darwin"
 )
-_GROUPS = ("code", "path", "line", "level", "message")
+_GROUPS = ("code", "path", "line", "column", "level", "message")
 _POINTER = re.compile(r"(/([^~/]|~[01])*)*", re.DOTALL)
 
 
@@ -222,6 +222,11 @@ def requirement_faults(requires: Iterable[Requirement], path: str) -> Iterator[F
         yield Finding(BAD, f"{path}: `requires` has `{name}`; {problem}", path)
 
 
+def _reads_annotated_lines(pattern: Regex) -> bool:
+    """Such a pattern may take every line for a diagnostic, so that each needs an annotation."""
+    return {"line", "message"} <= pattern.groupindex.keys()
+
+
 def refusal_faults(refusal: Refusal, path: str) -> Iterator[Finding]:
     if refusal.pattern is None:
         yield Finding(BAD, f"{path}: [refusal] needs a `pattern`", path)
@@ -230,5 +235,7 @@ def refusal_faults(refusal: Refusal, path: str) -> Iterator[Finding]:
         yield Finding(BAD, f"{path}: {message}", path)
     elif refusal.levels and "level" not in refusal.pattern.groupindex:
         yield Finding(BAD, f"{path}: [refusal] has `levels`, but no group `level`", path)
-    elif matches_anything(refusal.pattern):
+    elif refusal.remarks and "level" not in refusal.pattern.groupindex:
+        yield Finding(BAD, f"{path}: [refusal] has `remarks`, but no group `level`", path)
+    elif matches_anything(refusal.pattern) and not _reads_annotated_lines(refusal.pattern):
         yield Finding(VACUOUS, f"{path}: the [refusal] pattern matches anything", path)

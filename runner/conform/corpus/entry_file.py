@@ -10,6 +10,7 @@ from conform.corpus.settings import EntriesRule, Given, Settings, given, given_s
 from conform.corpus.stores.store import Store
 from conform.model.findings import Finding
 from conform.model.layout import ENTRY_FILE
+from conform.model.schema.cases import AnnotationRule
 from conform.model.schema.files import EntriesTable, EntryFile, requirements
 from conform.model.tree import Tree
 
@@ -23,6 +24,8 @@ class OwnSettings(NamedTuple):
     faults: tuple[Finding, ...] = ()
     shares_steps: bool = True
     """False if its steps are given for it alone, so that no other entry runs them."""
+    dropped_rules: tuple[AnnotationRule, ...] = ()
+    """The annotation rules of earlier tables, in whose place a later one has put others."""
 
 
 _NONE = EntriesTable()
@@ -49,4 +52,8 @@ def read_entry_file(store: Store, files: Tree, settings: Settings) -> OwnSetting
     faults += rule_faults(table.annotation, path)
     problems = filter(None, map(golden_key_problem, table.golden))
     faults += (Finding("bad-entry", f"{path}: [entries] {each}", path) for each in problems)
-    return OwnSettings(table, steps, path, tuple(faults), shares_steps)
+    dropped = []
+    if table.annotation:
+        earlier = (rule for each in rules for rule in each.given.get("annotation", ()))
+        dropped = [rule for rule in earlier if rule not in table.annotation]
+    return OwnSettings(table, steps, path, tuple(faults), shares_steps, tuple(dropped))

@@ -79,6 +79,8 @@ def orphans(entry: Entry) -> Iterator[Orphan]:
             lack += suggestion(overlay, [*readers, *entry.configs])
         for name, golden in goldens.items():
             why = lack or _why_unread(entry, name)
+            if (overlay, name.target) == (GAP_OVERLAY, EXIT) and not lack:
+                why = why_unread(entry.steps, name)
             if name.target.is_absence and not lack:
                 why = _why_no_absence(entry, overlay, name)
             if why is not None:

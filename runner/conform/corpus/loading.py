@@ -9,7 +9,12 @@ from msgspec.structs import replace
 
 from conform.common.text import suggestion
 from conform.corpus import package, records, steps
-from conform.corpus.annotation_rules import idle_paths, unread_in_files, unread_in_step_files
+from conform.corpus.annotation_rules import (
+    idle_paths,
+    lost_with,
+    unread_in_files,
+    unread_in_step_files,
+)
 from conform.corpus.answers import AnswerReader, inline_goldens
 from conform.corpus.configs import configs_of, in_configs, narrowing_faults
 from conform.corpus.discovery import discover
@@ -154,10 +159,14 @@ class _Loader:
         self.faults += (*own.faults, *narrowing_faults(own.table, self.settings, own.path))
         entry = AnswerReader(self.project, self.store, own, self.faults).read(entry, files)
         entry = self._with_record(with_checks(entry, self.project.forms), files)
+        if own.table.recorded:
+            entry = replace(entry, origin="recorded")
         self.faults += entry_faults(entry)
         self.faults += unread_in_entry(entry, own.table, own.path)
         if entry.rules:
             self.faults += unread_in_step_files(entry, self.project.forms, own.path)
+        for rule in own.dropped_rules:
+            self.faults += lost_with(rule, entry, self.project.forms, own.path)
         for rule in own.table.annotation:
             self.faults += idle_paths(rule, partial(list, [entry]), self.project.forms, own.path)
         self.faults += misnamed_files(entry, files.without(names), entry.package_folder.rstrip("/"))
@@ -285,6 +294,7 @@ class _Loader:
     ) -> Tree:
         tree, place = files.without(names), self.store.place
         self.faults += package.lookalikes(tree, place)
+        self.faults += package.hidden_archives(tree, place, inner)
         if tree.folders:
             needs_readme = self.settings.provenance is None or any(map(is_readme, names))
             self.faults += package.hidden_entries(tree, place, inner, needs_readme=needs_readme)

@@ -9,14 +9,16 @@ from msgspec.structs import replace
 
 from conform.common.files import is_inside, is_litter
 from conform.common.patterns import deferred
+from conform.common.text import decode
 from conform.corpus.provenance import is_provenance_file
 from conform.model.findings import Finding, fault
-from conform.model.layout import ENTRY_FILE, ENTRY_FILES, GOLDEN, REFUSES, is_readme
+from conform.model.layout import ARCHIVE, ENTRY_FILE, ENTRY_FILES, GOLDEN, REFUSES, is_readme
 from conform.model.tree import Tree
 from conform.system.paths import scandir, slashed
 
 MOST_DEPTH = 64
 _MOST_LINKS_FOLLOWED = 40
+_OWN_MEMBER = deferred(r"(?m)^-- (?:golden/\S+|entry\.toml|refuses\.txt) --")
 _LOOKALIKE = deferred(
     r"(?:(refus(?:es?|als?|ed)\.txt|refuses)|(entry\.t[oa]?ml)|(goldens?))(?:\.txt)?",
     re.IGNORECASE,
@@ -103,6 +105,20 @@ def hidden_entries(
             hidden[folder] = name
     for folder, name in hidden.items():
         yield Finding("hidden-entry", f"it hides the entry in {folder}/", place(name))
+
+
+def hidden_archives(
+    tree: Tree, place: Callable[[str], str], package: str | None
+) -> Iterator[Finding]:
+    """An archive inside an entry is an input, unless it has an entry's own files."""
+    for name in tree.files:
+        if not name.lower().endswith(ARCHIVE) or (package and is_inside(name, package)):
+            continue
+        content = tree.read(name)
+        if is_provenance_file(content) or any(
+            _OWN_MEMBER.search(decode(block)) for block in content.blocks()
+        ):
+            yield Finding("hidden-entry", f"it hides the entry in {name}", place(name))
 
 
 def lookalikes(tree: Tree, place: Callable[[str], str]) -> Iterator[Finding]:

@@ -18,7 +18,7 @@ _QUOTED_LINE = re.compile(
 )
 _QUOTED_CODE = re.compile(r'"[^\s",#][^\s",#@]*@[^"]+"')
 _NO_CODE = re.compile(r"[\s,#;\"'`\u2018\u2019\u201c\u201d]|\.\.\.")
-_PLACE = re.compile(r"(?P<path>.+?)(?::(?P<line>[0-9]{1,9}))?")
+_PLACE = re.compile(r"(?P<path>.+?)(?::(?P<line>[0-9]{1,9})(?::(?P<column>[0-9]{1,9}))?)?")
 
 
 def _message_in(line: str) -> str | None:
@@ -54,7 +54,8 @@ def parse_token(token: str) -> Expected | None:
     if not pinned:
         return Expected(code)
     line = int(pinned["line"]) if pinned["line"] else None
-    return Expected(code, normpath(pinned["path"]), line)
+    column = int(pinned["column"]) if pinned["column"] else None
+    return Expected(code, normpath(pinned["path"]), line, column=column)
 
 
 def parse_refuses(text: str, path: str) -> Refuses:

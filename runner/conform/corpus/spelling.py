@@ -75,7 +75,7 @@ def with_entries_table(group_file: bytes, case: str, keys: Mapping[str, Any]) ->
 def keys_of(table: Table, case: Case | None = None) -> dict[str, Any]:
     """The keys that differ from their defaults. A case's name is filled in."""
     if isinstance(table, Step):
-        table = _filled_in(table, case.placeholders if case else {})
+        table = _filled_in(table, case.in_steps.placeholders if case else {})
     found = {}
     for field in msgspec.structs.fields(StepTable if isinstance(table, Step) else table):
         has_factory = field.default_factory is not msgspec.NODEFAULT

@@ -155,8 +155,9 @@ class _Search:
         return has_steps
 
     def _idle_rules(self, settings: Sequence[Settings]) -> Iterator[Finding]:
-        rules = {pair for own in settings for pair in zip(own.rule_paths, own.rules, strict=True)}
-        for path, rule in sorted(rules, key=str):
+        pairs = (pair for own in settings for pair in zip(own.rule_paths, own.rules, strict=True))
+        rules = {(path, id(rule)): rule for path, rule in pairs}
+        for (path, _), rule in rules.items():
             yield from idle_paths(rule, partial(self._entries, path), self._project.forms, path)
 
     def _within(self, path: str) -> Iterator[Found]:

@@ -88,6 +88,9 @@ def _refuses_faults(entry: Entry, refuses: Refuses) -> Iterator[Finding]:
         for code in refuses.codes
     ):
         problems.append("pins a place, but the [refusal] pattern has no `path` and `line` groups")
+    has_column = any(code.column is not None for code in refuses.codes)
+    if pattern and has_column and "column" not in pattern.groupindex:
+        problems.append("pins a column, but the [refusal] pattern has no group `column`")
     if refuses.step in entry.left_out:
         problems.append(f"is for step `{refuses.step}`, which `when` leaves out")
     elif last_step(entry.steps).ready:

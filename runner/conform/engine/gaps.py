@@ -5,13 +5,20 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from conform.common.content import TooLarge
+from conform.corpus.steps import status_in
 from conform.engine.steps import Execution, StepResult
 from conform.judge.compare import check_goldens
 from conform.model.codes import FAILED
 from conform.model.entry import Entry
 from conform.model.findings import Finding, exit_status
-from conform.model.goldens import GAP_OVERLAY
-from conform.model.mismatches import Mismatch, SlowPattern, TooLargeToCompare
+from conform.model.goldens import EXIT, GAP_OVERLAY, GoldenName
+from conform.model.mismatches import (
+    Mismatch,
+    OutputDiffers,
+    SlowPattern,
+    TooLargeToCompare,
+    TreeDiffers,
+)
 from conform.model.results import Result
 from conform.system.signals import TooSlow, cpu_limit
 
@@ -33,13 +40,35 @@ def gap_golden_findings(execution: Execution, pinned: Sequence[Entry]) -> Iterat
     for known in pinned:
         for result in execution.steps:
             changed = replace(result, mismatches=_against_gap_goldens(known, result))
-            for finding in execution.findings_of(changed):
+            for finding in (*execution.findings_of(changed), *_other_status(known, result)):
                 message = f"the known wrong output has changed: {finding.message}"
                 yield replace(finding, code="gap-changed", message=message, help="")
+            unpinned = replace(result, mismatches=tuple(_unpinned(known, result)))
+            for finding in execution.findings_of(unpinned):
+                message = f"more is wrong than the gap pins: {finding.message}"
+                advice = "fix the subject or, if that is part of the known failure, pin it too"
+                yield replace(finding, code="gap-changed", message=message, help=advice)
         ran = {result.step.name for result in execution.steps}
         for name, golden in known.goldens.items():
             if name.step not in ran:
                 yield Finding("gap-changed", "the step of this golden no longer runs", golden.path)
+
+
+def _other_status(known: Entry, result: StepResult) -> Iterator[Finding]:
+    golden = known.goldens.get(GoldenName(result.step.name, EXIT))
+    if golden and result.seen.status not in status_in(golden):
+        message = f"it exited with {result.seen.status}"
+        yield Finding("gap-changed", message, golden.path, step=str(result.step.name))
+
+
+def _unpinned(known: Entry, result: StepResult) -> Iterator[Mismatch]:
+    """A tree with a pinned file is held against the pins as a whole."""
+    pins = [name.target for name in known.goldens if name.step == result.step.name]
+    trees = {result.step.tree_of(target.path) for target in pins if target.is_file}
+    for wrong in result.mismatches:
+        is_other_output = isinstance(wrong, OutputDiffers) and wrong.name.target not in pins
+        if is_other_output or (isinstance(wrong, TreeDiffers) and wrong.folder not in trees):
+            yield wrong
 
 
 def _against_gap_goldens(known: Entry, result: StepResult) -> tuple[Mismatch, ...]:

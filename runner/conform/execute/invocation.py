@@ -35,7 +35,7 @@ class Invoker:
     @cached_property
     def _placeholders(self) -> dict[str, str]:
         case = self._plan.entry.case
-        own = case.placeholders if case else {}
+        own = case.in_steps.placeholders if case else {}
         return {**self._plan.subject.placeholders, **own, "work": self._scratch.work}
 
     def environment(self, step: Step, cwd: str) -> dict[str, str]:
@@ -99,7 +99,8 @@ class Invoker:
     def _words(self, step: Step) -> list[str]:
         added = step.args or ()
         if step.script:
-            return self._in_shell(step, step.script.text, "sh")
+            shell = step.run[0] if step.run else "sh"
+            return self._in_shell(step, step.script.text, "sh" if shell == "/bin/sh" else shell)
         if step.shell is not None:
             values = {name: [text] for name, text in self._placeholders.items()}
             from conform.execute.shell import shell_script

@@ -9,7 +9,7 @@ from conform.execute.scratch import Scratch
 from conform.model.observation import TESTED, Death
 from conform.model.plan import Plan
 from conform.model.subject import Subject
-from conform.system.programs import LOST_IN_A_SHELL, program_name, write_launcher
+from conform.system.programs import LOST_IN_A_SHELL, program_name, write_launcher, write_stand_in
 
 _SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "CLASSPATH", "LD_LIBRARY_PATH")
 """Without its own folders in one of these, a subject would fall back to an installed copy."""
@@ -66,8 +66,15 @@ class Launchers:
 
     def put_at(self, path: str, name: str) -> None:
         """Make a path of the package start the subject, unless that has been done."""
-        if (TESTED, name) not in self._written:
-            self.write(path, self._plan.subject, TESTED, name)
+        if (TESTED, name) in self._written:
+            return
+        subject = self._plan.subject
+        if len(subject.spec.command) == 1:
+            self.write(path, subject, TESTED, name)
+            return
+        # A script may hand that path to the subject's interpreter.
+        launcher = self.write(f"{self._scratch.launchers}/at/subject", subject, TESTED, name)
+        write_stand_in(path, launcher, subject.program)
 
     def write(self, path: str, subject: Subject, key: str, name: str) -> str:
         os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)

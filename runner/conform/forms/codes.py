@@ -134,7 +134,10 @@ def _with_codes(text: str, missing: list[Expected], extra: list[Diagnostic]) -> 
 def _written(printed: Diagnostic, like: Expected) -> str:
     """A diagnostic's text, with as much of its place as the one that it replaces had."""
     line = printed.line if like.line is not None else None
-    wanted = Expected(printed.code, printed.path, line) if like.path else Expected(printed.code)
+    column = printed.column if like.column is not None else None
+    wanted = Expected(printed.code)
+    if like.path:
+        wanted = Expected(printed.code, printed.path, line, column=column)
     for text in (str(wanted), f'"{wanted}"'):
         with suppress(Fault):
             if parse_refuses(text, "").codes == (wanted,):

@@ -131,6 +131,10 @@ def agree(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bool:
         from conform.judge import unordered
 
         return unordered.agree(golden, actual)
+    if mode == "spaces":
+        from conform.judge import spaces
+
+        return spaces.agree(golden, actual)
     if mode == "numeric":
         from conform.judge import numeric
 
@@ -148,12 +152,14 @@ def agree(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bool:
 
 def updated(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bytes:
     """The golden for this output that keeps most of the old one. ValueError if none can match."""
-    from conform.judge import json_lines, json_values, numeric, unordered, wildcards
+    from conform.judge import json_lines, json_values, numeric, spaces, unordered, wildcards
 
     if mode == "wildcard":
         return wildcards.updated(golden, actual)
     if mode == "unordered":
         return unordered.updated(golden, actual)
+    if mode == "spaces":
+        return spaces.updated(golden, actual)
     if mode == "numeric":
         return numeric.updated(golden, actual, tolerance)
     if mode == "jsonl":

@@ -13,7 +13,7 @@ _MOST_CHOICES = 1000
 """How many ways to meet the `one_of` and `some_of` tags are tried."""
 
 E = TypeVar("E", bound=Expected)
-_Edges = dict[Diagnostic, list[int]]
+_Edges = dict[Expected, list[int]]
 """For each distinct expectation, the printed diagnostics that fit it."""
 
 
@@ -24,19 +24,44 @@ class Pairing(NamedTuple, Generic[E]):
     """The `one_of` and `some_of` sets of which none was printed."""
 
 
-def fits(expected: Diagnostic, printed: Diagnostic) -> bool:
+def fits(expected: Expected, printed: Diagnostic) -> bool:
     return (
         expected.path in (None, printed.path)
         and expected.line in (None, printed.line)
         and expected.level.lower() in ("", printed.level.lower())
         and expected.code.lower() in ("", printed.code.lower() or UNCODED)
-        and expected.message in printed.message
+        and expected.column in (None, printed.column)
+        and (printed.is_placeless or not expected.is_placeless)
+        and expected.has_message(printed.message)
     )
+
+
+def _claim(expected: Expected) -> Expected:
+    """All of an expectation that a diagnostic is held against."""
+    return Expected(
+        expected.code.lower(),
+        expected.path,
+        expected.line,
+        expected.level,
+        expected.message,
+        expected.column,
+        expected.is_placeless,
+        expected.match,
+    )
+
+
+def out_of_order(expected: Sequence[E], printed: Sequence[Diagnostic]) -> tuple[E, E] | None:
+    """Two neighbours, of which the second was printed only before the first."""
+    ahead = iter(_with_first_lines_moved(expected, printed))
+    for index, one in enumerate(expected):
+        if not any(fits(one, other) for other in ahead):
+            return expected[index - 1], one
+    return None
 
 
 def paired(expected: Sequence[E], printed: Sequence[Diagnostic], *, as_sets: bool) -> Pairing[E]:
     """With `as_sets`, one expectation may serve several diagnostics, and the other way round."""
-    wanted = [Diagnostic(e.code.lower(), e.path, e.line, e.level, e.message) for e in expected]
+    wanted = list(map(_claim, expected))
     edges = _edges(wanted, _with_first_lines_moved(expected, printed))
     required, spare, tags = _by_role(expected)
     # The most exact claim is served first, so a bare code never takes a pinned one's place.
@@ -88,7 +113,7 @@ def _with_first_lines_moved(
     ]
 
 
-def _edges(wanted: Sequence[Diagnostic], printed: Sequence[Diagnostic]) -> _Edges:
+def _edges(wanted: Sequence[Expected], printed: Sequence[Diagnostic]) -> _Edges:
     """An index by code and place spares each expectation a look at every diagnostic."""
     candidates: dict[tuple[str, str | None, int | None], list[int]] = {
         (one.code, one.path, one.line): [] for one in wanted
@@ -108,10 +133,10 @@ class _Sets:
 
     def __init__(self, edges: _Edges) -> None:
         self._edges = edges
-        self._added: set[Diagnostic] = set()
-        self.partner: dict[int, Diagnostic] = {}
+        self._added: set[Expected] = set()
+        self.partner: dict[int, Expected] = {}
 
-    def add(self, wanted: Diagnostic) -> bool:
+    def add(self, wanted: Expected) -> bool:
         if wanted not in self._added:
             self._added.add(wanted)
             self.partner.update(dict.fromkeys(self._edges[wanted], wanted))
@@ -123,14 +148,14 @@ class _Matching:
 
     def __init__(self, edges: _Edges) -> None:
         self._edges = edges
-        self._untried: dict[Diagnostic, Iterator[int]] = {}
-        self._exhausted: set[Diagnostic] = set()
-        self.partner: dict[int, Diagnostic] = {}
+        self._untried: dict[Expected, Iterator[int]] = {}
+        self._exhausted: set[Expected] = set()
+        self.partner: dict[int, Expected] = {}
 
-    def add(self, wanted: Diagnostic) -> bool:
+    def add(self, wanted: Expected) -> bool:
         """Whether one more such expectation could be paired, if need be by moving others."""
         # Each one that is reached could hand a diagnostic over to the one that reached it.
-        handing: dict[Diagnostic, tuple[int, Diagnostic] | None] = {wanted: None}
+        handing: dict[Expected, tuple[int, Expected] | None] = {wanted: None}
         queue = deque([wanted])
         while queue:
             holder = queue.popleft()
@@ -149,6 +174,6 @@ class _Matching:
         self._exhausted.update(handing)
         return False
 
-    def _free_for(self, wanted: Diagnostic) -> int | None:
+    def _free_for(self, wanted: Expected) -> int | None:
         untried = self._untried.setdefault(wanted, iter(self._edges[wanted]))
         return next((index for index in untried if index not in self.partner), None)

@@ -34,6 +34,7 @@ def matches_of(refusal: Refusal, seen: Observation) -> Iterator[tuple[Target, re
     found = (
         (stream, match)
         for stream in STREAMS
+        if refusal.stream in (None, stream.kind)
         for match in find_all(pattern, seen.stream(stream), seen)
     )
     yield from islice(found, MOST_DIAGNOSTICS)
@@ -52,12 +53,17 @@ def diagnostics(refusal: Refusal, seen: Observation) -> list[Diagnostic]:
 
 
 def diagnostic_of(groups: dict[str, str | None]) -> Diagnostic:
-    path, line = groups.get("path"), groups.get("line") or ""
+    path = groups.get("path")
     return Diagnostic(
         groups.get("code") or UNCODED,
         normpath(path.removeprefix("[WORK]/")) if path else None,
-        int(line) if line.isdecimal() and len(line) < 19 else None,
+        _number(groups.get("line")),
+        column=_number(groups.get("column")),
     )
+
+
+def _number(text: str | None) -> int | None:
+    return int(text) if text and text.isdecimal() and len(text) < 19 else None
 
 
 def unpaired(

@@ -257,7 +257,7 @@ OTHERS = {
         "A bug class in classes.toml is incomplete, or names something that is not there.",
         "complete the class"),
     "mutant-survived": Code(FAILED,
-        "With the bug put back, every entry of its class still passes.",
+        "With the bug put back, or the subject's output damaged, the entries still pass.",
         "add an entry or variant that fails with the patch applied"),
     "stale-mutant": Code(NO_VERDICT,
         "A mutant's patch no longer applies.",

@@ -1,5 +1,6 @@
 """Diagnostics: those that a step printed, and those that an entry expects."""
 
+import re
 from collections.abc import Mapping
 from typing import Self
 
@@ -7,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conform.model.goldens import Goldens
+from conform.model.schema.cases import Match
 from conform.model.schema.steps import Expect
 
 MESSAGE_ADVICE = 'if the subject has no codes, write its message in double quotes: "no such name"'
@@ -20,6 +22,9 @@ class Diagnostic(Struct, frozen=True):
     line: int | None = None
     level: str = ""
     message: str = ""
+    column: int | None = None
+    is_placeless: bool = False
+    """Whether it has no line in the package."""
 
     def __str__(self) -> str:
         """The code and the place, as refuses.txt spells them."""
@@ -27,7 +32,9 @@ class Diagnostic(Struct, frozen=True):
             return self.code
         if self.line is None:
             return f"{self.code}@{self.path}"
-        return f"{self.code}@{self.path}:{self.line}"
+        if self.column is None:
+            return f"{self.code}@{self.path}:{self.line}"
+        return f"{self.code}@{self.path}:{self.line}:{self.column}"
 
     @property
     def wording(self) -> str:
@@ -39,6 +46,7 @@ class Diagnostic(Struct, frozen=True):
 class Expected(Diagnostic, frozen=True):
     """A diagnostic that must be printed. Whatever is empty in it is left open."""
 
+    match: Match = "contains"
     optional: bool = False
     one_of: str = ""
     """Exactly one of those with this tag must be printed."""
@@ -49,7 +57,15 @@ class Expected(Diagnostic, frozen=True):
     """It has moved from line 1, where tools also put what concerns the whole file."""
 
     def moved_to(self, line: int | None) -> Self:
-        return replace(self, line=line, was_first=self.was_first or self.line == 1)
+        """A variant that changes a file may move its columns, and nothing follows those."""
+        return replace(self, line=line, column=None, was_first=self.was_first or self.line == 1)
+
+    def has_message(self, printed: str) -> bool:
+        if self.match == "pattern":
+            return bool(re.search(self.message, printed))
+        if self.match == "whole" and self.message:
+            return self.message == printed
+        return self.message in printed
 
     @property
     def tag(self) -> str:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
+from conform.common.environment import expand
 from conform.model.diagnostics import Refuses
 from conform.model.findings import Finding
 from conform.model.goldens import Goldens, Origin
 from conform.model.named import Named
-from conform.model.schema.cases import AnnotationRule
+from conform.model.schema.cases import FROM, AnnotationRule, Unstated
 from conform.model.schema.files import Config, Gap, Requirement
 from conform.model.schema.steps import Normalizer, Refusal
 from conform.model.schema.values import REFUSING
@@ -36,7 +37,7 @@ class Case(Struct, frozen=True):
     """What a case in place adds to an entry."""
 
     folder: str
-    """Where its steps start, in the package."""
+    """Where it lies, in the package."""
     file: str
     own_files: tuple[str, ...]
     """The files of the package that are the case itself."""
@@ -46,6 +47,19 @@ class Case(Struct, frozen=True):
     """What its suite's globs end in, such as `.in.md`. The longest comes first."""
     has_golden_files: bool = False
     """Whether its suite keeps goldens apart from the input, in files or in members."""
+    cwd: str | None = None
+    """Where its steps start, if that is not its folder."""
+    unstated: Unstated = "rejected"
+    is_folder: bool = False
+
+    @property
+    def in_steps(self) -> "Case":
+        """The case as its steps see it, from the folder that they start in."""
+        if self.cwd is None:
+            return self
+        path = self.folder if self.is_folder else self.path_of(self.file)
+        file = posixpath.relpath(f"/{path}", f"/{self.cwd}")
+        return replace(self, folder="" if self.cwd == "." else self.cwd, file=file, cwd=None)
 
     @property
     def placeholders(self) -> dict[str, str]:
@@ -57,6 +71,12 @@ class Case(Struct, frozen=True):
     def path_of(self, name: str) -> str:
         """The path in the package of a name in the case's folder."""
         return posixpath.normpath(posixpath.join(self.folder, name))
+
+    def further_path(self, name: str) -> str:
+        """The path in the package of something that `with` names."""
+        if name.startswith(FROM):
+            return posixpath.normpath(expand(name.removeprefix(FROM), self.placeholders))
+        return self.path_of(expand(name, self.placeholders))
 
 
 class Places(Struct, frozen=True):

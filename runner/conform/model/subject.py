@@ -45,6 +45,8 @@ class Subject(Struct, frozen=True):
     """Variables that pick, in a scratch folder, the toolchain that the checkout would use."""
     origin_paths: tuple[str, ...] = ()
     """What `origin` printed, as real paths."""
+    wrapper: tuple[str, ...] = ()
+    """A command that is put in front of it, to record or damage what it does."""
 
     @property
     def origin_names(self) -> set[str]:
@@ -67,7 +69,8 @@ class Subject(Struct, frozen=True):
 
     def argv(self, work: str) -> list[str]:
         values = {**self.placeholders, "work": work}
-        return [self.program, *(expand(word, values) for word in self.spec.command[1:])]
+        arguments = (expand(word, values) for word in self.spec.command[1:])
+        return [*self.wrapper, self.program, *arguments]
 
     def env(self, work: str) -> dict[str, str]:
         values = {**self.placeholders, "work": work}

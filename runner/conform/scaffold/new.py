@@ -85,14 +85,23 @@ def _new_folder_or_archive(
     steps_above = _inherited_steps(settings, _checked_refuses(wanted.refuses, settings))
     inherited = [word for step in steps_above if not step.when for word in step.args or ()]
     main = reproducer.main_file(inherited if wanted.args is None else wanted.args)
+    suite = _suite_above(project, wanted.id)
+    if suite and suite.spec.main and wanted.args is None:
+        main = suite.spec.main
     package = reproducer.gather(wanted.sources, project.root, note)
     renamed = reproducer.name_of_main(wanted.sources, package, main) if main else None
+    if suite and main and main == suite.spec.main and len(package.files) == 1:
+        # The group's name for an input need not have the input's ending.
+        renamed = next((name for name in package.files if name != main), None)
     if main and renamed:
         sources = {main if name == renamed else name: path for name, path in package.files.items()}
         package = replace(package, files=sources)
     inner = PACKAGE if reproducer.needs_own_folder(package) else ""
-    if _suite_above(project, wanted.id) or _needs_a_case(steps_above):
-        steps = _steps_as_for_a_case(steps_above, wanted, reproducer.first_file(package))
+    if suite or _needs_a_case(steps_above):
+        first = reproducer.first_file(package)
+        if suite and main and main in package.files:
+            first = [main]
+        steps = _steps_as_for_a_case(steps_above, wanted, first)
     else:
         steps = _own_steps(steps_above, wanted, package)
     if steps and wanted.args is None and len(names := candidates(package)) > 1:

@@ -14,6 +14,8 @@ from conform.system.paths import realpath, slashed
 from conform.system.programs import program_name
 
 _BUILDS = ("build", "b", "rustc")
+_TAKE_A_VALUE = ("--color", "--config", "-C", "-Z")
+"""These options of cargo itself may come before the subcommand."""
 
 
 def with_messages(command: list[str]) -> list[str]:
@@ -21,16 +23,22 @@ def with_messages(command: list[str]) -> list[str]:
     if program_name(command[0]) != "cargo":
         return command
     # The user's own format would only be printed, and on a failure.
-    command = [
+    own = [
         word
         for before, word in pairwise(["", *command])
         if before != "--message-format" and not word.startswith("--message-format")
     ]
-    for index, word in enumerate(command):
-        if word in _BUILDS:
-            flag = "--message-format=json-render-diagnostics"
-            return [*command[: index + 1], flag, *command[index + 1 :]]
-    return command
+    index = _subcommand_index(own)
+    if index is None or own[index] not in _BUILDS:
+        return command
+    return [*own[: index + 1], "--message-format=json-render-diagnostics", *own[index + 1 :]]
+
+
+def _subcommand_index(command: Sequence[str]) -> int | None:
+    for index, (before, word) in enumerate(pairwise(command), 1):
+        if not (word.startswith(("-", "+")) or before in _TAKE_A_VALUE):
+            return index
+    return None
 
 
 def programs_in(messages: bytes) -> list[str]:

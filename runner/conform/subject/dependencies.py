@@ -74,7 +74,7 @@ def dependencies(
 
 def _filled(entry: Entry, texts: Iterable[str]) -> list[str]:
     """The texts with a case's `{file}` and `{stem}`, and once for each `{value}` of a variant."""
-    own = entry.case.placeholders if entry.case else {}
+    own = entry.case.in_steps.placeholders if entry.case else {}
     filled = []
     for text in texts:
         if has_placeholder(text, "value"):

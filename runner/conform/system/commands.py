@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
@@ -62,3 +62,24 @@ def run_command(
         stdout.seek(0)
         stderr.seek(0)
         return Completed(status, stdout.read(), stderr.read())
+
+
+def run_logged(
+    command: Sequence[str], cwd: str, env: Mapping[str, str], log: str, goes_on: Callable[[], bool]
+) -> int | None:
+    """Run a command with its output in a file, and kill whatever it leaves running.
+
+    `goes_on` is asked a few times a second. If it says no, the status is None.
+    """
+    if sys.platform == "win32":
+        from conform.system.windows.commands import Running
+    else:
+        from conform.system.posix.commands import Running
+    with open(log, "ab") as file, ExitStack() as stack:
+        with uninterrupted():
+            running = Running(command, cwd, env, file.fileno(), file.fileno(), watched=True)
+            stack.callback(running.end, with_daemons=True)
+        while not running.wait(0.2):
+            if not goes_on():
+                return None
+        return running.end(with_daemons=True)

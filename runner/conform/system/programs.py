@@ -80,6 +80,21 @@ def as_executable(command: Sequence[str], path: str) -> str:
     return command[0] if len(command) == 1 else scripts.write_program(path, command)
 
 
+def write_stand_in(path: str, program: str, interpreter: str) -> str:
+    """Put a file in a subject's place that starts `program`, however a script starts that file."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    if os.path.lexists(path):
+        os.unlink(path)
+    if sys.platform == "win32":
+        return scripts.write_program(path, [program])
+    return scripts.write_stand_in(path, program, interpreter)
+
+
+def write_program(path: str, command: Sequence[str]) -> str:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    return scripts.write_program(path, command)
+
+
 def null_command() -> list[str]:
     """It prints nothing and exits with 0, whatever arguments are added."""
     program = find_program("true", "/usr/bin:/bin")

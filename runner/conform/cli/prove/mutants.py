@@ -7,8 +7,9 @@ from conform.cli.prove.progress import ProofConsole
 from conform.cli.session import Session, in_session
 from conform.common.text import count
 from conform.prove import patching
+from conform.prove.damage import try_output_damage
 from conform.prove.mutants import try_mutants, try_null_subject
-from conform.report import proofs
+from conform.report import damages, proofs
 
 
 @click.command("mutants")
@@ -18,19 +19,32 @@ from conform.report import proofs
     is_flag=True,
     help="Instead, try entries against a subject that does nothing. Name entries, not classes.",
 )
+@click.option(
+    "--output",
+    is_flag=True,
+    help="Instead, damage the subject's output, and list what goes unnoticed. Name entries.",
+)
 @click.option("--from", "fix", metavar="REV", help="Make a mutant of CLASS by reversing this fix.")
 @click.option("--refresh", is_flag=True, help="First carry stale patches forward by a merge.")
 @options.running
 @options.reports
 @in_session
 def mutants_command(
-    session: Session, selectors: tuple[str, ...], null: bool, fix: str | None, refresh: bool
+    session: Session,
+    selectors: tuple[str, ...],
+    null: bool,
+    output: bool,
+    fix: str | None,
+    refresh: bool,
 ) -> None:
     """Put each class's bugs back, and see its entries catch them."""
-    if null + refresh + (fix is not None) > 1:
-        raise click.UsageError("give only one of --null, --from and --refresh")
+    if null + output + refresh + (fix is not None) > 1:
+        raise click.UsageError("give only one of --null, --output, --from and --refresh")
     if fix is not None and len(selectors) != 1:
         raise click.UsageError("--from takes one CLASS")
+    if output:
+        _damage_output(session)
+        return
     engine, made = session.engine, None
     if fix is not None:
         made = engine.report.details["made"] = patching.mutant_from(engine, fix, selectors[0])
@@ -51,3 +65,16 @@ def mutants_command(
     failing = sum(bool(result.findings) for result in session.report.entries)
     here = f"; {count(failing, 'entry does', 'entries do')} not pass here" if failing else ""
     session.conclude(f"{count(len(mutants), 'mutant')}: {verdicts}{here}")
+
+
+def _damage_output(session: Session) -> None:
+    groups = try_output_damage(session.engine)
+    rows = {}
+    for group, entries in groups.items():
+        lines = list(damages.missed_lines(entries)) or ["every damage was noticed"]
+        rows[group or "the corpus's top"] = [(line, "") for line in lines]
+    session.console.say(*proofs.section_lines(rows))
+    noticed = [kinds for entries in groups.values() for kinds in entries.values()]
+    tried, caught = sum(map(len, noticed)), sum(sum(kinds.values()) for kinds in noticed)
+    total = count(len(noticed), "entry", "entries")
+    session.conclude(f"{caught} of {count(tried, 'damage')} noticed, in {total}")

@@ -8,7 +8,7 @@ from conform.common.text import some
 from conform.model.findings import Finding
 from conform.model.goldens import EXIT, golden_file, golden_name_of
 from conform.model.layout import REFUSES
-from conform.model.schema.cases import Cases
+from conform.model.schema.cases import FROM, Cases
 
 
 def cases_faults(spec: Cases, has_configs: bool, path: str) -> Iterator[Finding]:
@@ -38,6 +38,8 @@ def _golden_problems(spec: Cases, has_configs: bool) -> Iterator[str]:
     further = spec.further or ()
     for text in chain(*spec.golden.values(), further):
         known = ["file", "stem"]
+        if text in further and text.startswith(FROM):
+            known.append("from")
         if has_configs and text not in further:
             known.append("config")
         for name in set(re.findall(r"\{(\w+)\}", text)) - set(known):
@@ -45,6 +47,10 @@ def _golden_problems(spec: Cases, has_configs: bool) -> Iterator[str]:
             yield f"has `{{{name}}}` in `{text}`, where it can have {allowed}"
     if spec.dialect and (spec.is_cut or spec.golden):
         yield "has a `dialect`, whose files hold their own answers, so no `golden` or `members`"
+    if spec.dialect and (spec.cwd or spec.unstated != "rejected"):
+        yield "has a `dialect`, whose files run by their own rules, so no `cwd` or `unstated`"
+    if spec.unstated == "unchanged" and spec.match and spec.match[0].endswith("/"):
+        yield "takes folders, which no step can print `unchanged`"
 
 
 def golden_key_problem(key: str) -> str:
@@ -60,10 +66,10 @@ def _cutting_problems(spec: Cases) -> Iterator[str]:
     if spec.split:
         for group in sorted(spec.split.groupindex.keys() - {"name", "codes"}):
             yield f"names the group `{group}` in `split`, where it can have `name` and `codes`"
-    for name in (spec.main or "", *spec.members.values()):
+    for name in (spec.main or "", *spec.members.values(), *spec.include.values()):
         if match := re.search(r"\{(?:file|stem|config)\}", name):
             yield f"has `{match[0]}` in the name `{name}`, where it is plain text"
-    for key in ("main", "marker", "comment", "escape"):
+    for key in ("main", "include", "trim", "marker", "comment", "escape"):
         if getattr(spec, key) and not spec.is_cut:
             yield f"has `{key}`, which needs `split` or `members`"
     for pattern, name in spec.members.items():
@@ -71,3 +77,9 @@ def _cutting_problems(spec: Cases) -> Iterator[str]:
             re.compile(pattern).sub(name, "")
         except (re.error, IndexError, OverflowError) as error:
             yield f"has a bad pattern or name in `members`, `{pattern}`: {error}"
+    for pattern in spec.include:
+        try:
+            if not re.compile(pattern).groups:
+                yield f"needs a group for the file's path in `include`, `{pattern}`"
+        except (re.error, OverflowError) as error:
+            yield f"has a bad pattern in `include`, `{pattern}`: {error}"

@@ -4,7 +4,7 @@ import io
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from msgspec import Struct
 
@@ -35,6 +35,10 @@ class Section(Struct):
     line: int
     """The line that starts it, or 0 for the text before the first."""
     members: dict[str, Member] = {}
+    included: dict[str, tuple[int, str]] = {}
+    """For each name, the line that includes a file of the suite under it, and that file's path."""
+    closed_at: int = 0
+    """The last line that closes a member, or that includes a file."""
     problems: list[tuple[int, str]] = []
     offset: int = 0
     data: bytes = b""
@@ -49,17 +53,23 @@ class Cutter:
     """Cuts one suite's files. The text before a case's first member is the member `main`."""
 
     def __init__(self, spec: Cases, main: str, rules: Sequence[AnnotationRule]) -> None:
-        self._spec, self._main, self._rules = spec, main, rules
+        self._spec, self._main = spec, main
+        # A rule for some files alone may read every line of those.
+        self._rules = [rule for rule in rules if rule.means != "nothing" and rule.is_selective]
         self._members = {re.compile(pattern): name for pattern, name in spec.members.items()}
+        self._includes = {re.compile(pattern): name for pattern, name in spec.include.items()}
 
     def sections(self, data: bytes) -> dict[str, Section]:
         """By name. Text before the first `split` has the empty name, or is 0 among numbers."""
-        member = Member(0)
-        section = preamble = Section(0, {self._main: member})
+        section = preamble = Section(0, {self._main: Member(0)})
+        member: Member | None = section.members[self._main]
         found, in_order = {"": preamble}, [preamble]
         for number, line in enumerate(Lines(data).texts, 1):
             kind, text = self._read(line)
-            if kind == "text":
+            if kind == "text" and member is None:
+                section.problems += self._after_close(number, text)
+                continue
+            if kind == "text" and member:
                 member.numbers.append(number)
                 member.texts.append(text)
                 continue
@@ -70,17 +80,33 @@ class Cutter:
                     section.members[REFUSES] = Member(number, [number], [codes])
                 _add_section(found, text or str(len(found)), section)
                 in_order.append(section)
+            elif kind in ("close", "include"):
+                member, section.closed_at = None, number
+                self._include(section, number, line)
             elif kind == "member":
                 member = _start_member(section, text, number)
             elif kind == "marker":
                 section.problems.append((number, f"no pattern reads `{clip(line, 80)}`"))
             if self._rules and (problem := self._lost_annotation(kind, line)):
                 section.problems.append((number, f"`{clip(line, 80)}` {problem}"))
-        _finish_sections(in_order, data)
+        _finish_sections(in_order, data, trim=self._spec.trim)
         is_numbered = self._spec.split and "name" not in self._spec.split.groupindex
         if is_numbered and any(each.texts or each.header for each in preamble.members.values()):
             return {"": Section(0, {self._main: Member(0)}), "0": found.pop(""), **found}
         return found
+
+    def _after_close(self, number: int, text: str) -> list[tuple[int, str]]:
+        """Text in no member is a remark, which may hold no answer."""
+        if any(rule.occurs_in(text) for rule in self._rules):
+            return [(number, f"`{clip(text, 80)}` has an annotation, and is in no member")]
+        return []
+
+    def _include(self, section: Section, number: int, line: str) -> None:
+        for pattern, name in self._includes.items():
+            if match := pattern.search(line.rstrip()):
+                if name in section.included or name in section.members:
+                    section.problems.append((number, f"the case has `{name}` twice"))
+                section.included[name] = number, match[1] or ""
 
     def _lost_annotation(self, kind: str, line: str) -> str:
         """Why an annotation in a line that is no text would never be read, if it has one."""
@@ -97,7 +123,7 @@ class Cutter:
         """The codes in the line that starts a case, as refuses.txt spells them."""
         match = self._spec.split.search(line.rstrip()) if self._spec.split else None
         codes = (match and match.groupdict().get("codes")) or ""
-        return re.sub(r":(\d+)(?::\d+)?(?!\S)", lambda place: f'@"{self._main}":{place[1]}', codes)
+        return re.sub(r"(?::\d+){1,2}(?!\S)", lambda place: f'@"{self._main}"{place[0]}', codes)
 
     def _read(self, line: str) -> tuple[str, str]:
         spec, bare = self._spec, line.rstrip()
@@ -107,7 +133,9 @@ class Cutter:
             return "case", match.groupdict().get("name") or ""
         for pattern, name in self._members.items():
             if match := pattern.search(bare):
-                return "member", match.expand(name)
+                return "member" if name else "close", match.expand(name)
+        if any(pattern.search(bare) for pattern in self._includes):
+            return "include", ""
         if spec.comment and spec.comment.search(line):
             return "comment", ""
         return ("marker", "") if spec.marker and spec.marker.search(line) else ("text", line)
@@ -116,6 +144,7 @@ class Cutter:
         """The lines of a case with some members changed. It may raise ValueError."""
         lines, above = Lines(section.data), section.part.line - 1
         last = max(max([each.header, *each.numbers]) for each in section.members.values())
+        last = max(last, section.closed_at)
         # New members come last, after any lines that the others gain.
         for name in sorted(members, key=lambda name: name not in section.members):
             new, member = members[name], section.members.get(name)
@@ -128,9 +157,22 @@ class Cutter:
                 lines.rewrite(numbers, spelt, member.header - above)
                 if new is None:
                     lines.replace(member.header - above, None)
+                    self._remove_close(lines, max([member.header, *member.numbers]) - above + 1)
             elif new is not None:
-                lines.add_after(last - above, self.header_of(name), *map(self._escaped, texts))
+                spelt = [self.header_of(name), *map(self._escaped, texts), *self._close_of(name)]
+                lines.add_after(last - above, *spelt)
         return lines.edited()
+
+    def _remove_close(self, lines: Lines, number: int) -> None:
+        if number <= len(lines.texts) and self._read(lines[number])[0] == "close":
+            lines.replace(number, None)
+
+    def _close_of(self, name: str) -> list[str]:
+        """The line that closes a member, if the next pattern of `members` is for such a line."""
+        for (_, own), (pattern, other) in pairwise(self._spec.members.items()):
+            if own == name and not other:
+                return [_plain_line(pattern)]
+        return []
 
     def _respelt(self, member: Member, spelt: Sequence[str], texts: Sequence[str]) -> list[str]:
         """The lines that say `texts`, for a member that is `spelt` so. Old escapes stay."""
@@ -154,10 +196,13 @@ class Cutter:
     def header_of(self, name: str) -> str:
         """The line that starts a member, where its pattern is plain text."""
         for pattern in self._spec.members:
-            line = re.sub(r"\\(\W)", r"\1", pattern.removeprefix("^").removesuffix("$"))
-            if self._read(line) == ("member", name):
+            if self._read(line := _plain_line(pattern)) == ("member", name):
                 return line
         raise ValueError(f"no plain pattern in `members` starts {name}; add its line by hand")
+
+
+def _plain_line(pattern: str) -> str:
+    return re.sub(r"\\(\W)", r"\1", pattern.removeprefix("^").removesuffix("$"))
 
 
 def _texts(name: str, data: bytes) -> list[str]:
@@ -174,7 +219,7 @@ def _add_section(found: dict[str, Section], name: str, section: Section) -> None
         found[name].problems.append((section.line, f"a second case is named `{name}`"))
 
 
-def _finish_sections(sections: Sequence[Section], data: bytes) -> None:
+def _finish_sections(sections: Sequence[Section], data: bytes, *, trim: bool) -> None:
     """Give each section its bytes, and drop the blank lines that end its members."""
     offsets = [0, *accumulate(map(len, io.BytesIO(data)))]
     end = len(data)
@@ -184,6 +229,9 @@ def _finish_sections(sections: Sequence[Section], data: bytes) -> None:
         for member in section.members.values():
             while member.texts and not member.texts[-1].strip():
                 del member.texts[-1], member.numbers[-1]
+            if trim:
+                first = next((i for i, text in enumerate(member.texts) if text.strip()), 0)
+                del member.texts[:first], member.numbers[:first]
 
 
 def _is_path(name: str) -> bool:
@@ -200,6 +248,8 @@ def _start_member(section: Section, text: str, number: int) -> Member:
         if name == first and not any(text.strip() for text in members[first].texts):
             members[name] = Member(number)
             return members[name]
+        section.problems.append((number, f"the case has `{name}` twice"))
+    elif name in section.included:
         section.problems.append((number, f"the case has `{name}` twice"))
     else:
         return members.setdefault(name, Member(number))

@@ -10,7 +10,6 @@ from itertools import chain, product
 
 from conform.common import globs
 from conform.common.content import Content
-from conform.common.environment import expand
 from conform.common.files import walk
 from conform.common.text import visible
 from conform.corpus import records
@@ -60,6 +59,8 @@ def _entries_of(suite: Suite, name: str) -> Iterator[Found]:
         sections = dict(suite.sections(name))
         before = sections.pop("")
         for case, each in sections.items():
+            if suite.spec.exclude and suite.excludes(f"{name}/{case}"):
+                continue
             line = each.line or 1
             yield CaseStore(
                 f"{entry}/{case}", suite.root, suite=suite, name=name, section=case, line=line
@@ -180,7 +181,7 @@ def _is_input(suite: Suite, path: str) -> bool:
     """Whether `with` names a file itself, and not only as one of many."""
     literal = (glob for glob in suite.spec.further or () if not globs.is_glob(glob))
     cases = map(suite.case_of, suite.cases)
-    return any(path == c.path_of(expand(g, c.placeholders)) for g, c in product(literal, cases))
+    return any(path == case.further_path(glob) for glob, case in product(literal, cases))
 
 
 def _inverse(template: str, suite: Suite) -> re.Pattern[str]:

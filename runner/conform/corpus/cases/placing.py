@@ -19,7 +19,7 @@ class Placer:
     """Commands and variables are filled in as a step starts, since a shell line needs quoting."""
 
     def __init__(self, case: Case) -> None:
-        self._case, self._values = case, case.placeholders
+        self._case, self._values = case.in_steps, case.in_steps.placeholders
 
     def _path(self, text: str | None) -> Any:
         return text and InnerPath(self._case.path_of(expand(text, self._values)))

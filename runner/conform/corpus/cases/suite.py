@@ -30,7 +30,7 @@ from conform.model.layout import (
     STATE,
     corpus_path,
 )
-from conform.model.schema.cases import Cases
+from conform.model.schema.cases import FROM, Cases
 from conform.system.paths import joinpath, realpath, relpath, scandir
 
 _NEVER = frozenset({".git", STATE, CASE_RECORDS, "__pycache__"})
@@ -112,11 +112,12 @@ class Suite:
                 if any(globs.may_be_inside(name, glob) for glob in wanted):
                     pending.append((name, above | {real}))
 
+    def excludes(self, path: str) -> bool:
+        return globs.matches_any(path, (glob.rstrip("/") for glob in self.spec.exclude))
+
     def would_take(self, path: str) -> bool:
         is_ours = self.is_in_corpus and (path.endswith(ARCHIVE) or path in (GROUP_FILE, README))
-        is_excluded = self.spec.exclude and globs.matches_any(
-            path, (e.rstrip("/") for e in self.spec.exclude)
-        )
+        is_excluded = self.spec.exclude and self.excludes(path)
         return globs.names(path, self.spec.match) and not (is_ours or is_excluded)
 
     def name_for(self, path: str, like: str) -> str | None:
@@ -143,6 +144,9 @@ class Suite:
             self.spec.subject_at,
             self.endings,
             self.has_golden_files,
+            self.spec.cwd,
+            self.spec.unstated,
+            self.takes_folders,
         )
 
     def golden_paths(self, case: Case) -> dict[str, str]:
@@ -268,4 +272,6 @@ def is_entry_or_group(folder: str) -> bool:
 def _from_top(case: Case, glob: str) -> str:
     """A glob of `with`, as it reads from the suite's folder."""
     values = {name: escape(text) for name, text in case.placeholders.items()}
+    if glob.startswith(FROM):
+        return posixpath.normpath(expand(glob.removeprefix(FROM), values))
     return posixpath.normpath(posixpath.join(escape(case.folder), expand(glob, values)))

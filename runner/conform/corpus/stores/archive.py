@@ -23,7 +23,8 @@ MOST_BYTES = 16 << 20
 # Go would take these for text, and the member would vanish into the one above it.
 _NEAR_MARKER = re.compile(
     rb"^(?:-- \S+(?: \(no-eol\))? --[ \t]+|"
-    rb"[ \t]*-{2,3} *(?:golden/\S+?|entry\.toml|refuses\.txt) *-{1,3}[ \t]*)\r?$",
+    rb"[ \t]*-{2,3} *(?:golden/\S+?|entry\.toml|refuses\.txt) *-{0,3}[ \t]*|"
+    rb"(?:golden/\S+|entry\.toml|refuses\.txt) --[ \t]*)\r?$",
     re.MULTILINE,
 )
 

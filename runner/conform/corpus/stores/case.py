@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from conform.common.environment import expand
 from conform.common.files import is_inside
 from conform.common.globs import is_glob
 from conform.corpus.cases.cutting import Member, Section
@@ -108,6 +107,7 @@ class CaseStore(Store, frozen=True, kw_only=True):
             files |= self._goldens(file, path)
         if os.path.exists(record := f"{self.root}/{suite.record_path(self.entry)}"):
             files[RECORD] = record
+        files |= self._included()
         for name, member in self._members().items():
             if name in files and not name.startswith(_PREFIX):
                 other = suite.shown(self._path_of(name) or "")
@@ -116,11 +116,22 @@ class CaseStore(Store, frozen=True, kw_only=True):
             files[name] = Blob(member.data)
         return Tree.of(files, _PREFIX + case.folder if case.folder else PACKAGE)
 
+    def _included(self) -> dict[str, str]:
+        """The files of the suite that the case's lines name, by their names in the entry."""
+        if not self.suite.spec.include:
+            return {}
+        files = {}
+        for name, (line, path) in self._section().included.items():
+            real = self.suite.real(self._case.path_of(path))
+            if not os.path.isfile(real):
+                shown = self.suite.shown(self.name)
+                raise Fault(Finding("bad-entry", f"`{path}` is no file", shown, line))
+            files[self._file_of(name)] = real
+        return files
+
     def watched(self, files: Tree) -> tuple[list[str], bool]:
         suite, case = self.suite, self._case
-        further = [
-            case.path_of(expand(each, case.placeholders)) for each in suite.spec.further or ()
-        ]
+        further = list(map(case.further_path, suite.spec.further or ()))
         named = [
             f"{suite.top}/{each}"
             for each in (self.name, *further, *suite.golden_paths(case).values())
@@ -158,6 +169,9 @@ class CaseStore(Store, frozen=True, kw_only=True):
     def _path_of(self, file: str) -> str | None:
         """Where in the suite a file of the entry lies, unless it is a member or has no place."""
         if file.startswith(_PREFIX):
+            if self.suite.spec.include:
+                with suppress(Fault, OSError, KeyError):
+                    return self._case.path_of(self._section().included[self._member_of(file)][1])
             return file[len(_PREFIX) :]
         for name, path in self.suite.golden_paths(self._case).items():
             if file == name or (".files/" in name and is_inside(file, name)):

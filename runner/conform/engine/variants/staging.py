@@ -158,12 +158,13 @@ def _run_rewrite(
     env = Variables(CONFORM_SEED=str(run.seed), CONFORM_GOLDEN=f"{stage.scratch.folder}/{_GOLDENS}")
     # Cached bytecode would pass for a change to the package.
     env["PYTHONDONTWRITEBYTECODE"] = "1"
+    folder = entry.case and entry.case.in_steps.folder
     step = Step(
         # No step of an entry can have this name, so no golden or assertion applies to it.
         name=Name(""),
         run=variant.rewrite,
         env=env,
-        cwd=InnerPath(entry.case.folder) if entry.case and entry.case.folder else None,
+        cwd=InnerPath(folder) if folder else None,
         timeout=variant.timeout,
         stdout="ignore",
         stderr="ignore",

@@ -17,6 +17,8 @@ class Annotation(Expected, frozen=True, kw_only=True):
 
     kind: Kind
     rule: AnnotationRule
+    file: str
+    """The path in the package of the file that it is written in."""
     at: int
     """The line that it is written on."""
     spans: Mapping[str, Span]
@@ -24,16 +26,13 @@ class Annotation(Expected, frozen=True, kw_only=True):
     text: str = ""
     configs: tuple[str, ...] = ()
     """Those that it holds in. Empty for all."""
+    listed: int | None = None
+    """Its index among the codes of one comment, if that lists several."""
 
     @property
-    def file(self) -> str:
-        """Its file's path in the package."""
-        return self.path or ""
-
-    @property
-    def key(self) -> tuple[str, int, int]:
+    def key(self) -> tuple[str, int, int, int | None]:
         """What tells it from every other annotation of its entry."""
-        return self.file, self.at, self.spans[""][0]
+        return self.file, self.at, self.spans[""][0], self.listed
 
     @property
     def is_about_diagnostics(self) -> bool:

@@ -53,7 +53,7 @@ def with_args(entry: Entry, annotation: Annotation) -> Entry:
     except ValueError as error:
         raise _fault(entry, annotation, f"cannot be split into arguments: {error}") from None
     if entry.case:
-        words = [expand(word, entry.case.placeholders) for word in words]
+        words = [expand(word, entry.case.in_steps.placeholders) for word in words]
     named = None if annotation.rule.comment else annotation.rule.step
     takers = [step for step in entry.steps if step.takes_args and named in (None, step.name)]
     if not takers:
@@ -174,8 +174,11 @@ def _holding(entry: Entry, about: Sequence[Annotation], config: str | None) -> l
             raise _fault(entry, annotation, problem)
     holding = [annotation for annotation in about if annotation.holds_in(config)]
     listed = [annotation for annotation in holding if annotation.kind == "diagnostic"]
+    required = [annotation for annotation in listed if not annotation.optional]
+    errors = [one for one in required if not one.level or entry.refusal.refuses(one.level)]
     for annotation in holding:
-        if annotation.kind == "clean" and not all(other.optional for other in listed):
+        # A suite's own mark, such as rustc's `check-pass`, may stand beside warnings.
+        if annotation.kind == "clean" and (required if annotation.rule.comment else errors):
             problem = "says that there are no diagnostics, and others list some"
             raise _fault(entry, annotation, problem)
     return listed
@@ -184,7 +187,12 @@ def _holding(entry: Entry, about: Sequence[Annotation], config: str | None) -> l
 def _why_unmet(annotation: Annotation, pattern: Regex | None) -> str:
     if pattern is None:
         return "needs a [refusal] with a `pattern`, to read what the subject prints"
-    for group, is_needed in (("line", annotation.kind == "diagnostic"), ("code", annotation.code)):
+    needs = {
+        "line": annotation.kind == "diagnostic",
+        "code": bool(annotation.code),
+        "column": annotation.column is not None,
+    }
+    for group, is_needed in needs.items():
         if is_needed and group not in pattern.groupindex:
             return f"needs a group `{group}` in the [refusal] pattern"
     return ""

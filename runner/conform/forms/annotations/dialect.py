@@ -54,7 +54,12 @@ class Annotations(Dialect, frozen=True):
     def apply(self, entry: Entry, config: str | None) -> Entry:
         if self.unreadable:
             raise Fault(*self.unreadable)
-        grouped = applying.by_step(entry, self.written)
+        default_file = self._file(entry)
+        written = [
+            replace(one, path=default_file) if one.line and not one.path else one
+            for one in self.written
+        ]
+        grouped = applying.by_step(entry, written)
         for annotation in self.written:
             if annotation.kind == "args" and annotation.holds_in(config):
                 entry = applying.with_args(entry, annotation)
@@ -71,7 +76,7 @@ class Annotations(Dialect, frozen=True):
                 entry = entry.with_step(
                     replace(step, states_diagnostics=True, status_follows=follows)
                 )
-        return entry.with_check(replace(self, expected=expected, default_file=self._file(entry)))
+        return entry.with_check(replace(self, expected=expected, default_file=default_file))
 
     def _always_refuses(self, entry: Entry) -> bool:
         """Whether each configuration must print a diagnostic that refuses."""
@@ -96,7 +101,10 @@ class Annotations(Dialect, frozen=True):
         return files.pop() if len(files) == 1 else None
 
     def states_an_answer(self, entry: Entry) -> bool:
-        return any(map(_is_an_answer, self.written))
+        return any(map(_is_an_answer, self.written)) or self._is_clean_unless_stated(entry)
+
+    def _is_clean_unless_stated(self, entry: Entry) -> bool:
+        return bool(self.expected and entry.case and entry.case.unstated == "clean")
 
     def advice(self, entry: Entry) -> str:
         if not self.expected:
@@ -116,7 +124,9 @@ class Annotations(Dialect, frozen=True):
 
     def follow(self, entry: Entry, moves: Moves) -> Entry:
         def followed(annotation: Annotation) -> Annotation:
-            return annotation.moved_to(annotation.line and moves(annotation.file, annotation.line))
+            if not (annotation.line and annotation.path in entry.package.files):
+                return annotation
+            return annotation.moved_to(moves(annotation.path or "", annotation.line))
 
         expected = {step: list(map(followed, own)) for step, own in self.expected.items()}
         return entry.with_check(replace(self, expected=expected))
@@ -129,7 +139,7 @@ class Annotations(Dialect, frozen=True):
                 yield Statement(one.file, one.at, f"{one.kind}: {one.text.strip()}", "provenance")
                 continue
             said = (one.kind, one.text, one.wording, one.optional, one.one_of, one.some_of)
-            text = repr((*said, one.configs))
+            text = repr((*said, one.configs, one.column, one.is_placeless))
             if one.kind in ("args", "exit"):
                 setting = repr((one.kind, one.text.strip(), one.configs))
                 yield Statement(one.file, one.at, setting, "setting")
@@ -143,7 +153,7 @@ class Annotations(Dialect, frozen=True):
             return None
         lines = Lines(entry.package.read(name).read()).texts
         own = [annotation for annotation in self.written if annotation.file == name]
-        for annotation in reversed(own):
+        for annotation in (one for one in reversed(own) if not one.listed):
             (start, end), line = annotation.spans[""], lines[annotation.at - 1]
             lines[annotation.at - 1] = without(line, start, end)
         return [line.rstrip() for line in lines if line.strip()]
@@ -159,6 +169,8 @@ class Annotations(Dialect, frozen=True):
         for wrong in _wrong_diagnostics(mismatches):
             if wrong.unmet_tags or not all(has_place(run.entry, one) for one in wrong.extra):
                 raise Declined("only a diagnostic with a line of its own can be annotated")
+            if wrong.swapped and not wrong.to_move:
+                raise Declined("annotations cannot say that a later line is reported first")
         for name in (wrong.name for wrong in mismatches if isinstance(wrong, OutputDiffers)):
             own = applying.by_step(run.entry, self.written).get(name.step, ())
             if any(one.kind == name.target.kind and run.entry.config in one.configs for one in own):
@@ -175,6 +187,8 @@ class Annotations(Dialect, frozen=True):
         wrongs = _wrong_diagnostics(differences)
         gone = {annotation.key for wrong in wrongs for annotation in wrong.missing}
         kept = [annotation for annotation in self.written if annotation.key not in gone]
+        if self._is_clean_unless_stated(entry):
+            return True
         return any(wrong.extra for wrong in wrongs) or any(map(_is_an_answer, kept))
 
     def silence(self, entry: Entry, *, has_room: bool) -> SourceDiffers | None:

@@ -26,10 +26,12 @@ class Addition(NamedTuple):
     step: str
     configs: tuple[str, ...] = ()
 
-    @property
-    def message(self) -> str:
+    def message(self, rule: AnnotationRule) -> str:
         """A comment is one line, and a backslash at its end could make it swallow the next."""
-        return self.printed.message.partition("\n")[0].rstrip("\\ ")
+        message = self.printed.message.partition("\n")[0].rstrip("\\ ")
+        if rule.match == "pattern":
+            return re.sub(r"[][\\.^$*+?{}|()]", r"\\\g<0>", message)
+        return message
 
     def suits(self, rule: AnnotationRule) -> bool:
         return not rule.exit or self.status in rule.exit
@@ -44,6 +46,8 @@ class SourceEditor:
         self._layout = Layout(name, entry.package.read(name).read(), annotations)
 
     def remove(self, annotation: Annotation) -> None:
+        if annotation.listed is not None:
+            raise Declined(f"`{annotation.code}` is one of a list of codes; remove it by hand")
         self._layout.remove(annotation)
 
     def reword(self, annotation: Annotation, new: Addition) -> bool:
@@ -53,10 +57,12 @@ class SourceEditor:
             parts["level"] = printed.level.upper() if annotation.level.isupper() else printed.level
         if annotation.code.lower() not in ("", printed.code.lower()):
             parts["code"] = printed.code
-        if annotation.message not in printed.message:
-            parts["message"] = new.message
+        if not annotation.has_message(printed.message):
+            parts["message"] = new.message(annotation.rule)
+        if annotation.column not in (None, printed.column):
+            parts["column"] = "" if printed.column is None else str(printed.column)
         has_room = all(parts.values()) and parts.keys() <= annotation.spans.keys()
-        if not (has_room and new.suits(annotation.rule)):
+        if not (has_room and new.suits(annotation.rule)) or annotation.listed is not None:
             return False
         for group, text in parts.items():
             self._layout.splice(annotation, group, text)
@@ -144,7 +150,9 @@ def _spelt(rule: AnnotationRule, new: Addition) -> str:
     """`{up}` and `{line}` stay, to be filled in when its place is known."""
     level, code, configs = new.printed.level, new.printed.code, ",".join(new.configs)
     if rule.comment:
-        wording = Diagnostic(code, level=level, message=new.message).wording
+        wording = Diagnostic(code, level=level, message=new.message(rule)).wording
         return built_in.spelt(rule.comment, wording, configs)
-    values = {"level": level, "code": code, "message": new.message, "config": configs}
+    values = {"level": level, "code": code, "message": new.message(rule), "config": configs}
+    if new.printed.column is not None:
+        values["column"] = str(new.printed.column)
     return expand(rule.write or "", values)

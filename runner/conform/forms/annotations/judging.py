@@ -9,11 +9,13 @@ from itertools import islice
 from msgspec.structs import replace
 
 from conform.common.lines import Lines
-from conform.common.text import clip, some
+from conform.common.paths_in_text import with_aliases
+from conform.common.text import clip, plain, some
 from conform.forms.annotations.annotation import Annotation
-from conform.judge.matching import paired
+from conform.judge.matching import out_of_order, paired
 from conform.judge.output import find_all, line_of
 from conform.judge.refusal import diagnostic_of, diagnostics, level_of, unpaired
+from conform.judge.snippets import remarks_in
 from conform.model.checks import StepRun
 from conform.model.diagnostics import UNCODED, Diagnostic, Refuses
 from conform.model.entry import Entry
@@ -39,11 +41,18 @@ class WrongDiagnostics(SourceDiffers, frozen=True):
     missing: tuple[Annotation, ...]
     extra: tuple[Diagnostic, ...]
     unmet_tags: tuple[tuple[Annotation, ...], ...]
+    swapped: tuple[Annotation, ...] = ()
+    """Two ordered annotations, whose diagnostics came the other way round."""
+    to_move: tuple[Annotation, ...] = ()
+    in_order: tuple[Diagnostic, ...] = ()
+    """If those two are about one line: all of its annotations, and all of its diagnostics."""
 
     def findings(self, entry: Entry, output: Detail) -> Iterator[Finding]:
         """One for each annotation and each diagnostic, on its source line."""
         missing = [_missing(entry, annotation) for annotation in self.missing]
         missing += [_unmet(entry, tagged) for tagged in self.unmet_tags]
+        if self.swapped:
+            missing.append(_swapped(entry, *self.swapped))
         extra = [_extra(entry, printed) for printed in self.extra[:MOST_OF_A_KIND]]
         for findings, total in ((missing, len(missing)), (extra, len(self.extra))):
             for count, finding in enumerate(findings[:MOST_OF_A_KIND], 1):
@@ -63,7 +72,11 @@ class WrongDiagnostics(SourceDiffers, frozen=True):
             text = "".join(lines_of(diagnostic.path)[diagnostic.line - 1 : diagnostic.line])
             return f"{diagnostic.wording}, on `{text.strip()}`"
 
-        for annotation in (*self.missing, *(tagged[0] for tagged in self.unmet_tags)):
+        for annotation in (
+            *self.missing,
+            *self.swapped,
+            *(tagged[0] for tagged in self.unmet_tags),
+        ):
             yield "missing-code", described(annotation)
         for printed in self.extra:
             yield "extra-code", described(printed)
@@ -84,8 +97,19 @@ class UnreadPlace(WrongAnswer, frozen=True):
 
 
 def _missing(entry: Entry, annotation: Annotation) -> Finding:
-    place, line = entry.source_place(annotation.file), annotation.line or annotation.at
-    return Finding("missing-code", f"missing {annotation.wording}", place, line, help=_ADVICE)
+    message, line = f"missing {annotation.wording}", annotation.line or annotation.at
+    if annotation.path != annotation.file:
+        line = annotation.at
+    if annotation.column is not None:
+        message += f", at column {annotation.column}"
+    return Finding("missing-code", message, entry.source_place(annotation.file), line, help=_ADVICE)
+
+
+def _swapped(entry: Entry, first: Annotation, second: Annotation) -> Finding:
+    message = f"missing {second.wording} after {first.wording}; it was printed before that"
+    return Finding(
+        "missing-code", message, entry.source_place(second.file), second.at, help=_ADVICE
+    )
 
 
 def _unmet(entry: Entry, tagged: Sequence[Annotation]) -> Finding:
@@ -113,7 +137,13 @@ def judge_diagnostics(
 ) -> Iterator[Mismatch]:
     entry, refusal = run.entry, run.entry.refusal
     printed = [_printed(match, run.step, default_file) for _, match in run.diagnostics]
+    spare: set[Diagnostic] = set()
+    if refusal.remarks:
+        printed, spare = _with_wanted_remarks(run, printed, expected)
+    if any(annotation.is_placeless for annotation in expected):
+        printed = [replace(one, is_placeless=not has_place(entry, one)) for one in printed]
     missing, extra, unmet = paired(expected, printed, as_sets=refusal.repeats == "ignore")
+    extra = [one for one in extra if replace(one, is_placeless=False) not in spare]
     if run.refuses:
         # refuses.txt is for the diagnostics that have no place to be annotated at.
         placeless = [
@@ -125,7 +155,54 @@ def judge_diagnostics(
     if missing or extra or unmet:
         step, status = str(run.step.name), run.seen.status
         yield WrongDiagnostics(step, status, tuple(missing), tuple(extra), tuple(unmet))
+    else:
+        yield from islice(_disorders(run, expected, printed), 1)
     yield from islice(_unread_places(run), MOST_OF_A_KIND)
+
+
+def _with_wanted_remarks(
+    run: StepRun, printed: Sequence[Diagnostic], expected: Sequence[Annotation]
+) -> tuple[list[Diagnostic], set[Diagnostic]]:
+    """The diagnostics less the remarks of levels that nothing annotates, and those that may go."""
+    levels = {level.lower() for level in run.entry.refusal.remarks}
+    wanted = levels & {annotation.level.lower() for annotation in expected}
+    kept = [one for one in printed if one.level.lower() not in levels - wanted]
+    spare = set[Diagnostic]()
+    if not wanted:
+        return kept, spare
+    for stream in sorted({stream for stream, _ in run.diagnostics}):
+        text = plain(with_aliases(run.seen.stream(stream).read(), run.seen.aliases))
+        read = {line_of(match) for own, match in run.diagnostics if own == stream}
+        lines = (line for line in text.split("\n") if not _is_remark_among(line, read))
+        for remark, is_continuation in remarks_in(lines):
+            if remark.level in wanted:
+                kept.append(
+                    replace(remark, path=remark.path and _in_package(remark.path, run.step))
+                )
+                spare.update(kept[-1:] if is_continuation else ())
+    return kept, spare
+
+
+def _is_remark_among(line: str, read: set[str]) -> bool:
+    return line in read and not line.startswith(("error", "warning"))
+
+
+def _disorders(
+    run: StepRun, expected: Sequence[Annotation], printed: Sequence[Diagnostic]
+) -> Iterator[WrongDiagnostics]:
+    by_file: dict[str, list[Annotation]] = {}
+    for annotation in expected:
+        if annotation.rule.ordered and not (annotation.optional or annotation.tag):
+            by_file.setdefault(annotation.file, []).append(annotation)
+    for own in by_file.values():
+        if swapped := out_of_order(own, printed):
+            wrong = WrongDiagnostics(str(run.step.name), run.seen.status, (), (), (), swapped)
+            place = swapped[0].path, swapped[0].line
+            if place == (swapped[1].file, swapped[1].line):
+                to_move = tuple(one for one in expected if (one.path, one.line) == place)
+                in_order = tuple(one for one in printed if (one.path, one.line) == place)
+                wrong = replace(wrong, to_move=to_move, in_order=in_order)
+            yield wrong
 
 
 def _unread_places(run: StepRun) -> Iterator[UnreadPlace]:
@@ -151,7 +228,7 @@ def _judge_listed(
 ) -> Iterator[WrongCodes]:
     refusal = run.entry.refusal
     printed = diagnostics(refusal, run.seen)
-    codes = [Diagnostic(one.code or UNCODED, one.path, one.line) for one in placeless]
+    codes = [replace(one, code=one.code or UNCODED, level="", message="") for one in placeless]
     unprinted, _ = unpaired(refuses.codes, printed, refusal)
     _, unlisted = unpaired(refuses.codes, codes, refusal)
     may_add = refuses.further or refusal.further == "allow"
@@ -166,5 +243,5 @@ def _printed(match: re.Match[str], step: Step, default_file: str | None) -> Diag
     if path := groups.get("path"):
         file = _in_package(path, step)
     message = (groups["message"] or "") if "message" in groups else line_of(match)
-    line = diagnostic_of(groups).line
-    return Diagnostic(groups.get("code") or "", file, line, level_of(match), message.strip())
+    place, code = diagnostic_of(groups), groups.get("code") or ""
+    return Diagnostic(code, file, place.line, level_of(match), message.strip(), place.column)

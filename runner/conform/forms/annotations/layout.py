@@ -157,12 +157,14 @@ class Layout:
         """Keep each annotation pointing at its line, after lines have come and gone."""
         previous = None
         for annotation in self._kept.values():
-            if annotation.line is None:
+            if annotation.line is None or annotation.path != annotation.file:
                 continue
             target, here = draft.moved(annotation.line), draft.moved(annotation.at)
             used = {group for group, (start, end) in annotation.spans.items() if start < end}
             if "line" in used and target != annotation.line:
                 self.splice(annotation, "line", str(target))
+            if "offset" in used and target - here != annotation.line - annotation.at:
+                self.splice(annotation, "offset", f"{target - here:+d}")
             for group in used & {"up", "down"}:
                 mark = self.lines[annotation.at - 1][annotation.spans[group][0]]
                 self.splice(annotation, group, mark * abs(here - target))

@@ -1,8 +1,9 @@
 """Finding the annotations in a package's files."""
 
+import posixpath
 import re
-from collections.abc import Sequence
-from typing import cast
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
@@ -17,6 +18,16 @@ from conform.model.schema.cases import AnnotationRule, Kind
 _ADVICE = "correct it, or add an [[annotation]] rule that reads it"
 MOST_BYTES = 16 << 20
 _Matches = list[tuple[re.Match[str], AnnotationRule]]
+
+
+class _Aims(NamedTuple):
+    """What an annotation's place is worked out from."""
+
+    own_line: int
+    """The line that it is about, if it does not point elsewhere."""
+    last_line: int
+    previous: Annotation | None
+    """The annotation of a diagnostic that comes before it."""
 
 
 def read_annotations(entry: Entry) -> tuple[list[Annotation], list[Finding]]:
@@ -52,6 +63,8 @@ def annotations_in(
     lines, found, problems = Lines(data).texts, list[Annotation](), list[tuple[int, str]]()
     markers = [rule.marker for rule in rules if rule.marker]
     markers += [built_in.marker(rule.comment) for rule in rules if rule.comment]
+    continued: dict[int, int] = {}
+    previous = None
     for number in _lines_with([*markers, *(rule.pattern for rule in rules if rule.pattern)], lines):
         line = lines[number - 1]
         taken = _matches_in(line, rules)
@@ -64,10 +77,15 @@ def annotations_in(
                 (number, "this line has a CR, and annotations need LF or CRLF line ends")
             )
         for match, rule in taken:
+            own_line = _continued_line(lines, number, taken[0][0].start(), continued)
             try:
-                found.append(_annotation(match, rule, name, number, found, len(lines)))
+                new = _annotations(match, rule, name, number, _Aims(own_line, len(lines), previous))
             except ValueError as error:
                 problems.append((number, f"`{clip(match[0], 80)}` {error}"))
+                continue
+            found += new
+            if new and new[-1].kind == "diagnostic":
+                previous = new[-1]
     return found, problems
 
 
@@ -96,38 +114,95 @@ def _is_apart(match: re.Match[str], taken: _Matches) -> bool:
     )
 
 
-def _annotation(
-    match: re.Match[str],
-    rule: AnnotationRule,
-    file: str,
-    at: int,
-    earlier: list[Annotation],
-    last: int,
-) -> Annotation:
+def _annotations(
+    match: re.Match[str], rule: AnnotationRule, file: str, at: int, aims: _Aims
+) -> list[Annotation]:
+    """A comment that lists codes with commas stands for one annotation with each."""
     groups = {name: text for name, text in match.groupdict().items() if text is not None}
     kind = cast(Kind, groups.get("keyword") or groups.get("clean") or rule.means)
     spans = {"": match.span()} | {name: match.span(name) for name in groups}
     configs = tuple(re.findall(r"[^,\s]+", groups.get("config", "")))
-    bare = Annotation(kind=kind, rule=rule, path=file, at=at, spans=spans, configs=configs)
+    bare = Annotation(
+        kind=kind, rule=rule, file=file, path=file, at=at, spans=spans, configs=configs
+    )
+    if kind == "nothing":
+        return []
     if kind != "diagnostic":
         if rule.comment and groups.keys() & {"optional", "up", "down", "same"}:
             raise ValueError("is no diagnostic, so it can have no `?`, `^` or `v`")
-        return replace(bare, text=groups.get("text", ""))
-    line = at - len(groups.get("up", "")) + len(groups.get("down", ""))
-    if groups.get("line"):
-        line = int(groups["line"]) if re.fullmatch("[0-9]{1,9}", groups["line"]) else 0
-    elif groups.get("same"):
-        line = next((other.line for other in reversed(earlier) if other.line), 0)
-    # An error at the end of the input may be reported one line past it.
-    if line < 1 or (line > last + 1 and not groups.get("line")):
-        raise ValueError("points at no line of its file")
-    return replace(
-        bare,
-        line=line,
+        return [replace(bare, text=_replaced(groups.get("text", ""), rule))]
+    whole = replace(
+        _placed(bare, groups, aims, names_files="path" in match.re.groupindex),
         level=groups.get("level") or rule.level or "",
         code=groups.get("code", ""),
-        message=groups.get("message", "").strip(),
+        message=_message(groups.get("message", ""), rule),
+        match=rule.match,
         optional=bool(groups.get("optional")),
         one_of=groups.get("one_of", ""),
         some_of=groups.get("some_of", ""),
     )
+    if "," not in whole.code or rule.comment:
+        return [whole]
+    codes = re.findall(r"[^,\s]+", whole.code)
+    return [replace(whole, code=code, listed=index) for index, code in enumerate(codes)]
+
+
+def _replaced(text: str, rule: AnnotationRule) -> str:
+    for pattern, meant in rule.replace.items():
+        text = re.sub(pattern, meant, text)
+    return text
+
+
+def _message(written: str, rule: AnnotationRule) -> str:
+    message = _replaced(written.strip(), rule)
+    if rule.match == "pattern":
+        try:
+            re.compile(message)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(f"is no regular expression: {error}") from None
+    return message
+
+
+def _placed(
+    bare: Annotation, groups: Mapping[str, str], aims: _Aims, *, names_files: bool
+) -> Annotation:
+    path: str | None = bare.file
+    if names_files:
+        named = groups.get("path")
+        path = named and posixpath.normpath(posixpath.join(posixpath.dirname(bare.file), named))
+    if groups.get("placeless"):
+        return replace(bare, path=None, is_placeless=True)
+    if names_files and not groups.get("line"):
+        return replace(bare, path=path or None, is_placeless=True)
+    line = bare.at - len(groups.get("up", "")) + len(groups.get("down", ""))
+    if groups.get("line"):
+        line = _number(groups["line"], "line")
+    elif groups.get("offset"):
+        line += _number(groups["offset"], "offset")
+    elif groups.get("same"):
+        if aims.previous and aims.previous.is_placeless:
+            return replace(bare, path=None, is_placeless=True)
+        line = (aims.previous and aims.previous.line) or 0
+    elif line == bare.at and not bare.rule.comment:
+        line = aims.own_line
+    # An error at the end of the input may be reported one line past it.
+    if line < 1 or (line > aims.last_line + 1 and not groups.get("line")):
+        raise ValueError("points at no line of its file")
+    column = _number(groups["column"], "column") if groups.get("column") else None
+    return replace(bare, path=path or None, line=line, column=column)
+
+
+def _number(text: str, group: str) -> int:
+    if not re.fullmatch("[-+]?[0-9]{1,9}", text):
+        raise ValueError(f"has no number as its {group}")
+    return int(text)
+
+
+def _continued_line(lines: Sequence[str], number: int, start: int, known: dict[int, int]) -> int:
+    """A line that holds only annotations continues those above it that end in a backslash."""
+    first = number
+    if not lines[number - 1][:start].strip():
+        while first > 1 and first not in known and lines[first - 2].endswith("\\"):
+            first -= 1
+    known[number] = known.get(first, first)
+    return known[number]

@@ -37,8 +37,10 @@ class Rewriter:
         for new in (*narrowed, *self._unannotated(wrongs)):
             additions.setdefault((new.printed.path, new.printed.line, new.configs), []).append(new)
         self._has_added = bool(additions)
+        to_move = {one.key for own in wrongs.values() for w in own for one in w.to_move}
         for old in gone:
-            self._reword_or_remove(old, additions.get((old.path, old.line, old.configs), []))
+            alike = additions.get((old.path, old.line, old.configs), [])
+            self._reword_or_remove(old, [] if old.key in to_move else alike)
         for alike in additions.values():
             for new in alike:
                 self._editor(new.printed.path or "", "codes").add(new)
@@ -59,14 +61,16 @@ class Rewriter:
         """The annotations that fail somewhere, and each again for where it still holds."""
         lacking: dict[object, set[str | None]] = {}
         for config, own in wrongs.items():
-            for annotation in (one for wrong in own for one in wrong.missing):
+            for annotation in (one for wrong in own for one in (*wrong.missing, *wrong.to_move)):
                 lacking.setdefault(annotation.key, set()).add(config)
         gone, narrowed = [one for one in self._annotations if one.key in lacking], []
         for old in gone:
             if holding := [
                 c for c in self._configs if old.holds_in(c) and c not in lacking[old.key]
             ]:
-                printed = Diagnostic(old.code, old.path, old.line, old.level, old.message)
+                printed = Diagnostic(
+                    old.code, old.path, old.line, old.level, old.message, old.column
+                )
                 status = old.rule.exit[0] if old.rule.exit else None
                 step = str(step_for(old.rule, old.kind, self._entry.steps))
                 narrowed.append(Addition(printed, status, step, self._limited(holding)))
@@ -78,8 +82,9 @@ class Rewriter:
         for config, own in wrongs.items():
             for wrong in own:
                 as_sets = self._entry.refusal.repeats == "ignore"
-                counts[config].update(set(wrong.extra) if as_sets else wrong.extra)
-                sources.update(dict.fromkeys(wrong.extra, wrong))
+                new = (*wrong.extra, *wrong.in_order)
+                counts[config].update(set(new) if as_sets else new)
+                sources.update(dict.fromkeys(new, wrong))
         additions = []
         for printed, wrong in sources.items():
             for time in range(max(count[printed] for count in counts.values())):

@@ -39,7 +39,7 @@ class Line(NamedTuple):
         # prysk shows its temporary folder by that name.
         prysk = re.sub(r"\[WORK\]/\.\./cramtests-[\w-]+/tmp", "$TMPDIR", self.aliased)
         plain = {self.raw, self.aliased, prysk}
-        return plain | set(map(_escaped, plain))
+        return plain | set(map(_escaped, plain)) | set(map(_escaped_by_prysk, plain))
 
 
 def lines_of(entry: Entry, output: bytes, seen: Observation) -> list[Line]:
@@ -65,6 +65,21 @@ def _escaped(text: str, *, always: bool = False) -> str:
     if text.isascii() and text.isprintable() and not always:
         return text
     return encode(text).decode("latin-1").encode("unicode_escape").decode() + _ESC
+
+
+def _escaped_by_prysk(text: str) -> str:
+    """prysk leaves printable UTF-8 as it is, and spells other characters by their code points."""
+    if text.isprintable():
+        return text
+    return "".join(map(_spelt_by_prysk, text)) + _ESC
+
+
+def _spelt_by_prysk(character: str) -> str:
+    if character.isprintable() and character != "\\":
+        return character
+    if "\udc80" <= character <= "\udcff":
+        return f"\\x{encode(character)[0]:02x}"
+    return character.encode("unicode_escape").decode()
 
 
 def agree(expected: Sequence[str], lines: Sequence[Line]) -> bool:

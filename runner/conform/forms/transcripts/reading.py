@@ -14,6 +14,7 @@ from conform.model.findings import Fault, Finding, fault
 INDENT = "  "
 _COMMAND, _CONTINUED = f"{INDENT}$ ", f"{INDENT}> "
 _MEANT_AS_COMMAND = re.compile(r"\s*\$\s+\S")
+_MEANT_AS_OUTPUT = re.compile(r"\s+[^\s$]")
 
 
 class Exchange(Struct, frozen=True):
@@ -40,6 +41,10 @@ def read_exchanges(content: Content, place: str) -> Iterator[Exchange]:
             exchange = _exchange_at(lines, at)
             yield exchange
             at += len(exchange.command) + len(exchange.expected)
+            if at < len(lines) and _MEANT_AS_OUTPUT.match(lines[at]):
+                message = f"`{clip(lines[at].strip(), 60)}` looks like output, but is not compared"
+                advice = "indent it by two spaces or, if it is prose, put an empty line before it"
+                raise Fault(Finding("bad-entry", message, place, at + 1, help=advice))
         elif line.startswith(INDENT) and line.strip():
             message = f"`{clip(line.strip(), 60)}` is indented as output, but follows no command"
             raise Fault(Finding("bad-entry", message, place, at + 1))

@@ -26,7 +26,9 @@ def session_step(
 ) -> Step:
     separator = f"CONFORM{digest([exchange.command for exchange in exchanges])[:12]}"
     between = f"echo {separator} $?\n"
-    text = "".join("\n".join([*exchange.command, between]) for exchange in exchanges)
+    # cram sends a line before the first command, and the shell's messages count that.
+    text = "\n" + "".join("\n".join([*exchange.command, between]) for exchange in exchanges)
+    shell = defaults.get("env", {}).get("TESTSHELL", "/bin/sh")
     if len(encode(text)) - len(exchanges) * len(between) > MOST_SCRIPT_BYTES:
         message = f"{place} has more than {MOST_SCRIPT_BYTES:,} bytes of commands"
         raise fault("bad-entry", message, place, help="split it into several files")
@@ -42,11 +44,11 @@ def session_step(
         "COLUMNS": "80",
         "TESTDIR": ScratchPath("package", folder),
         "TESTFILE": name,
-        "TESTSHELL": "/bin/sh",
+        "TESTSHELL": shell,
     }
     return Step(
         name=Name("session"),
-        run=Command(["/bin/sh"]),
+        run=Command([shell]),
         stderr="stdout",
         script=Script(file, text, separator, start, (temp, start), env, SKIP_STATUS),
         excused=(STDOUT, EXIT),

@@ -196,6 +196,7 @@ class EntriesTable(EntryFile, frozen=True):
     """The keys of entry.toml, for the entries that a glob selects."""
 
     golden: Annotated[dict[str, str], doc("The text of each golden that an entry lacks.")] = {}
+    recorded: Annotated[bool, doc("Its `exit` or `golden` was taken from the subject.")] = False
     provenance: Annotated[GroupProvenance | None, doc("Added to the group's.")] = None
 
 

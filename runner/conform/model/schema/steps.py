@@ -25,7 +25,7 @@ from conform.model.schema.values import (
 )
 
 Stream = Literal["stdout", "stderr"]
-Mode = Literal["exact", "wildcard", "unordered", "json", "jsonl", "numeric", "ignore"]
+Mode = Literal["exact", "wildcard", "unordered", "spaces", "json", "jsonl", "numeric", "ignore"]
 ASSERTIONS = (
     *("equals", "contains", "lacks", "matches", "lacks_match"),
     *("count", "same_as", "differs_from"),
@@ -134,10 +134,14 @@ class Refusal(Table, frozen=True):
     args: Annotated[Words | None, doc("The step of an entry that has only refuses.txt.")] = None
     pattern: Annotated[
         Regex | None,
-        doc("Matches one diagnostic, with groups `code`, `path`, `line`, `level`, `message`."),
+        doc("Matches one diagnostic: `code`, `path`, `line`, `column`, `level`, `message`."),
     ] = None
+    stream: Annotated[Stream | None, doc("The stream that has them; both by default.")] = None
     exit: Annotated[Statuses, doc("The statuses that mean refused.")] = Statuses((1,))
     levels: Annotated[Texts, doc("The levels that refuse; all by default.")] = Texts()
+    remarks: Annotated[
+        Texts, doc("Levels that need annotations only in an entry that has one of that level.")
+    ] = Texts()
     repeats: Annotated[Literal["count", "ignore"], doc("Whether repeated codes count.")] = "count"
     further: Annotated[
         Literal["forbid", "allow"], doc("`allow` acts as a `...` in every list of codes.")

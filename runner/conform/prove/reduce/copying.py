@@ -8,7 +8,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from conform.common.environment import expand
 from conform.common.files import is_inside, upward
 from conform.corpus.naming import id_problem, place_for
 from conform.corpus.project import Project
@@ -95,11 +94,9 @@ def _files_of_case(store: CaseStore, name: str) -> dict[str, str]:
         (store.name, name),
         *zip(suite.golden_paths(old).values(), suite.golden_paths(new).values(), strict=True),
     ]
-    pairs += [
-        (old.path_of(expand(g, old.placeholders)), new.path_of(expand(g, new.placeholders)))
-        for g in suite.spec.further or ()
-        if "{" in g
-    ]
+    for glob in suite.spec.further or ():
+        if "{file}" in glob or "{stem}" in glob:
+            pairs.append((old.further_path(glob), new.further_path(glob)))
     return {
         f"{suite.top}/{to}": f"{suite.top}/{of}"
         for of, to in pairs

@@ -94,8 +94,8 @@ def _difference(
         return _unordered_difference(golden, actual), None
     if mode in ("json", "jsonl"):
         return _json_difference(golden, actual, mode, tolerance), None
-    if mode == "numeric":
-        # Numbers that are close enough must not show as changed.
+    if mode in ("numeric", "spaces"):
+        # What the comparison forgives must not show as changed.
         actual = updated(golden, actual, mode, tolerance)
     if mode == "wildcard":
         if len(actual) > 2 * len(golden) + _MOST_ALIGNED:

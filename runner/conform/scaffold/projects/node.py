@@ -44,7 +44,14 @@ def programs(top: Path) -> list[Program]:
 
 def guess(top: Path) -> Program:
     manifest = parsed(top / "package.json", json.loads)
-    return at(top, text_below(manifest, "main") or "index.js", top.name)
+    return at(top, _main_file(top, text_below(manifest, "main") or "index.js"), top.name)
+
+
+def _main_file(top: Path, main: str) -> str:
+    """Node lets `main` leave out `.js`, or name a folder that has an index.js."""
+    paths = (main, f"{main}.js", f"{main}/index.js")
+    usual = main if Path(main).suffix else f"{main}.js"
+    return next((path for path in paths if (top / path).is_file()), usual)
 
 
 def at(top: Path, path: str, name: str = "", *, is_main: bool = False) -> Program:

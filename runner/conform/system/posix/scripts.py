@@ -22,6 +22,24 @@ def write_program(path: str, command: Sequence[str]) -> str:
     return _write_script(path, f'exec {shlex.join(command)} "$@"')
 
 
+def write_stand_in(path: str, program: str, interpreter: str) -> str:
+    """A script that starts a program, by itself and also when that interpreter is given it."""
+    import json
+
+    name, quoted = os.path.basename(interpreter), json.dumps(program)
+    text = f'exec {shlex.quote(program)} "$@"'
+    # To the interpreter, the shell's line is a string and a comment.
+    if name.startswith(("python", "pypy")):
+        start = f"os.execv({quoted}, [{quoted}, *sys.argv[1:]])"
+        text = f"''':'\n{text}\n'''\nimport os, sys\n{start}"
+    elif name in ("node", "nodejs"):
+        ran = f'c.spawnSync({quoted}, process.argv.slice(2), {{stdio: "inherit"}})'
+        end = "r.signal ? process.kill(process.pid, r.signal) : process.exit(r.status)"
+        start = f'import("node:child_process").then((c) => {{ const r = {ran}; {end}; }});'
+        text = f'":" //; {text}\n{start}'
+    return _write_script(path, text)
+
+
 def write_launcher(
     path: str, before: Sequence[str], after: Sequence[str], search_paths: Mapping[str, str]
 ) -> str:
