@@ -1,5 +1,6 @@
 """`conform adopt`."""
 
+from pathlib import Path
 from typing import get_args
 
 import click
@@ -7,13 +8,22 @@ import msgspec
 
 from conform.cli import options
 from conform.cli.session import Session, in_session
+from conform.common.text import count, some
+from conform.corpus.project import find_root
+from conform.model.findings import Fault
 from conform.report.proofs import section_lines
-from conform.scaffold.adopt.adopt import adopt
+from conform.scaffold.adopt.adopt import Adopted, adopt
 from conform.scaffold.adopt.survey import AdoptOptions, Style
+from conform.scaffold.init import init
+from conform.system.paths import slashed
+
+_MOST_LINES = 8
+"""A section of the summary has no more. The JSON report has all."""
 
 
 @click.command("adopt")
 @click.argument("path", type=click.Path(exists=True, file_okay=False))
+@click.option("--runner", metavar="COMMAND", help="What runs the suite today, such as 'make test'.")
 @click.option("--group", metavar="NAME", help="The new group; by default the folder's name.")
 @click.option(
     "--style", type=click.Choice(get_args(Style)), help="How the suite states its answers."
@@ -32,6 +42,7 @@ from conform.scaffold.adopt.survey import AdoptOptions, Style
 def adopt_command(
     session: Session,
     path: str,
+    runner: str | None,
     group: str | None,
     style: Style | None,
     match: str | None,
@@ -39,16 +50,55 @@ def adopt_command(
     args: tuple[str, ...] | None,
 ) -> None:
     """Write a group that runs an existing suite where it is, and run it."""
-    console, engine = session.console, session.engine
+    if runner is not None and (args is not None or not runner.strip()):
+        raise click.UsageError("--runner takes a command, which shows the arguments; drop --args")
+    console = session.console
     console.quiet = True
+    _init_if_needed(session)
     if golden and golden.startswith(".") and "/" not in golden:
         golden = "{stem}" + golden
-    wanted = AdoptOptions(path, group, style, match, golden, args)
-    adopted = adopt(engine, wanted, lambda file: console.say(f"wrote {console.context.path(file)}"))
+    wanted = AdoptOptions(path, group, style, match, golden, args, runner)
+    adopted = adopt(
+        session.engine, wanted, lambda file: console.say(f"wrote {console.context.path(file)}")
+    )
     session.report.details = msgspec.structs.asdict(adopted)
-    guessed = adopted.guessed if style else [f"the style is {adopted.style}", *adopted.guessed]
-    sections = {"Guessed": guessed, "Not carried over": adopted.not_carried_over}
-    if any(result.status == "passed" for result in engine.report.entries):
-        sections["Pass against a subject that does nothing"] = adopted.null_survivors
-    rows = {title: [(line, "") for line in lines] for title, lines in sections.items()}
-    console.say(*section_lines(rows))
+    console.say(*section_lines(_sections(adopted, is_style_given=bool(style))))
+
+
+def _init_if_needed(session: Session) -> None:
+    try:
+        find_root(session.start or ".")
+    except Fault:
+        for path, is_new in init(
+            Path(session.start or "."), None, session.console.note
+        ).paths.items():
+            session.console.say(f"{'wrote' if is_new else 'kept'} {slashed(path)}")
+
+
+def _sections(adopted: Adopted, *, is_style_given: bool) -> dict[str, list[tuple[str, str]]]:
+    guessed = (
+        adopted.guessed if is_style_given else [f"the style is {adopted.style}", *adopted.guessed]
+    )
+    sections = {
+        "Guessed": _cut(guessed, _MOST_LINES + 2),
+        "Not carried over": _cut(adopted.not_carried_over),
+    }
+    if adopted.failures:
+        sections["Not passing"] = adopted.failures
+    if adopted.looser:
+        sections["Tried and not written, since each checks less"] = _cut(adopted.looser)
+    if sample := adopted.damage["status"]["tried"]:
+        missed = list(adopted.missed)
+        if survivors := adopted.null_survivors:
+            cases = count(len(survivors), "case passes", "cases pass")
+            missed.append(
+                f"of all, {cases} against a subject that does nothing: {some(survivors, 3)}"
+            )
+        sections[f"Damage to the output that a sample of {sample} misses"] = missed
+    return {title: [(line, "") for line in lines] for title, lines in sections.items()}
+
+
+def _cut(lines: list[str], most: int = _MOST_LINES) -> list[str]:
+    if len(lines) <= most:
+        return lines
+    return [*lines[: most - 1], f"and {len(lines) - most + 1} more, which --json has"]

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from conform.common import wildcard
 from conform.common.content import Content
 from conform.common.text import decode, encode
 from conform.corpus import goldens, steps
@@ -116,8 +117,11 @@ class AnswerReader:
             text = decode(entry.package.read(case.path_of(case.file)).read())
             for rule in (rule for rule in entry.normalizers if rule.applies_to(STDOUT)):
                 text = rule.pattern.sub(rule.replace, text)
-        name = GoldenName(last_step(entry.steps).name, STDOUT)
-        golden = Golden(Content(encode(text)), Place.at(entry.path, None), written_in="settings")
+        step, data = last_step(entry.steps), encode(text)
+        if step.stdout == "wildcard":
+            data = wildcard.escape(data)
+        name = GoldenName(step.name, STDOUT)
+        golden = Golden(Content(data), Place.at(entry.path, None), written_in="settings")
         return replace(entry, goldens={name: golden})
 
     def _steps(self, entry: Entry, config: str | None, refuses: Refuses | None) -> tuple[Step, ...]:

@@ -25,9 +25,19 @@ def entry_faults(entry: Entry) -> list[Finding]:
         faults.append(Finding("no-golden", f"{path} lists no code", path))
     if entry.refuses:
         faults += _refuses_faults(entry, entry.refuses)
+    if entry.refusal.stream == "stderr":
+        faults += _merged_diagnostics(entry)
     if entry.gap:
         faults += _gap_faults(entry, entry.gap)
     return faults
+
+
+def _merged_diagnostics(entry: Entry) -> Iterator[Finding]:
+    for step in entry.steps:
+        is_read = step.reads_diagnostics or (entry.refuses and entry.refuses.step == step.name)
+        if is_read and not step.has_stderr:
+            message = f"step `{step.name}` has all in stdout, and [refusal] reads only stderr"
+            yield Finding("bad-entry", message, entry.path, help="drop `stream` from [refusal]")
 
 
 def lacks_golden(entry: Entry) -> bool:

@@ -22,7 +22,9 @@ def in_subject(project: Project, paths: Iterable[str]) -> list[str]:
     """Those of these absolute paths that lie in the source, and are no part of the corpus."""
     source = own_source(project)
     ours = {f"{project.root}/{name}" for name in _OWN_NAMES}
-    ours.update(path for suite in suites(discover(project)) for path in suite.own_paths())
+    for suite in suites(discover(project)):
+        ours.update(suite.own_paths())
+        ours.update(f"{suite.top}/{path}" for case in suite.cases for path in suite.included_by(case))
     return [
         path
         for path in paths

@@ -67,7 +67,7 @@ class Cutter:
         for number, line in enumerate(Lines(data).texts, 1):
             kind, text = self._read(line)
             if kind == "text" and member is None:
-                section.problems += self._after_close(number, text)
+                section.problems += self._after_close(section, number, text)
                 continue
             if kind == "text" and member:
                 member.numbers.append(number)
@@ -95,11 +95,16 @@ class Cutter:
             return {"": Section(0, {self._main: Member(0)}), "0": found.pop(""), **found}
         return found
 
-    def _after_close(self, number: int, text: str) -> list[tuple[int, str]]:
-        """Text in no member is a remark, which may hold no answer."""
-        if any(rule.occurs_in(text) for rule in self._rules):
+    def _after_close(self, section: Section, number: int, text: str) -> list[tuple[int, str]]:
+        """Text below a closing line is a remark, which may hold no answer."""
+        if text.strip() and any(at == section.closed_at for at, _ in section.included.values()):
+            return [(number, f"`{clip(text, 80)}` is in no member, since an `include` ends one")]
+        if self.has_annotation(text):
             return [(number, f"`{clip(text, 80)}` has an annotation, and is in no member")]
         return []
+
+    def has_annotation(self, text: str) -> bool:
+        return any(rule.occurs_in(text) for rule in self._rules)
 
     def _include(self, section: Section, number: int, line: str) -> None:
         for pattern, name in self._includes.items():
@@ -148,7 +153,7 @@ class Cutter:
         # New members come last, after any lines that the others gain.
         for name in sorted(members, key=lambda name: name not in section.members):
             new, member = members[name], section.members.get(name)
-            texts = _texts(name, new or b"")
+            texts = _texts(name, new or b"", trim=self._spec.trim)
             if member and member.numbers == [section.line]:
                 raise ValueError("its codes are in the line that starts it; edit them by hand")
             if member:
@@ -205,10 +210,12 @@ def _plain_line(pattern: str) -> str:
     return re.sub(r"\\(\W)", r"\1", pattern.removeprefix("^").removesuffix("$"))
 
 
-def _texts(name: str, data: bytes) -> list[str]:
+def _texts(name: str, data: bytes, *, trim: bool) -> list[str]:
     texts = Lines(data).texts
     if joined(texts) != data or (texts and not texts[-1].strip()):
         raise ValueError(f"{name} has a CR, a blank last line or no final newline")
+    if trim and texts and not texts[0].strip():
+        raise ValueError(f"{name} starts with a blank line, which `trim` would drop")
     return texts
 
 

@@ -202,6 +202,7 @@ def claimed_by(suite: Suite) -> set[str]:
     for name in suite.cases:
         with suppress(Fault, OSError):
             paths.update(suite.further_files(suite.case_of(name)))
+        paths.update(suite.included_by(name))
     return {f"{suite.top}/{path}" for path in paths}
 
 

@@ -118,7 +118,7 @@ def _has_answers(suite: Suite, name: str, *, is_cut: bool) -> bool:
             return False
         if is_cut:
             sections = suite.sections(name).values()
-            return len(sections) > 1 or any(len(section.members) > 1 for section in sections)
+            return any(section.line or len(section.members) > 1 for section in sections)
         package, places = Tree.of({name: path}), Places(suite.shown)
         case = replace(suite.case_of(name), own_files=(name,))
         alone = Entry(name, name, package, Provenance(), places, case=case)

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from functools import cached_property
 from glob import escape
 
@@ -17,7 +18,7 @@ from conform.corpus.provenance import has_provenance
 from conform.corpus.reading import require_line_feeds
 from conform.corpus.settings import Settings
 from conform.model.entry import Case
-from conform.model.findings import fault
+from conform.model.findings import Fault, fault
 from conform.model.forms import Forms
 from conform.model.goldens import golden_file, holds_an_answer, in_config, in_folder
 from conform.model.layout import (
@@ -196,10 +197,19 @@ class Suite:
             others = self.cases_set if glob == "**" and self.spec.further is None else ()
             yield from (path for path in self.selected(case, glob) if path not in others)
 
+    def included_by(self, name: str) -> set[str]:
+        if not self.spec.include:
+            return set()
+        with suppress(Fault, OSError):
+            sections = self.sections(name).values()
+            paths = (path for section in sections for _, path in section.included.values())
+            return set(map(self.case_of(name).path_of, paths))
+        return set()
+
     def is_file_of(self, name: str, path: str) -> bool:
         """Whether a path, which need not exist, would be one of a case's files."""
         case = self.case_of(name)
-        own = (name, *self.golden_paths(case).values())
+        own = (name, *self.golden_paths(case).values(), *self.included_by(name))
         further = self.spec.further or (["**"] if self.spec.dialect else [])
         is_further = globs.matches_any(path, (_from_top(case, glob) for glob in further))
         return any(is_inside(path, each) for each in own) or (

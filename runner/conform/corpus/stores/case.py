@@ -7,8 +7,10 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from conform.common.content import Content
 from conform.common.files import is_inside
 from conform.common.globs import is_glob
+from conform.common.text import decode
 from conform.corpus.cases.cutting import Member, Section
 from conform.corpus.cases.suite import Suite
 from conform.corpus.stores.store import Store
@@ -114,7 +116,8 @@ class CaseStore(Store, frozen=True, kw_only=True):
                 message = f"both a member and {other} state {self._member_of(name)}"
                 raise fault("bad-entry", message, self.place(name), help="keep one of them")
             files[name] = Blob(member.data)
-        return Tree.of(files, _PREFIX + case.folder if case.folder else PACKAGE)
+        folders = (case.folder, case.in_steps.folder)
+        return Tree.of(files, *(_PREFIX + folder if folder else PACKAGE for folder in folders))
 
     def _included(self) -> dict[str, str]:
         """The files of the suite that the case's lines name, by their names in the entry."""
@@ -126,6 +129,9 @@ class CaseStore(Store, frozen=True, kw_only=True):
             if not os.path.isfile(real):
                 shown = self.suite.shown(self.name)
                 raise Fault(Finding("bad-entry", f"`{path}` is no file", shown, line))
+            if self.suite.cutter(self.name).has_annotation(decode(Content.of_file(real).read())):
+                shown, problem = self.suite.shown(self.name), "has an annotation, which is not read"
+                raise Fault(Finding("unread-file", f"`{path}` {problem}", shown, line))
             files[self._file_of(name)] = real
         return files
 

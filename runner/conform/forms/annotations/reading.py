@@ -148,9 +148,20 @@ def _annotations(
 
 
 def _replaced(text: str, rule: AnnotationRule) -> str:
-    for pattern, meant in rule.replace.items():
-        text = re.sub(pattern, meant, text)
-    return text
+    """It takes one pass, so no replacement is replaced again. At one place the first one wins."""
+    parts, done, position = [], 0, 0
+    try:
+        rules = [(re.compile(pattern), meant) for pattern, meant in rule.replace.items()]
+        while rules and position < len(text):
+            matches = ((pattern.match(text, position), meant) for pattern, meant in rules)
+            match, meant = next((pair for pair in matches if pair[0] and pair[0][0]), (None, ""))
+            if match:
+                parts += [text[done:position], match.expand(meant)]
+                done = match.end()
+            position = max(position + 1, done)
+    except (re.error, IndexError, OverflowError):
+        raise ValueError("cannot be read, since its rule's `replace` is malformed") from None
+    return "".join(parts) + text[done:]
 
 
 def _message(written: str, rule: AnnotationRule) -> str:
@@ -170,7 +181,7 @@ def _placed(
     if names_files:
         named = groups.get("path")
         path = named and posixpath.normpath(posixpath.join(posixpath.dirname(bare.file), named))
-    if groups.get("placeless"):
+    if "placeless" in groups:
         return replace(bare, path=None, is_placeless=True)
     if names_files and not groups.get("line"):
         return replace(bare, path=path or None, is_placeless=True)

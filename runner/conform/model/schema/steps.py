@@ -153,7 +153,9 @@ class Refusal(Table, frozen=True):
         return self.exit if self.pattern else tuple(REFUSING)
 
     def refuses(self, level: str) -> bool:
-        return not self.levels or level.lower() in map(str.lower, self.levels)
+        if not self.levels:
+            return level.lower() not in map(str.lower, self.remarks)
+        return level.lower() in map(str.lower, self.levels)
 
 
 class Normalizer(Table, frozen=True):

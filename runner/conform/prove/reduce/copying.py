@@ -16,14 +16,14 @@ from conform.corpus.settings import Settings, keys_for
 from conform.corpus.spelling import keys_of, plain, toml_text, with_entries_table
 from conform.corpus.stores.case import CaseStore
 from conform.corpus.stores.store import Store
-from conform.model.checks import dialects_of
+from conform.model.checks import dialects_of, statements_of
 from conform.model.edits import DiskChange, FileChange, FolderChange
 from conform.model.entry import Entry
 from conform.model.findings import fault
-from conform.model.goldens import EXIT, golden_name_of, holds_an_answer, overlay_of
+from conform.model.goldens import EXIT, STDOUT, GoldenName, golden_name_of, holds_an_answer, overlay_of
 from conform.model.layout import ENTRY_FILE, README, RECORD, corpus_path, id_at, is_readme
 from conform.model.schema.values import InnerPaths, Words
-from conform.model.step import Step
+from conform.model.step import Step, last_step
 from conform.model.tree import Blob, Tree
 from conform.system.paths import realpath, slashed
 from conform.writer.writer import Writer
@@ -114,6 +114,9 @@ def _standing_alone(files: Tree, entry: Entry, there: Settings) -> Tree:
     for name, golden in entry.goldens.items():
         if golden.written_in != "package":
             edits[name.file()] = Blob(golden.content.read())
+    is_clean = entry.case and entry.case.unstated == "clean" and not statements_of(entry)
+    if is_clean and not (entry.goldens or entry.refuses):
+        edits[GoldenName(last_step(entry.steps).name, STDOUT).file()] = Blob(b"")
     if not any(map(is_readme, files.files)):
         said = provenance_keys(entry.provenance).items()
         edits[README] = Blob("".join(f"{key}: {text}\n" for key, text in said if text).encode())

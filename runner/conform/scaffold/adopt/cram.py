@@ -1,31 +1,143 @@
 """Suites of cram or prysk transcripts."""
 
+import configparser
+import os
+import posixpath
 import re
+import tomllib
 from collections import Counter
+from collections.abc import Sequence
 from glob import escape
-from typing import Any
 
+from conform.common.files import is_inside
 from conform.common.text import some
-from conform.scaffold.adopt.survey import Draft, Survey, commands_in
+from conform.model.schema.cases import FROM
+from conform.scaffold.adopt.draft import Draft
+from conform.scaffold.adopt.survey import Survey, cannot_tell, commands_in, common_folder
+from conform.system.paths import normpath, relpath
 
 CRAM_COMMAND = re.compile(r"^  \$ (.*)", re.MULTILINE)
-_ABOVE_TESTDIR = re.compile(r"TESTDIR\}?\"?/\.\.")
+_ABOVE_TESTDIR = re.compile(r"""(?:\w+=["']?)?\$\{?TESTDIR\}?"?((?:/\.\.)+)([\w./-]*)""")
+_IDLE_OPTIONS = {
+    "quiet",
+    "verbose",
+    "interactive",
+    "yes",
+    "no",
+    "keep-tmpdir",
+    "xunit-file",
+    "color",
+}
+"""These change only what cram shows or asks."""
 
 
 def cram_draft(survey: Survey) -> Draft:
     cases = [name for name in survey.candidates if (survey.wanted.match or name.endswith(".t"))]
-    commands = [line for name in cases for line in CRAM_COMMAND.findall(survey.text(name))]
-    survey.name_among(Counter(program for line in commands for program in commands_in(line)))
-    table: dict[str, Any] = {"match": survey.glob_for(cases), "dialect": "cram"}
+    draft = Draft(survey.top, {"match": survey.glob_for(cases), "dialect": "cram"})
     if empty := [name for name in cases if not CRAM_COMMAND.search(survey.text(name))]:
-        table["exclude"] = list(map(escape, empty))
-        survey.lost.append(f"no command is indented by two spaces in {some(empty)}")
-    if outside := [name for name in survey.files if _ABOVE_TESTDIR.search(survey.text(name))]:
-        survey.lost.append(
-            f"$TESTDIR/.. is used in {some(outside)}, and only $TESTDIR is copied: "
-            "raise `from`, and add `with`"
+        draft.add("exclude", *map(escape, empty))
+        draft.lost.append(f"no command is indented by two spaces in {some(empty)}")
+    _add_options(survey, draft)
+    _add_what_lies_above(survey, draft)
+    commands = [line for name in cases for line in CRAM_COMMAND.findall(survey.text(name))]
+    if "subject_at" not in draft.cases and "CONFORM_SUBJECT" not in " ".join(commands):
+        survey.name_among(Counter(program for line in commands for program in commands_in(line)))
+    return draft
+
+
+def _options(survey: Survey) -> dict[str, tuple[str, str]]:
+    """Each with its value and its file. cram reads that of the folder in which it is started."""
+    options: dict[str, tuple[str, str]] = {}
+    for folder in dict.fromkeys((survey.top, survey.source)):
+        for file, section in (
+            (".cramrc", "cram"),
+            (".pryskrc", "prysk"),
+            ("pyproject.toml", "prysk"),
+        ):
+            text, path = survey.text_at(f"{folder}/{file}"), survey.shown(f"{folder}/{file}")
+            try:
+                table = _section(text, section, is_toml=file.endswith(".toml"))
+            except (ValueError, configparser.Error) as error:
+                raise cannot_tell(f"{path} cannot be read: {error}", "correct it") from None
+            options |= {key.replace("_", "-"): (str(value), path) for key, value in table.items()}
+    return options
+
+
+def _section(text: str, name: str, *, is_toml: bool) -> dict[str, object]:
+    if is_toml:
+        return dict(tomllib.loads(text).get("tool", {}).get(name, {})) if name in text else {}
+    parser = configparser.RawConfigParser()
+    parser.read_string(text)
+    return dict(parser[name]) if parser.has_section(name) else {}
+
+
+def _add_options(survey: Survey, draft: Draft) -> None:
+    for key, (value, path) in _options(survey).items():
+        if key == "shell":
+            add_variables(draft, {"TESTSHELL": value})
+            draft.guessed.append(f"the shell is {value}, as {path} says")
+        elif key not in _IDLE_OPTIONS and (key, value) != ("indent", "2"):
+            draft.lost.append(f"`{key}` in {path} is not read")
+
+
+def add_variables(draft: Draft, variables: dict[str, str]) -> None:
+    if variables:
+        draft.tables.setdefault("defaults", {}).setdefault("env", {}).update(variables)
+
+
+def _add_what_lies_above(survey: Survey, draft: Draft) -> None:
+    """Copy what `$TESTDIR/..` leads to, and put the subject where the scripts look for it."""
+    named, subject = _paths_from_testdir(survey), survey.subject_file
+    if outside := sorted(path for path in named if not is_inside(path, survey.source)):
+        draft.lost.append(f"$TESTDIR leads out of the source, to {some(outside, 2)}")
+    named = {path for path in named if is_inside(path, survey.source)}
+    command = survey.project.config.subject.command
+    module = f"-m {command[command.index('-m') + 1]}" if "-m" in command[:-1] else None
+    is_module = bool(module) and any(module in survey.text(name) for name in survey.files if module)
+    is_started = subject is not None and (is_module or any(is_inside(subject, p) for p in named))
+    if not (named or is_started):
+        return
+    folders = [path if os.path.isdir(path) else posixpath.dirname(path) for path in named]
+    if subject and is_started:
+        folders.append(
+            _import_folder(subject, command) if is_module else posixpath.dirname(subject)
         )
+    draft.raise_to(top := common_folder([survey.top, *folders]))
+    draft.add("with", "**", *_globs(survey, named, top))
+    draft.guessed.append(f"$TESTDIR/.. is used, so `from` is {survey.shown(top)}")
+    if subject and is_started:
+        draft.cases["subject_at"] = relpath(subject, top)
+    if subject and is_module:
+        add_variables(draft, {"PYTHONPATH": normpath(f"{{work}}/{relpath(folders[-1], top)}")})
+
+
+def _import_folder(subject: str, command: Sequence[str]) -> str:
+    module = command[command.index("-m") + 1].replace(".", "/")
+    return subject.rpartition(f"/{module}")[0]
+
+
+def _paths_from_testdir(survey: Survey) -> set[str]:
+    """A script may keep such a folder in a variable, and go on from that."""
+    paths = set()
     for name in survey.files:
-        if name.endswith((".cramrc", ".pryskrc")):
-            survey.lost.append(f"the options in {name} are not read")
-    return Draft(table)
+        text, folder = survey.text(name), posixpath.dirname(f"{survey.top}/{name}")
+        for match in _ABOVE_TESTDIR.finditer(text):
+            paths.add(path := normpath(folder + match[1] + match[2]))
+            if variable := re.match(r"\w+(?==)", match[0]):
+                later = re.compile(rf'\$\{{?{variable[0]}\}}?"?(/[\w./-]+)')
+                texts = map(survey.text, survey.files)
+                paths.update(normpath(path + rest) for own in texts for rest in later.findall(own))
+    return paths
+
+
+def _globs(survey: Survey, named: set[str], top: str) -> list[str]:
+    """A folder above the suite is not copied whole, and the subject's own file not at all."""
+    globs = []
+    for path in sorted(named):
+        if (
+            survey.files_below[path]
+            and not is_inside(survey.top, path)
+            and path != survey.subject_file
+        ):
+            globs.append(FROM + escape(relpath(path, top)) + ("/**" if os.path.isdir(path) else ""))
+    return globs

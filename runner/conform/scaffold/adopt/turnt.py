@@ -14,13 +14,25 @@ from msgspec import Struct
 from conform.common import globs
 from conform.common.environment import expand
 from conform.common.text import some
-from conform.scaffold.adopt.survey import TURNT, Draft, Survey, cannot_tell, commands_in, suffix_of
+from conform.scaffold.adopt.draft import Draft, Table
+from conform.scaffold.adopt.survey import TURNT, Survey, cannot_tell, commands_in, suffix_of
 from conform.scaffold.adopt.turnt_commands import Commands
 from conform.system.paths import normpath
 
 _STREAMS = {"-": "stdout", "2": "stderr"}
 _CARRIED = {"command", "output", "return_code", "default", "out_dir", "out_base", "binary"}
-_OPTION = re.compile(r"\b(ARGS|RETURN|CMD|OUT|TODO):[ \t]+(.*)")
+_OPTION = re.compile(r"\b(ARGS|RETURN|CMD|OUT|TODO):\s+(.*)")
+_PLAIN_WORDS = r"[\w \t./=,:+@%-]*"
+"""A shell makes nothing of these but words."""
+_RULES: dict[str, Table] = {
+    "ARGS": {
+        "means": "args",
+        "pattern": rf"\bARGS:[ \t]+(?P<text>{_PLAIN_WORDS})$",
+        "marker": r"\bARGS:(?:\s|$)",
+    },
+    "RETURN": {"means": "exit", "pattern": r"\bRETURN:[ \t]+(?P<text>.*)"},
+    "OUT": {"means": "nothing", "pattern": r"\bOUT:(?=\S)", "marker": r"\bOUT:"},
+}
 
 
 class _Environment(Struct):
@@ -37,10 +49,13 @@ class _Environment(Struct):
             goldens[f"run.{target}"] = f"{place}.{suffix}"
         return goldens
 
-    def step(self, command: str, commands: Commands) -> dict[str, Any]:
+    def step(self, command: str, commands: Commands) -> Table:
         files = [source for source in self.output.values() if source not in _STREAMS]
-        line = commands.shell_line(_placeholders(command), files)
-        step: dict[str, Any] = {"name": "run", "shell": line}
+        line = commands.shell_line(_placeholders(command, is_flat=commands.is_flat), files)
+        if "|" in line:
+            # turnt takes the status of a pipe's last command. A crash in one still shows.
+            line = f"set +o pipefail; {line}"
+        step: Table = {"name": "run", "shell": line}
         if self.return_code:
             step["exit"] = self.return_code
         for source, stream in _STREAMS.items():
@@ -135,14 +150,24 @@ class _TurntConfig:
         if self._excluded:
             table["exclude"] = self._excluded
         table["golden"] = self._golden_table()
+        if any("/" in name for name in cases):
+            table["cwd"] = "."
         top = normpath(f"{self._survey.top}/{self._folder}")
         commands = Commands(self._survey, top, [f"{top}/{name}" for name in cases])
         configs = [
-            {"name": name, "step": [env.step(env.command, commands)]}
+            {"name": name, "step": [env.step(self._taking_args(env.command), commands)]}
             for name, env in self.envs.items()
         ]
         tables = {"config": configs} if len(configs) > 1 else {"step": configs[0]["step"]}
-        return Draft(table, tables | self._overrides(cases, commands), self._folder)
+        return Draft(top, table, tables | self._overrides(cases, commands), folder=self._folder)
+
+    @property
+    def _takes_args(self) -> bool:
+        return any("{args}" in env.command for env in self.envs.values())
+
+    def _taking_args(self, command: str) -> str:
+        """A case's arguments need a step that takes them in each configuration."""
+        return f": {{args}}; {command}" if self._takes_args and "{args}" not in command else command
 
     def _golden_table(self) -> dict[str, str]:
         goldens = {name: env.goldens() for name, env in self.envs.items()}
@@ -151,29 +176,54 @@ class _TurntConfig:
             return first
         return {f"@{name}/{key}": own[key] for name, own in goldens.items() for key in own}
 
-    def _overrides(self, cases: list[str], commands: Commands) -> dict[str, Any]:
+    def _overrides(self, cases: list[str], commands: Commands) -> Table:
         """These tables say what the cases' own `ARGS:`, `RETURN:` and `CMD:` lines do."""
-        entries, used, first = dict[str, Any](), set[str](), next(iter(self.envs.values()))
+        entries, used = Table(), {"ARGS"} if self._takes_args else set()
         for name in cases:
-            path, lost = self._prefix + name, self._survey.lost
-            # Of two lines with one key, turnt takes the first.
-            options = dict(reversed(_OPTION.findall(self._survey.text(path))))
-            used |= options.keys()
-            if "CMD" in options:
-                entries[escape(name)] = {"step": [first.step(options["CMD"], commands)]}
-                lost.append(f"{path}: its CMD: is copied into the group, and no longer read")
-            if "OUT" in options or options.get("TODO") == "true":
-                lost.append(f"{path}: OUT: and TODO: are not read; use `golden` or [gap]")
-        if not any("{args}" in env.command for env in self.envs.values()):
-            used.discard("ARGS")
-        rules = [
-            {"means": means, "pattern": rf"\b{key}:[ \t]+(?P<text>.*)"}
-            for key, means in (("ARGS", "args"), ("RETURN", "exit"))
-            if key in used
-        ]
+            options = _OPTION.findall(self._survey.text(self._prefix + name))
+            used |= {key for key, _ in options} & {"RETURN", "OUT"}
+            if table := self._spelt_out(self._prefix + name, options, commands):
+                entries[escape(name)] = table
+        rules = [rule for key, rule in _RULES.items() if key in used]
+        if entries and rules:
+            return {"entries": {"**": {"annotation": rules}, **entries}}
         return {key: value for key, value in (("annotation", rules), ("entries", entries)) if value}
 
+    def _spelt_out(self, path: str, found: list[tuple[str, str]], commands: Commands) -> Table:
+        """The keys of a case whose lines no annotation can read as turnt does."""
+        # Of two lines with one key, turnt takes the first.
+        options, keys = dict(reversed(found)), [key for key, _ in found]
+        if options.get("TODO") == "true":
+            self._survey.lost.append(f"{path}: `TODO: true` is not read; use a [gap]")
+        args, status = options.get("ARGS", ""), options.get("RETURN", "").strip()
+        is_shell_text = self._takes_args and not re.fullmatch(_PLAIN_WORDS, args)
+        is_repeated = keys.count("ARGS") > 1 or keys.count("RETURN") > 1
+        if not ("CMD" in options or is_shell_text or is_repeated) or "OUT" in options:
+            return {}
+        first, *others = self.envs.values()
+        if others and ("CMD" not in options or any(e.output != first.output for e in others)):
+            # One step cannot stand for several environments, so the marker rejects the case.
+            marker = r"\b(?:ARGS|RETURN|CMD):"
+            return {
+                "annotation": [
+                    {"means": "nothing", "pattern": rf"{marker}(?=\S)", "marker": marker}
+                ]
+            }
+        self._survey.lost.append(
+            f"{path}: its options are copied into the group, and no longer read"
+        )
+        command = options.get("CMD", first.command)
+        step = first.step(
+            command.replace("{args}", args.replace("{", "{{").replace("}", "}}")), commands
+        )
+        if status.isdecimal():
+            step["exit"] = int(status)
+        table = {"step": [step], "annotation": []}
+        return table | {"configs": list(self.envs)} if others else table
 
-def _placeholders(text: str) -> str:
-    text = text.replace("{filename}", "{file}").replace("{base}", "{stem}")
+
+def _placeholders(text: str, *, is_flat: bool = True) -> str:
+    """`{base}` has no folder, and `{stem}` has one where steps start above their cases."""
+    base = "{stem}" if is_flat else '"$(basename {stem})"'
+    text = text.replace("{filename}", "{file}").replace("{base}", base)
     return text.replace("{{", "{").replace("}}", "}")

@@ -24,6 +24,7 @@ class Commands:
 
     def __init__(self, survey: Survey, folder: str, cases: Collection[str]) -> None:
         self._survey, self._folder = survey, folder
+        self.is_flat = all(posixpath.dirname(case) == folder for case in cases)
         self._stems = {posixpath.splitext(case)[0] for case in cases}
         configs = [f"{survey.top}/{name}" for name in survey.turnt_files]
         self._of_tests = {path for file in (*cases, *configs) for path in upward(file)}

@@ -1,0 +1,68 @@
+"""Changes that would let more cases pass by checking less. Only a person may make one."""
+
+import re
+from collections.abc import Iterator
+
+from conform.scaffold.adopt.draft import Draft, Table
+from conform.scaffold.adopt.mends import Mend
+from conform.scaffold.adopt.survey import Survey
+from conform.scaffold.adopt.trials import Rank, Trial, Tried
+
+
+def loosenings(survey: Survey, draft: Draft, tried: Tried) -> Iterator[Mend]:
+    if not tried.failing or draft.step is None:
+        return
+    yield from _unknown_flags(draft, tried)
+    yield from _final_newlines(draft, tried)
+    yield from _modes(draft, draft.step, tried)
+    if "unstated" not in draft.cases:
+        new = draft.changed()
+        new.cases["unstated"] = "clean"
+        yield Mend(new, lambda trial: "no-golden" in trial.codes, '[cases] unstated = "clean"')
+
+
+def _unknown_flags(draft: Draft, tried: Tried) -> Iterator[Mend]:
+    """A case's own arguments may have some that are for the suite's runner."""
+    flags = sorted({flag for trial in tried.failing for flag in _refused_flags(trial)})
+    if not flags or not draft.rules("args") or "replace" in draft.rules("args")[0]:
+        return
+    pattern = rf"(?<!\S)(?:{'|'.join(flags)})(?:=\S*)?(?!\S)"
+    new = draft.changed()
+    new.rules("args")[0]["replace"] = {pattern: ""}
+    line = f"[[annotation]] for `args`: replace = {{ '{pattern}' = \"\" }}"
+    yield Mend(new, lambda trial: any(_refused_flags(trial)), line)
+
+
+def _refused_flags(trial: Trial) -> Iterator[str]:
+    complaints = re.findall(r"(?i).*(?:no such|unknown|unrecogni[sz]ed|unexpected).*", trial.stderr)
+    for word in trial.arguments:
+        flag = re.match(r"--[\w-]+", word)
+        if flag and any(re.search(rf"{flag[0]}(?![\w-])", line) for line in complaints):
+            yield flag[0]
+
+
+def _final_newlines(draft: Draft, tried: Tried) -> Iterator[Mend]:
+    near = [trial.expected for trial in tried.failing if trial.rank == Rank.NEAR and trial.expected]
+    for end in sorted({text[len(text.rstrip("\n")) :] for text in near}):
+        rule = {"pattern": r"(?<=[^\n])\n*\Z", "replace": end}
+        if rule not in draft.tables.get("normalize", ()):
+            new = draft.changed()
+            new.tables.setdefault("normalize", []).append(rule)
+            spelt = end.replace("\n", "\\n")
+            yield Mend(
+                new, line=f"[[normalize]] pattern = '{rule['pattern']}', replace = \"{spelt}\""
+            )
+
+
+def _modes(draft: Draft, step: Table, tried: Tried) -> Iterator[Mend]:
+    for stream in ("stdout", "stderr"):
+        if stream in step:
+            continue
+        has_golden = draft.has_golden(f"{step['name']}.{stream}")
+        is_printed = any(getattr(trial, stream) for trial in tried.failing)
+        modes = ["spaces", "json", "unordered"] if has_golden else ["ignore"]
+        for mode in modes if is_printed else ():
+            new = draft.changed()
+            assert new.step is not None
+            new.step[stream] = mode
+            yield Mend(new, line=f'[[step]] {stream} = "{mode}"')
