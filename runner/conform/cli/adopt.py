@@ -92,7 +92,7 @@ def _sections(adopted: Adopted, *, is_style_given: bool) -> dict[str, list[tuple
         if survivors := adopted.null_survivors:
             cases = count(len(survivors), "case passes", "cases pass")
             missed.append(
-                f"of all, {cases} against a subject that does nothing: {some(survivors, 3)}"
+                f"of all, {cases} against a subject that does nothing: {some(survivors, 1)}"
             )
         sections[f"Damage to the output that a sample of {sample} misses"] = missed
     return {title: [(line, "") for line in lines] for title, lines in sections.items()}

@@ -146,15 +146,15 @@ class Engine:
             raise fault("bad-usage", f"this command takes one entry, and not {some(entries, 3)}")
         return found
 
-    def prepare(self, found: Collection[Found]) -> Subjects:
-        """Build the subject, and those of [subjects] that these entries use."""
+    def prepare(self, found: Collection[Found], further: Iterable[str] = ()) -> Subjects:
+        """Build the subject, and those of [subjects] that these entries use or `further` names."""
         project, request = self.project, self.request
         self.read_shared_files(found)
         preparer = self._preparer
         if project.fixture_steps and not request.fixtures_folder:
             self.share_fixtures(os.urandom(8).hex())
         names = {name for name, spec in project.config.subjects.items() if spec.names}
-        names |= self._named_subjects(found)
+        names |= {*self._named_subjects(found), *further}
         if STATE in str(project.config.subject.build):
             # Git must ignore the folder before a build writes there.
             with suppress(OSError):

@@ -24,7 +24,9 @@ def in_subject(project: Project, paths: Iterable[str]) -> list[str]:
     ours = {f"{project.root}/{name}" for name in _OWN_NAMES}
     for suite in suites(discover(project)):
         ours.update(suite.own_paths())
-        ours.update(f"{suite.top}/{path}" for case in suite.cases for path in suite.included_by(case))
+        ours.update(
+            f"{suite.top}/{path}" for case in suite.cases for path in suite.included_by(case)
+        )
     return [
         path
         for path in paths

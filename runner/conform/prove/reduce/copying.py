@@ -20,7 +20,14 @@ from conform.model.checks import dialects_of, statements_of
 from conform.model.edits import DiskChange, FileChange, FolderChange
 from conform.model.entry import Entry
 from conform.model.findings import fault
-from conform.model.goldens import EXIT, STDOUT, GoldenName, golden_name_of, holds_an_answer, overlay_of
+from conform.model.goldens import (
+    EXIT,
+    STDOUT,
+    GoldenName,
+    golden_name_of,
+    holds_an_answer,
+    overlay_of,
+)
 from conform.model.layout import ENTRY_FILE, README, RECORD, corpus_path, id_at, is_readme
 from conform.model.schema.values import InnerPaths, Words
 from conform.model.step import Step, last_step

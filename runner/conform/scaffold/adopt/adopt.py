@@ -21,6 +21,7 @@ from conform.engine.request import Selection
 from conform.engine.run import run
 from conform.model.findings import Finding
 from conform.model.layout import CONFIG, CORPUS, GROUP_FILE, corpus_path
+from conform.model.results import Result
 from conform.model.subject import Subjects
 from conform.report import damages
 from conform.scaffold.adopt.detecting import Choices, drafts_in, style_of
@@ -37,7 +38,8 @@ from conform.subject.git.commands import try_git
 from conform.writer.writer import take_back_killed_write
 
 _DAMAGED = 20
-"""The number of cases whose output is damaged, to see what they would miss."""
+_DAMAGED_SECONDS = 5
+"""The output of so many cases is damaged, as long as one run of them all takes no longer."""
 
 
 class Adopted(Struct, frozen=True):
@@ -61,7 +63,7 @@ def adopt(engine: Engine, wanted: AdoptOptions, wrote: Callable[[str], None]) ->
     survey = Survey(project, wanted)
     group = _group_name(survey)
     former = former_files(project, group)
-    subjects = engine.prepare([])
+    subjects = engine.prepare([], further=project.config.subjects if wanted.runner else ())
     style, groups = _first_drafts(engine, survey, subjects)
     drafts, looser = {}, list[str]()
     for path, choices in zip(_paths(group, groups), groups, strict=True):
@@ -78,7 +80,7 @@ def adopt(engine: Engine, wanted: AdoptOptions, wrote: Callable[[str], None]) ->
     found, subjects = run(running)
     passed = {result.id for result in engine.report.entries if result.status == "passed"}
     found = [each for each in found if each.id in passed]
-    noticed = try_damages(running.runner, spread(found, _DAMAGED), subjects)
+    noticed = try_damages(running.runner, _affordable(found, engine.report.entries), subjects)
     by_id = {one.result.id: one.kinds for one in noticed}
     return Adopted(
         style,
@@ -91,6 +93,14 @@ def adopt(engine: Engine, wanted: AdoptOptions, wrote: Callable[[str], None]) ->
         damages.details(by_id),
         list(damages.missed_lines(by_id)),
     )
+
+
+def _affordable(found: Sequence[Found], results: Iterable[Result]) -> list[Found]:
+    """A script runs again for each damage."""
+    seconds, sample = {result.id: result.seconds for result in results}, spread(found, _DAMAGED)
+    while sample[1:] and sum(seconds[each.id] for each in sample) > _DAMAGED_SECONDS:
+        sample.remove(max(sample, key=lambda each: seconds[each.id]))
+    return sample
 
 
 def _group_name(survey: Survey) -> str:

@@ -83,7 +83,7 @@ def annotated_draft(survey: Survey, style: Style, started: Sequence[str] = ()) -
         _add_mypy_cases(survey, draft, cases)
     elif style == "pylint":
         _add_message_files(survey, draft, cases)
-    add_files_beside(survey, draft, suffixes, draft.tables["step"][-1]["name"])
+    add_files_beside(survey, draft, cases, draft.tables["step"][-1]["name"])
     if style == "rustc" and any("$DIR/" in survey.text(n) for n in survey.files if ".std" in n):
         draft.tables["normalize"] += _UI_TESTING
     if style == "expect":

@@ -35,10 +35,10 @@ def kind_of_template(template: str) -> str | None:
     return kind_of(template.partition("}")[2])
 
 
-def companions(survey: Survey) -> dict[str, Counter[str]]:
+def companions(survey: Survey, names: Collection[str] = ()) -> dict[str, Counter[str]]:
     """For each suffix, the templates that name a file beside those with it, and how often."""
     found: dict[str, Counter[str]] = {}
-    for name in filter(suffix_of, survey.candidates):
+    for name in filter(suffix_of, names or survey.candidates):
         stem = posixpath.splitext(name)[0]
         start, end = (bisect_left(survey.files, stem + mark) for mark in "./")
         for other in survey.files[start:end]:
@@ -63,13 +63,10 @@ def holds_statuses(survey: Survey, names: Collection[str]) -> bool:
     return all(re.fullmatch("[0-9]{1,3}", text) for text in texts)
 
 
-def add_files_beside(survey: Survey, draft: Draft, suffixes: Collection[str], step: str) -> None:
-    """Give a draft the `golden` and the stdin of cases that have these suffixes."""
-    found = Counter[str]()
-    for suffix, templates in companions(survey).items():
-        if suffix in suffixes:
-            found += templates
-    cases = [name for name in survey.candidates if suffix_of(name) in suffixes]
+def add_files_beside(survey: Survey, draft: Draft, cases: Collection[str], step: str) -> None:
+    """Give a draft the `golden` and the stdin of these cases."""
+    suffixes = set(map(suffix_of, cases))
+    found = sum(companions(survey, cases).values(), Counter[str]())
     golden = dict(draft.cases.get("golden", {}))
     if survey.wanted.golden:
         golden[f"{step}.stdout"] = survey.wanted.golden

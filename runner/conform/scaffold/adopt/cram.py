@@ -11,8 +11,10 @@ from glob import escape
 
 from conform.common.files import is_inside
 from conform.common.text import some
+from conform.model.findings import Fault
 from conform.model.schema.cases import FROM
 from conform.scaffold.adopt.draft import Draft
+from conform.scaffold.adopt.references import without_covered
 from conform.scaffold.adopt.survey import Survey, cannot_tell, commands_in, common_folder
 from conform.system.paths import normpath, relpath
 
@@ -40,8 +42,11 @@ def cram_draft(survey: Survey) -> Draft:
     _add_options(survey, draft)
     _add_what_lies_above(survey, draft)
     commands = [line for name in cases for line in CRAM_COMMAND.findall(survey.text(name))]
-    if "subject_at" not in draft.cases and "CONFORM_SUBJECT" not in " ".join(commands):
+    try:
         survey.name_among(Counter(program for line in commands for program in commands_in(line)))
+    except Fault:
+        if "subject_at" not in draft.cases and "CONFORM_SUBJECT" not in " ".join(commands):
+            raise
     return draft
 
 
@@ -140,4 +145,4 @@ def _globs(survey: Survey, named: set[str], top: str) -> list[str]:
             and path != survey.subject_file
         ):
             globs.append(FROM + escape(relpath(path, top)) + ("/**" if os.path.isdir(path) else ""))
-    return globs
+    return without_covered(globs)

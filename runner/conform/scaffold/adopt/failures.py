@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from conform.common.text import clip, count
 from conform.model.findings import Finding
 from conform.model.results import Result
+from conform.report.excerpts import lines_of
 
 _MOST_CAUSES = 6
 _MENDS = {
@@ -21,22 +22,35 @@ _MARK = re.compile(r"`(\W*\w[\w-]*).*` cannot be read|no pattern reads `(\W*[A-Z
 _UNREAD = "add an [[annotation]] or a member that reads it, or `exclude` it in [cases]"
 
 
-def _cause(result: Result) -> tuple[str, str]:
+def _telling(result: Result) -> Finding:
+    """A wrong status beside a wrong answer is only a sign of that."""
+    others = (finding for finding in result.findings if finding.code != "wrong-exit")
+    return next(others, result.findings[0])
+
+
+def _example(result: Result) -> str:
+    """With the subject's own complaint, if it has one."""
+    first, said = result.findings[0], ""
+    if first.code == "wrong-exit":
+        lines = (line.text.strip() for line in lines_of(first.detail) if line.kind != "heading")
+        said = next(filter(None, lines), "")
+    return clip(f"{result.id}: {said or _telling(result).message}", 150)
+
+
+def _cause(first: Finding) -> tuple[str, str]:
     """What is wrong, and what would mend it."""
-    first = result.findings[0]
     if mark := _MARK.search(first.message):
         return f"nothing reads `{(mark[1] or mark[2]).strip()}`", _UNREAD
     return first.code, _MENDS.get(first.code) or first.help or f"see `conform explain {first.code}`"
 
 
 def failure_lines(results: Iterable[Result]) -> Iterator[str]:
-    causes: dict[tuple[str, str], list[tuple[str, Finding]]] = {}
+    causes: dict[tuple[str, str], list[Result]] = {}
     for result in (result for result in results if result.findings):
-        causes.setdefault(_cause(result), []).append((result.id, result.findings[0]))
+        causes.setdefault(_cause(_telling(result)), []).append(result)
     ranked = sorted(causes.items(), key=lambda item: -len(item[1]))
     for (what, mend), failures in ranked[:_MOST_CAUSES]:
-        name, finding = failures[0]
         yield f"{count(len(failures), 'case')}, {what}: {mend}"
-        yield f"  {name}: {clip(finding.message, 110)}"
+        yield f"  {_example(failures[0])}"
     if rest := sum(len(failures) for _, failures in ranked[_MOST_CAUSES:]):
         yield f"{rest} more with other causes; `conform run` shows each"

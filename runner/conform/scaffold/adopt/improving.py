@@ -51,7 +51,7 @@ class Improver:
         assert best is not None
         return best
 
-    def _worth(self, improved: Improved) -> tuple[bool, int]:
+    def _worth(self, improved: Improved) -> tuple[bool, float]:
         trials = improved.tried.trials.values()
         return bool(improved.answered), sum(_score(improved.draft, trial) for trial in trials)
 
@@ -111,7 +111,9 @@ class Improver:
         return self._climbed(improved, loosenings)[1]
 
 
-def _score(draft: Draft, trial: Trial) -> int:
+def _score(draft: Draft, trial: Trial) -> float:
+    if trial.rank == Rank.NEAR:
+        return Rank.NEAR + 1 / (2 + trial.flaws)
     return Rank.PASSED if _has_status_to_learn(draft, trial) else trial.rank
 
 
@@ -122,11 +124,12 @@ def _passing(improved: Improved) -> int:
 def _has_status_to_learn(draft: Draft, trial: Trial) -> bool:
     """A crash has another rank, and a status from 126 up is a shell's."""
     is_stated = trial.states_status or not draft.learns_statuses
-    return trial.rank == Rank.OTHER_STATUS and trial.status in REFUSING and not is_stated
+    is_right = trial.rank == Rank.OTHER_STATUS or (trial.rank == Rank.NEAR and trial.has_answer)
+    return is_right and trial.status in REFUSING and not is_stated
 
 
 def with_statuses(improved: Improved) -> Draft:
-    """The draft, with the status of each case that is right in all else."""
+    """The draft, with the status of each case that printed its answer."""
     draft, trials = improved.draft, list(improved.tried.trials.values())
     # Where no case prints its answer, a status may only mean that the subject was started wrongly.
     learnt = [one for one in trials if _has_status_to_learn(draft, one) and improved.answered]

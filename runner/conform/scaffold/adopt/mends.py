@@ -8,7 +8,7 @@ from glob import escape
 from typing import NamedTuple
 
 from conform.common.files import is_inside
-from conform.common.text import some
+from conform.common.text import encode, plain, some
 from conform.model.schema.cases import FROM
 from conform.scaffold.adopt.draft import Draft, Table
 from conform.scaffold.adopt.references import needs_of, with_globs
@@ -37,6 +37,7 @@ def mends(survey: Survey, draft: Draft, tried: Tried) -> Iterator[Mend]:
     if not tried.failing or draft.step is None:
         return
     yield from _unstated(draft, tried)
+    yield from _echoed_arguments(survey, draft, tried)
     yield from _streams(draft, draft.step, tried)
     if not draft.is_start_known:
         yield from _starts(draft, draft.step, tried)
@@ -66,13 +67,24 @@ def _unstated(draft: Draft, tried: Tried) -> Iterator[Mend]:
             new = draft.changed(f"a case with no answer must {duty}")
             new.cases["unstated"] = value
             yield Mend(new, lambda trial: "no-golden" in trial.codes)
+
+
+def _echoed_arguments(survey: Survey, draft: Draft, tried: Tried) -> Iterator[Mend]:
+    """A formatter prints the line with its arguments, which the runner leaves out of its input."""
+    if "members" not in draft.cases or "normalize" in draft.tables:
+        return
     for rule in draft.rules("args"):
-        echo = {"pattern": rf"\A{rule['pattern'].partition('(?P<text>')[0].lstrip('^')}.*\n+"}
-        is_echoed = any(re.match(echo["pattern"], trial.stdout) for trial in tried.failing)
-        if is_echoed and "normalize" not in draft.tables:
-            new = draft.changed("the line that gives a case's arguments is no part of its output")
-            new.tables["normalize"] = [echo | {"replace": ""}]
-            yield Mend(new)
+        start = rule["pattern"].partition("(?P<text>")[0].lstrip("^")
+        if not any(re.match(start, trial.stdout) for trial in tried.failing):
+            continue
+        # Where an answer has that line too, some flag makes the runner keep it.
+        lines = (re.findall(f"(?m)^{start}(.*)", survey.text(name)) for name in survey.candidates)
+        kept = [set(re.findall(r"--[\w-]+", own[0])) for own in lines if len(own) > 1]
+        flags = "|".join(sorted(set.intersection(*kept))) if kept else ""
+        new = draft.changed("the line that gives a case's arguments is no part of its output")
+        unless = f"(?!.*(?:{flags}))" if flags else ""
+        new.tables["normalize"] = [{"pattern": rf"\A{start}{unless}.*\n+", "replace": ""}]
+        yield Mend(new)
 
 
 def _streams(draft: Draft, step: Table, tried: Tried) -> Iterator[Mend]:
@@ -99,11 +111,15 @@ def _starts(draft: Draft, step: Table, tried: Tried) -> Iterator[Mend]:
             words = [word for each in args for word in (instead if each == "{file}" else [each])]
             _step_of(new).update(args=words, stdin="{file}")
             yield Mend(new)
-    if any(trial.rank == Rank.NEAR and trial.stderr for trial in trials):
-        for flag in ("--quiet", "-q"):
-            new = draft.changed()
-            _step_of(new)["args"] = [flag, *args]
-            yield Mend(new, lambda trial: trial.has_answer and trial.rank == Rank.NEAR)
+    near, flags = [trial for trial in trials if trial.rank == Rank.NEAR], []
+    if any("\x1b[" in trial.stdout + trial.stderr for trial in near):
+        flags += ["--no-color", "--color=never"]
+    if any(trial.stderr and trial.expected is None for trial in near):
+        flags += ["--quiet", "-q", "--silent"]
+    for flag in (flag for flag in flags if flag not in args):
+        new = draft.changed()
+        _step_of(new)["args"] = [flag, *args]
+        yield Mend(new, lambda trial: trial.has_answer and trial.rank == Rank.NEAR)
 
 
 def _settings_files(survey: Survey, draft: Draft, tried: Tried) -> Iterator[Mend]:
@@ -199,7 +215,10 @@ def _places(survey: Survey, draft: Draft, tried: Tried) -> Iterator[Mend]:
 def _spellings_of_folder(trial: Trial) -> tuple[str, str] | None:
     """What stands before the case's name in the output and in the answer, if those differ."""
     before = re.compile(rf"""([^\s"'`(<]{{0,300}}){re.escape(posixpath.basename(trial.path))}""")
-    ours, theirs = before.search(trial.stdout + trial.stderr), before.search(trial.expected or "")
+    ours, theirs = (
+        before.search(plain(encode(trial.stdout + trial.stderr))),
+        before.search(trial.expected or ""),
+    )
     return (ours[1], theirs[1]) if ours and theirs and ours[1] != theirs[1] else None
 
 

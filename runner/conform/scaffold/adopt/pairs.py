@@ -134,7 +134,7 @@ def _draft(survey: Survey, suffixes: Sequence[str], golden: str | None) -> Draft
     if golden:
         draft.cases["golden"] = {"run.stdout": golden}
         draft.guessed.append(f"{golden} is the expected output")
-    add_files_beside(survey, draft, suffixes, "run")
+    add_files_beside(survey, draft, cases, "run")
     templates = list(draft.cases.get("golden", {}).values())
     answers = {normpath(f"{survey.top}/{beside(n, t)}"): n for n in cases for t in templates}
     present = {path: name for path, name in answers.items() if path in survey.known_files}

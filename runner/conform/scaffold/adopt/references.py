@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from glob import escape
 
 from conform.common.files import is_inside
@@ -47,8 +47,15 @@ def with_globs(
     survey: Survey, needs: Iterable[tuple[str, str]], top: str, is_case: Callable[[str], bool]
 ) -> list[str]:
     """`needs` has pairs of a case and a file. `top` is a folder above them all."""
+    found = {glob for case, path in needs for glob in _globs(survey, case, path, top, is_case)}
+    return without_covered(found)
+
+
+def without_covered(globs: Collection[str]) -> list[str]:
+    """Less those that lie in a folder which another takes whole."""
+    folders = [glob.removesuffix("**") for glob in globs if glob.endswith("/**")]
     return sorted(
-        {glob for case, path in needs for glob in _globs(survey, case, path, top, is_case)}
+        glob for glob in globs if not any(glob.startswith(f) and glob != f"{f}**" for f in folders)
     )
 
 

@@ -1,6 +1,7 @@
 """Running a draft that is only in memory, and keeping what would show how to mend it."""
 
 import posixpath
+import re
 from collections import deque
 from collections.abc import Collection, Sequence
 from contextlib import closing
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 
 from conform.common.content import Content
 from conform.common.paths_in_text import with_aliases
-from conform.common.text import decode
+from conform.common.text import decode, plain
 from conform.corpus.cases.finding import found_in
 from conform.corpus.cases.suite import Suite
 from conform.corpus.configs import in_configs
@@ -40,7 +41,7 @@ _MOST_KEPT = 1 << 14
 class Rank(IntEnum):
     WRONG = 0
     NEAR = 1
-    """Its answer was printed, but elsewhere, with other white space, or beside other output."""
+    """Its answer was printed, but elsewhere, in other colours, folders or spaces, or beside other output."""
     OTHER_STATUS = 2
     PASSED = 3
 
@@ -51,6 +52,8 @@ class Trial(Struct, frozen=True):
     path: str
     """The absolute path of its file or folder."""
     rank: Rank = Rank.WRONG
+    flaws: int = 0
+    """If it is near, in how many ways it is still off."""
     has_answer: bool = False
     """Whether it states more than that nothing is printed."""
     states_status: bool = False
@@ -149,6 +152,7 @@ def _try(project: Project, store: CaseStore, subjects: Subjects, place: Workplac
     return replace(
         trial,
         rank=_rank(execution),
+        flaws=sum(map(_flaws, last.mismatches)),
         codes=frozenset(finding.code for finding in execution.findings()),
         step=str(last.step.name),
         status=last.seen.status,
@@ -180,4 +184,23 @@ def _is_near(mismatch: Mismatch, outputs: Sequence[bytes]) -> bool:
         return isinstance(mismatch, WrongExit)
     if mismatch.golden is None:
         return True
-    return any(output.split() == mismatch.expected.split() for output in outputs)
+    return any(_gist(output) == _gist(mismatch.expected) for output in outputs)
+
+
+def _gist(text: bytes) -> list[str]:
+    """Its words, less their colours and the folders of the paths among them."""
+    return [re.split(r"[/}]", word)[-1] or word for word in plain(text[:_MOST_KEPT]).split()]
+
+
+def _flaws(mismatch: Mismatch) -> int:
+    if not isinstance(mismatch, OutputDiffers):
+        return 0
+    expected, actual = mismatch.expected, mismatch.actual or b""
+    if mismatch.golden is None:
+        return 1
+    differences = (
+        _gist(actual) != _gist(expected),
+        plain(actual).split() != plain(expected).split(),
+        (b"\x1b" in actual) != (b"\x1b" in expected),
+    )
+    return 1 + sum(differences)

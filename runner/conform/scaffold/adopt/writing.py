@@ -20,6 +20,7 @@ from conform.scaffold.adopt.survey import Survey, from_source
 from conform.writer.writer import writing
 
 _SEAL = "# Written by `conform adopt`, which replaces it only while nobody has edited it: {}\n\n"
+_LIST = re.compile(r"^(?P<key>\w+) = \[\n(?P<items>(?: {4}\S.*,\n)+)\]$", re.MULTILINE)
 _STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')
 
 
@@ -38,7 +39,14 @@ def group_text(survey: Survey, draft: Draft) -> str:
     cases = {"from": from_source(survey.project, draft.top), **draft.cases}
     document = {"provenance": about, "cases": cases, **tables}
     text = _STRING.sub(_as_literal, toml_text(document | ({"entries": entries} if entries else {})))
+    text = _LIST.sub(_on_one_line, text)
     return _SEAL.format(digest(text)[:12]) + text
+
+
+def _on_one_line(array: re.Match[str]) -> str:
+    items = [line.strip().removesuffix(",") for line in array["items"].splitlines()]
+    line = f"{array['key']} = [{', '.join(items)}]"
+    return line if len(line) <= 100 else array[0]
 
 
 def _as_literal(string: re.Match[str]) -> str:

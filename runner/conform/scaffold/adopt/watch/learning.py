@@ -9,8 +9,7 @@ from glob import escape
 
 from conform.common import globs
 from conform.common.files import is_inside
-from conform.common.text import clip, count, shell_line, some
-from conform.model.start import Start
+from conform.common.text import count, some
 from conform.scaffold.adopt.annotated import SIGNS, annotated_draft, styles_in
 from conform.scaffold.adopt.cram import add_variables
 from conform.scaffold.adopt.detecting import Choices, drafts_in, scripted_style
@@ -20,7 +19,7 @@ from conform.scaffold.adopt.survey import Style, Survey, cannot_tell, common_fol
 from conform.scaffold.adopt.watch.answers import AnswerFiles
 from conform.scaffold.adopt.watch.arguments import set_steps, shared_start
 from conform.scaffold.adopt.watch.outcomes import Outcomes
-from conform.scaffold.adopt.watch.placing import Placed, Placer
+from conform.scaffold.adopt.watch.placing import Placed, Placer, shown
 from conform.scaffold.adopt.watch.running import Watched
 from conform.scaffold.adopt.watch.shapes import Shaper
 from conform.scaffold.adopt.watch.variables import added_variables
@@ -43,7 +42,7 @@ def learn(survey: Survey, watched: Watched) -> tuple[Style, list[Choices]]:
     if not cases:
         message = f"no start of the subject was for one file or folder in {survey.wanted.path}"
         advice = (
-            f"the runner started it as {_shown(unplaced[0])}; name the folder that has the cases"
+            f"the runner started it as {shown(unplaced[0])}; name the folder that has the cases"
         )
         raise cannot_tell(message, advice)
     folders = {case: os.path.isdir(case) for case in cases}
@@ -54,7 +53,7 @@ def learn(survey: Survey, watched: Watched) -> tuple[Style, list[Choices]]:
     cases = {case: starts for case, starts in cases.items() if folders[case] == takes_folders}
     if unplaced:
         number = count(len(unplaced), "start was", "starts were")
-        survey.lost.append(f"{number} for no one case of the suite, such as {_shown(unplaced[0])}")
+        survey.lost.append(f"{number} for no one case of the suite, such as {shown(unplaced[0])}")
     groups = []
     for folder, own in _partition(survey, watched, cases).items():
         learnt = [
@@ -64,10 +63,6 @@ def learn(survey: Survey, watched: Watched) -> tuple[Style, list[Choices]]:
             draft.folder = folder
         groups.append([draft for _, draft in learnt])
     return learnt[0][0], groups
-
-
-def _shown(start: Start) -> str:
-    return f"`SUBJECT {clip(shell_line(start.arguments), 80)}`"
 
 
 def _transcripts(survey: Survey, watched: Watched) -> list[Choices]:
@@ -119,8 +114,10 @@ def _exclude_others(survey: Survey, draft: Draft, own: set[str], started: set[st
         "exclude", *excluding(others.values(), [names[case] for case in own if case in names])
     )
     if idle := sorted(name for path, name in others.items() if path not in started):
+        number = count(len(idle), "file")
+        draft.lost.append(f"the runner did not start the subject for {number}, such as {idle[0]}")
         draft.lost.append(
-            f"the runner did not start {count(len(idle), 'file')}, now in `exclude`: {some(idle, 3)}"
+            "  they are in `exclude`; if it starts another program, add that to [subjects]"
         )
 
 

@@ -11,7 +11,7 @@ from conform.model.schema.values import REFUSING
 from conform.scaffold.adopt.companions import add_files_beside, companions, kind_of_template
 from conform.scaffold.adopt.draft import Draft, Table
 from conform.scaffold.adopt.sections import sections_draft
-from conform.scaffold.adopt.survey import Style, Survey, common_folder, suffix_of
+from conform.scaffold.adopt.survey import Style, Survey, common_folder
 from conform.scaffold.adopt.watch.answers import (
     AnswerFiles,
     Holder,
@@ -19,7 +19,7 @@ from conform.scaffold.adopt.watch.answers import (
     directive_for,
     header_before,
 )
-from conform.scaffold.adopt.watch.placing import Placed
+from conform.scaffold.adopt.watch.placing import Placed, shown
 from conform.scaffold.adopt.watch.running import Watched
 from conform.scaffold.adopt.watch.shapes import Shaper
 
@@ -40,7 +40,8 @@ class Outcomes:
         steps: Mapping[str, list[Table]],
     ) -> None:
         self._survey, self._watched, self._shaper = survey, watched, shaper
-        self._cases, self._draft, self._steps = cases, draft, steps
+        self._cases, self._draft, self._steps = dict(cases), draft, steps
+        self._names = [case.removeprefix(f"{survey.top}/") for case in cases]
         self._files = AnswerFiles(survey, shaper, list(cases), watched.rewritten)
         self._outputs: dict[str, dict[str, bytes]] = {}
         """For the name of each golden that a step could have, what each case gave."""
@@ -82,6 +83,7 @@ class Outcomes:
             style = self._in_the_cases() or style
         if not self._answered and self._by_their_names():
             return style
+        self._drop_idle_starts()
         self._add_unstated()
         self._add_statuses()
         self._list_unread_files()
@@ -121,8 +123,7 @@ class Outcomes:
                 having = (case for case in self._cases if header in survey.text_at(case))
                 self._answered[f"run.{stream}"] = set(having)
         if headers:
-            names = [case.removeprefix(f"{survey.top}/") for case in self._cases]
-            cut = sections_draft(survey, names, headers)
+            cut = sections_draft(survey, self._names, headers)
             draft.cases["members"] = cut.cases["members"]
             draft.add_rules(*cut.tables.get("annotation", ()))
             draft.guessed += cut.guessed
@@ -139,10 +140,8 @@ class Outcomes:
 
     def _answer_like(self) -> Counter[str]:
         """The templates of files beside the cases whose names say that they are answers."""
-        suffixes, found = set(map(suffix_of, self._cases)), Counter[str]()
-        for suffix, templates in companions(self._survey).items():
-            if suffix in suffixes:
-                found.update({t: n for t, n in templates.items() if kind_of_template(t)})
+        beside = sum(companions(self._survey, self._names).values(), Counter[str]())
+        found = Counter({t: times for t, times in beside.items() if kind_of_template(t)})
         rewritten = self._watched.rewritten
         for template in list(found):
             if any(self._files.path(case, template) in rewritten for case in self._cases):
@@ -156,13 +155,33 @@ class Outcomes:
             return False
         # Only the goldens are wanted, so the step is one that takes no stdin from a name.
         draft.tables["step"] = [{"name": "run", "stdin": ""}]
-        add_files_beside(self._survey, draft, set(map(suffix_of, self._cases)), "run")
+        add_files_beside(self._survey, draft, self._names, "run")
         draft.guessed.append("no file holds just what the subject printed, so their names decide")
         if any(self._statuses.values()):
             self._add_statuses()
         else:
             draft.learns_statuses = True
         return True
+
+    def _drop_idle_starts(self) -> None:
+        """A start after the last that has an answer stays only if it needs none."""
+        answered = {name.partition(".")[0] for name in self._answered}
+        dropped = []
+        for case, starts in self._cases.items():
+            steps, kept = self._steps[case], list(starts)
+            while answered and len(kept) > 1 and steps[-1]["name"] not in answered:
+                later = [one.start for one in kept[1:]]
+                if not any(start.stdout or start.stderr or start.status for start in later):
+                    break
+                name = steps.pop()["name"]
+                dropped.append(kept.pop().start)
+                for golden, outputs in self._outputs.items():
+                    if golden.startswith(f"{name}."):
+                        outputs.pop(case, None)
+            self._cases[case], self._statuses[case] = kept, kept[-1].start.status
+        if dropped:
+            number = count(len(dropped), "further start has", "further starts have")
+            self._draft.lost.append(f"{number} no answer in the suite, such as {shown(dropped[0])}")
 
     def _add_unstated(self) -> None:
         """Say what holds for each stream in the cases that have no answer for it."""

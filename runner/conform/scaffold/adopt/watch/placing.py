@@ -6,9 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from conform.common.files import is_inside
+from conform.common.text import clip, shell_line
 from conform.model.start import Start
 from conform.scaffold.adopt.companions import INPUTS, kind_of
 from conform.scaffold.adopt.survey import Survey, suffix_of
@@ -32,6 +34,10 @@ class Mention(NamedTuple):
 class Placed(NamedTuple):
     start: Start
     mention: Mention
+
+
+def shown(start: Start) -> str:
+    return f"`SUBJECT {clip(shell_line(start.arguments), 80)}`"
 
 
 class Placer:
@@ -83,7 +89,7 @@ class Placer:
             cases.setdefault(best.case, []).append(Placed(start, best))
             written = (self.real(start, path) for path in start.written)
             products |= {path: best.case for path in written if path not in self._files}
-        return dict(sorted(cases.items())), unplaced
+        return {case: _in_order(cases[case]) for case in sorted(cases)}, unplaced
 
     def _mentions(self, start: Start) -> Iterator[Mention]:
         for word in start.arguments:
@@ -97,7 +103,7 @@ class Placer:
         for text, data in start.read.items():
             if self.real(start, text) not in self._survey.known_files:
                 yield from (Mention(c, "argument", text) for c in self._origins(text, data))
-        if start.stdin is not None:
+        if start.stdin or (start.stdin == b"" and not start.read):
             yield from (Mention(case, "stdin") for case in self._holding(start.stdin))
         if self._is_folder_of_a_case(cwd := self.real(start, ".")):
             yield Mention(cwd, "folder")
@@ -140,6 +146,18 @@ class Placer:
         for path in sorted(self._files):
             index.setdefault(self._survey.bytes_at(path), []).append(path)
         return index
+
+
+def _in_order(starts: list[Placed]) -> list[Placed]:
+    """Each start once. Those that a runner made side by side have no order, so get a fixed one."""
+    distinct = {
+        repr((one.start.label, one.start.arguments, one.start.stdin, one.start.env)): one
+        for one in starts
+    }
+    starts = list(distinct.values())
+    if any(later.start.began < one.start.ended for one, later in pairwise(starts)):
+        starts.sort(key=lambda one: (len(" ".join(one.start.arguments)), one.start.arguments))
+    return starts
 
 
 def _is_batch(mentions: list[Mention], shared: Counter[str]) -> bool:

@@ -9,8 +9,9 @@ _OF_TOOLS = re.compile(
     r"_|(?:OLD)?PWD|SHLVL|PATH|HOME|TE?MP(?:DIR)?|COLOR|EDITOR|NODE|INIT_CWD|MFLAGS|MAKE\w*|\w*_PERTURB_"
     r"|(?i:npm|yarn|pnpm)_\w*|(?:CTEST|PYTEST|MESON|CARGO|RUSTUP|BATS|CONFORM|BASH|NODE_TEST|TOX)\w*"
     r"|VIRTUAL_ENV|RUST_RECURSION_COUNT|DART_TEST_FROM_DART|[AMU]B?SAN_OPTIONS"
+    r"|_*(?:PYENV|RBENV|NODENV|ASDF|MISE|NVM|CONDA|UV|PIP|POETRY|PYVENV)_\w*"
 )
-"""Shells, make, npm and test frameworks set these for their own ends."""
+"""Shells, make, package managers and test frameworks set these for their own ends."""
 _SECRET = re.compile(
     r"TOKEN|SECRET|PASS(?:W|PHRASE|$)|CREDENTIAL|AUTH|(?<![A-Z])KEY", re.IGNORECASE
 )
