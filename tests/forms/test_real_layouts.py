@@ -50,7 +50,7 @@ def test_adopt_finds_marked_pairs_and_a_linters_status(project):
         project.write(f"suite/{name}_expected.sh", f"{name}\n")
     ran = project.conform("adopt", "suite")
     assert ran.statuses == {"suite/a_input.sh": "passed", "suite/b_input.sh": "passed"}
-    assert "may exit with 0 or 1" in ran.stdout
+    assert "1 case exits with 1" in ran.stdout
 
 
 def test_new_adds_a_case_to_a_suite_that_has_no_built_in_annotations(project):

@@ -182,6 +182,8 @@ class Slips:
         if self.case.form != "example":
             return False
         name = self.one_of(["refuses.txt", "entry.toml", "golden/main.stderr"])
+        if name in self.layout.answers:
+            return False
         return self.project.write(f"{os.path.dirname(self.layout.input)}/{name}", "E5\n")
 
     def slip_configuration(self):

@@ -162,7 +162,7 @@ def _written_files(draft: Draft, step: Table, tried: Tried) -> Iterator[Mend]:
         case = tried.suite.case_of(trial.path.removeprefix(f"{tried.suite.top}/"))
         for path in trial.written:
             name = posixpath.relpath(f"/{path}", f"/{case.folder}")
-            names[templated(name, case.placeholders)] += 1
+            names.update(list(dict.fromkeys([name, templated(name, case.placeholders)])))
     for name, _ in names.most_common(3):
         new = draft.changed(f"the expected output is the file {name}")
         new.rename_golden(stdout, f"{step['name']}.files/{name}")

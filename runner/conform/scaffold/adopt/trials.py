@@ -182,8 +182,8 @@ def _rank(execution: Execution) -> Rank:
 def _is_near(mismatch: Mismatch, outputs: Sequence[bytes]) -> bool:
     if not isinstance(mismatch, OutputDiffers):
         return isinstance(mismatch, WrongExit)
-    if mismatch.golden is None:
-        return True
+    if mismatch.golden is None or mismatch.actual is None:
+        return mismatch.golden is None
     return any(_gist(output) == _gist(mismatch.expected) for output in outputs)
 
 

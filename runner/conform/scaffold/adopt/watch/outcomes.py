@@ -46,10 +46,10 @@ class Outcomes:
         self._outputs: dict[str, dict[str, bytes]] = {}
         """For the name of each golden that a step could have, what each case gave."""
         for case, starts in cases.items():
-            for step, (start, _) in zip(steps[case], starts, strict=True):
-                own = {"stdout": start.stdout, "stderr": start.stderr}
-                for path, data in start.written.items():
-                    own[f"files/{shaper.local_name(case, start, path)}"] = data
+            for step, placed in zip(steps[case], starts, strict=True):
+                own = {"stdout": placed.start.stdout, "stderr": placed.start.stderr}
+                for path, data in placed.start.written.items():
+                    own[f"files/{shaper.local_name(placed, path)}"] = data
                 for target, data in own.items():
                     self._outputs.setdefault(f"{step['name']}.{target}", {})[case] = data
         self._statuses = {case: starts[-1].start.status for case, starts in cases.items()}

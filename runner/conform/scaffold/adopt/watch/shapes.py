@@ -45,9 +45,10 @@ class Shaper:
     def folder_of(self, case: str) -> str:
         return case if os.path.isdir(case) else posixpath.dirname(case)
 
-    def local_name(self, case: str, start: Start, path: str) -> str:
+    def local_name(self, placed: Placed, path: str) -> str:
         """A file that the subject writes goes beside its case."""
-        if self._placer.real(start, path) == case:
+        start, (case, way, spelling) = placed
+        if self._placer.real(start, path) == case or (way, spelling) == ("argument", path):
             return "{file}"
         name = templated(posixpath.basename(path.rstrip("/")), self.placeholders(case))
         is_taken = f"{self.folder_of(case)}/{posixpath.basename(path)}" in self._survey.known_files
@@ -68,9 +69,7 @@ class Shaper:
                 {"name": f"run{number}" if number > 1 else "run"} | self._step(placed, products)
             )
             for path in placed.start.written:
-                products[self._placer.real(placed.start, path)] = self.local_name(
-                    case, placed.start, path
-                )
+                products[self._placer.real(placed.start, path)] = self.local_name(placed, path)
         return steps
 
     def _step(self, placed: Placed, products: dict[str, str]) -> Table:
@@ -146,7 +145,7 @@ class Shaper:
         if path in products:
             return head + products[path]
         if text in start.written:
-            return head + self.local_name(case, start, text)
+            return head + self.local_name(placed, text)
         is_made = path in self._watched.rewritten or not is_inside(path, self._watched.top)
         if (
             text in start.read
@@ -154,7 +153,7 @@ class Shaper:
             and not os.path.exists(path)
             and _is_small_text(start.read[text])
         ):
-            name = self.local_name(case, start, text)
+            name = self.local_name(placed, text)
             files[name] = decode(start.read[text])
             return head + name
         is_path = text in start.read or "/" in text or is_value or bool(head)
@@ -176,7 +175,7 @@ class Shaper:
         is_gone = os.path.isabs(text) and not os.path.lexists(path) and text.count("/") > 1
         if (is_ours and self._could_be_made(placed.start, text)) or is_gone:
             # It names an output that was not written, or a file that has been removed since.
-            return self.local_name(case, placed.start, text)
+            return self.local_name(placed, text)
         return text
 
     def _could_be_made(self, start: Start, text: str) -> bool:

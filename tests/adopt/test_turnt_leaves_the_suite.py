@@ -43,8 +43,12 @@ def plant(project, command, output, case):
         project.write(f"suite/{name}", text)
 
 
-@pytest.mark.parametrize("case", ["a", "deep/a"])
-@pytest.mark.parametrize("name", COMMANDS)
+# turnt starts a command beside turnt.toml, and looks for a file that it wrote beside the case.
+PLACES = [(name, "a") for name in COMMANDS]
+PLACES += [(name, "deep/a") for name, (_, output) in COMMANDS.items() if output == "-"]
+
+
+@pytest.mark.parametrize(("name", "case"), PLACES)
 def test_the_suite_stays_as_it_was(project, name, case):
     plant(project, *COMMANDS[name], case)
     before = tree(project.root / "suite")

@@ -20,7 +20,7 @@ STYLES = {
         {
             "turnt.toml": 'command = "lint {filename} | sed -f up.sed {args}"\n',
             "up.sed": "s/h/H/\n",
-            "d/a.x": "say hi\nbad\n# ARGS: -e s/i/I/\n# RETURN: 1\n",
+            "d/a.x": "say hi\nbad\n# ARGS: -e s/i/I/\n",
             "d/a.out": "HI\n",
         },
     ),
@@ -31,7 +31,7 @@ STYLES = {
         RUSTC,
         {"a.rs": "bad\n//~^ ERROR bad\nodd //~ WARN odd\nbad //~ ERROR E0001\n"},
     ),
-    "mypy": ("mypy", MYPY, {"a.py": "bad  # E: a bad line\nodd  # N: odd\n"}),
+    "mypy": ("mypy", MYPY, {"a.py": "bad  # E: a bad line\nodd  # N: an odd line\n"}),
     "expect": ("expect", LOX, {"a.lox": "say hi // expect: hi\nbad // Error: bad\n"}),
     "examples": (
         "examples",
@@ -71,7 +71,7 @@ def test_it_lists_what_is_lost_and_what_passes_with_no_subject(project):
     plant(project, lint.TOOL, files)
     ran = project.conform("adopt", "suite")
     assert "nothing reads {stem}.fixed" in ran.stdout
-    assert ran.stdout.splitlines()[-2].strip() == "suite/a.x"
+    assert "1 case passes against a subject that does nothing: suite/a.x" in ran.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,340 @@
+"""`adopt --runner`: what it learns from a suite's own runner, and what it leaves alone."""
+
+import json
+import sys
+
+import pytest
+
+from support import tree
+
+CONFIG = 'format = 2\n[subject]\nsource = ".."\ncommand = "{source}/tool"\n'
+TOOL = """#!/bin/sh
+while [ "${1#-}" != "$1" ]; do flags="$flags$1"; shift; done
+awk -v said="$flags$MOOD" '/^say/ { print said $2 } /^bad/ { print "bad" >"/dev/stderr"; s = 3 } END { exit s }' "$@"
+"""
+PAIRS = {"a.x": "say a\n", "a.want": "-va\n", "sub/b.x": "say b\nbad\n", "sub/b.want": "-vb\n"}
+CHECK = './tool -v "$f" 2>/dev/null | cmp - "${f%.x}.want" || exit 1'
+LOOP = f"for f in tests/*.x tests/sub/*.x; do {CHECK}; done"
+PYTHON = """import pathlib, subprocess
+for case in pathlib.Path("tests").rglob("*.x"):
+    ran = subprocess.run(["./tool", "-v"], input=case.read_bytes(), stdout=subprocess.PIPE)
+    assert ran.stdout == case.with_suffix(".want").read_bytes()
+"""
+CMAKE = """cmake_minimum_required(VERSION 3.13)
+project(t NONE)
+enable_testing()
+foreach(name a sub/b)
+  add_test(NAME ${name} COMMAND sh -c
+    "${CMAKE_SOURCE_DIR}/tool -v ${CMAKE_SOURCE_DIR}/tests/${name}.x 2>/dev/null | cmp - ${CMAKE_SOURCE_DIR}/tests/${name}.want")
+endforeach()
+"""
+RUNNERS = [
+    pytest.param("sh run.sh", {"run.sh": LOOP}, id="sh"),
+    pytest.param(
+        "sh run.sh",
+        {"run.sh": f"find tests -name '*.x' | while read f; do {CHECK}; done"},
+        id="read",
+    ),
+    pytest.param(f"{sys.executable} run.py", {"run.py": PYTHON}, id="python"),
+    pytest.param(
+        "make test",
+        {"Makefile": f"test: tool\n\t{LOOP.replace('$', '$$')}\n"},
+        marks=pytest.mark.needs("make"),
+        id="make",
+    ),
+    pytest.param(
+        "cmake -B build && ctest --test-dir build",
+        {"CMakeLists.txt": CMAKE},
+        marks=pytest.mark.needs("cmake"),
+        id="ctest",
+    ),
+    pytest.param(
+        "npm test",
+        {"package.json": json.dumps({"scripts": {"test": LOOP}})},
+        marks=pytest.mark.needs("npm"),
+        id="npm",
+    ),
+]
+
+
+def plant(project, cases, others=None, tool=TOOL, config=CONFIG):
+    (project.root / "conform.toml").unlink()
+    project.write("conformance/conform.toml", config)
+    project.write("tool", tool)
+    for name, text in {**{f"tests/{n}": t for n, t in cases.items()}, **(others or {})}.items():
+        project.write(name, text.encode())
+
+
+def adopt(project, runner, *options):
+    return project.conform("adopt", "tests", "--runner", runner, *options)
+
+
+def group(project):
+    return project.read("conformance/corpus/tests/group.toml").decode()
+
+
+def failing_with(project, old, new):
+    """The cases that fail once the subject is broken so."""
+    right = project.read("tool")
+    assert old.encode() in right
+    project.write("tool", right.replace(old.encode(), new.encode()))
+    statuses = project.run().statuses
+    project.write("tool", right)
+    return sorted(name.rpartition("/")[2] for name in statuses if statuses[name] != "passed")
+
+
+@pytest.mark.parametrize(("runner", "files"), RUNNERS)
+def test_each_kind_of_runner_teaches_arguments_answers_and_statuses(project, runner, files):
+    plant(project, PAIRS | {"idle.y": "say c\n"}, files)
+    before = tree(project.root)
+    ran = adopt(project, runner)
+    assert ran.statuses == {"tests/a.x": "passed", "tests/sub/b.x": "passed"}
+    assert [entry["golden"] for entry in ran.report["entries"]] == ["pinned", "recorded"]
+    assert tree(project.root).keys() - before.keys() == {"conformance/corpus/tests/group.toml"}
+    assert "env" not in group(project)
+    assert failing_with(project, "s = 3", "s = 0") == ["b.x"]
+    assert failing_with(project, "said $2", "$2") == ["a.x", "b.x"]
+
+
+def each(body, glob="tests/*.x"):
+    return f"set -e; for f in {glob}; do s=${{f%.*}}; {body}; done"
+
+
+TWO = {"a.x": "say a\n", "b.x": "say b\n"}
+OUT = {"a.out": "a\n", "b.out": "b\n"}
+# The cases, their runner, and a text that the group must then have.
+LESSONS = {
+    "variable": (
+        TWO | {"a.out": "!a\n", "b.out": "!b\n"},
+        each("MOOD=! ./tool $f | cmp - $s.out"),
+        'MOOD = "!"',
+    ),
+    "stdin": (TWO | OUT, each("./tool <$f | cmp - $s.out"), 'stdin = "{file}"'),
+    "further-stdin": (
+        TWO | {"a.i": "say c\n", "b.i": "say d\n", "a.out": "a\nc\n", "b.out": "b\nd\n"},
+        each("cat $s.i | ./tool $f - | cmp - $s.out"),
+        'stdin = "{stem}.i"',
+    ),
+    "shared-input": (
+        TWO
+        | {"c.x": "", "lib/p.x": "say p\n", "a.out": "p\na\n", "b.out": "p\nb\n", "c.out": "p\n"},
+        each("./tool tests/lib/p.x $f | cmp - $s.out"),
+        '"lib/p.x"',
+    ),
+    "merged": (
+        TWO | OUT | {"c.x": "bad\n", "c.out": "bad\n"},
+        each("./tool $f 2>&1 | cmp - $s.out"),
+        'stderr = "stdout"',
+    ),
+    "three-files": (
+        TWO | OUT | {"c.x": "bad\n", "c.2": "bad\n", "c.rv": "3\n"},
+        each(
+            "./tool $f >o 2>e || echo $? | cmp - $s.rv; ! test -s o || cmp o $s.out; ! test -s e || cmp e $s.2"
+        ),
+        '"run.exit" = "{stem}.rv"',
+    ),
+    "by-case": (
+        TWO | {"a.out": "a\n", "b.out": "-xb\n"},
+        "./tool tests/a.x | cmp - tests/a.out && ./tool -x tests/b.x | cmp - tests/b.out",
+        'extra_args = ["-x"]',
+    ),
+    "in-a-comment": (
+        TWO | OUT | {"c.x": "% use -x -y\nsay c\n", "c.out": "-x-yc\n"},
+        each("./tool $(sed -n 's/^% use //p' $f) $f | cmp - $s.out"),
+        'means = "args"',
+    ),
+    "in-a-file": (
+        TWO | {"a.out": "a\n", "b.out": "-xb\n", "b.cli": "-x\n"},
+        each("./tool $(cat $s.cli 2>/dev/null) $f | cmp - $s.out"),
+        'paths = "*.cli"',
+    ),
+    "answer-in-comments": (
+        {"a.x": "say a ;=> a\nsay b ;=> b\n", "b.x": "nothing\n"},
+        each("./tool $f >o; sed -n 's/.*;=> //p' $f | cmp - o"),
+        'means = "stdout"',
+    ),
+    "answer-below": (
+        {"a.x": "say a\n%%%\na\n", "b.x": "say b\nsay c\n%%%\nb\nc\n"},
+        each("sed '/%%%/,$d' $f | ./tool >o; sed '1,/%%%/d' $f | cmp - o"),
+        '"^%%%$" = "golden/run.stdout"',
+    ),
+    "shared-output": (
+        {"a.x": "say ok\n", "b.x": "say ok\n#\n"},
+        each("./tool $f | grep -qx ok"),
+        '"run.stdout" = "ok\\n"',
+    ),
+    "spaces": (
+        TWO | {"a.out": "a  \n", "b.out": "b"},
+        each("./tool $f | diff -b - $s.out"),
+        'stdout = "spaces"',
+    ),
+    "json": (
+        {"a.x": 'say {"a":1,"b":2}\n', "a.json": '{"b": 2,\n "a": 1}\n'},
+        each("./tool $f >/dev/null"),
+        'stdout = "json"',
+    ),
+    "parallel": (
+        {"in/a.x": "say a\n", "in/b.x": "say b\n", "out/a.txt": "a\n", "out/b.txt": "b\n"},
+        each("./tool $f | cmp - tests/out/${s##*/}.txt", "tests/in/*.x"),
+        '"../out/{stem}.txt"',
+    ),
+    "folders": (
+        {"a/in.x": "say a\n", "b/in.x": "say b\n", "a/want": "a\n", "b/want": "b\n"},
+        each("(cd $f; ../../tool in.x | cmp - want)", "tests/*"),
+        '"run.stdout" = "want"',
+    ),
+    "twice": (
+        TWO | OUT | {"a.v": "-va\n", "b.v": "-vb\n"},
+        each("./tool $f | cmp - $s.out; ./tool -v $f | cmp - $s.v"),
+        '"run2.stdout" = "{stem}.v"',
+    ),
+    "old-output": (
+        TWO | OUT | {"a.new": "a\n", "b.new": "b\n"},
+        each("./tool $f >$s.new; cmp $s.new $s.out"),
+        '"{stem}.out"',
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_what_the_starts_show_is_learnt_and_held(project, name):
+    cases, runner, text = LESSONS[name]
+    plant(project, cases)
+    ran = adopt(project, runner)
+    assert ran.exit == 0 and text in group(project), group(project)
+    assert failing_with(project, "said $2", 'said $2 "z"')
+
+
+def test_steps_start_where_the_runners_did_if_the_answers_need_that(project):
+    answers = {"a.out": "tests/a.x top\n", "sub/b.out": "tests/sub/b.x top\n"}
+    tool = '#!/bin/sh\necho "$1" $(cat settings)\n'
+    plant(project, {"a.x": "", "sub/b.x": ""} | answers, {"settings": "top\n"}, tool)
+    ran = adopt(project, each("./tool $f | cmp - $s.out", "tests/*.x tests/*/*.x"))
+    assert (ran.exit, len(ran.statuses)) == (0, 2)
+
+
+def test_answers_in_a_mirrored_tree_give_a_group_for_each_folder(project):
+    others = {"want/a.txt": "a\n", "want/sub/b.txt": "b\n"}
+    plant(project, {"a.x": "say a\n", "sub/b.x": "say b\n"}, others)
+    ran = adopt(project, each("./tool $f | cmp - want/${s#tests/}.txt", "tests/*.x tests/*/*.x"))
+    assert (ran.exit, len(ran.statuses), len(ran.report["details"]["groups"])) == (0, 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("tool", "check"),
+    [
+        ('cut -c5- "$1" >"$3"', "./tool $f -o out/r.txt; cmp out/r.txt $s.out"),
+        ('sed -i s/say.// "$1"', "cp $f out/; ./tool out/${f##*/}; cmp out/${f##*/} $s.out"),
+        (
+            '(echo "#!/bin/sh"; sed s/say/echo/ "$1") >"$3"; chmod +x "$3"',
+            "./tool $f -o out/p; out/p | cmp - $s.out",
+        ),
+    ],
+    ids=["a-file", "in-place", "a-program"],
+)
+def test_what_the_subject_writes_is_compared_or_run(project, tool, check):
+    plant(project, TWO | OUT, tool=f"#!/bin/sh\n{tool}\n")
+    assert adopt(project, "mkdir out; " + each(check)).exit == 0
+    assert failing_with(project, '"$1"', "/dev/null") == ["a.x", "b.x"]
+
+
+@pytest.mark.parametrize(
+    ("command", "script"),
+    [
+        pytest.param(
+            "{python}", "import sys\nprint(open(sys.argv[1]).read()[4:], end='')\n", id="python"
+        ),
+        pytest.param(
+            "node",
+            "process.stdout.write(require('fs').readFileSync(process.argv[2], 'utf8').slice(4))\n",
+            marks=pytest.mark.needs("node"),
+            id="node",
+        ),
+    ],
+)
+def test_a_script_is_seen_when_its_interpreter_is_given_it(project, command, script):
+    config = CONFIG.replace('"{source}/tool"', f'["{command}", "{{source}}/tool"]')
+    plant(project, TWO | OUT, tool=script, config=config)
+    interpreter = command.replace("{python}", sys.executable)
+    assert adopt(project, each(f"{interpreter} tool $f | cmp - $s.out")).exit == 0
+
+
+def test_statuses_become_a_few_globs_and_their_exceptions(project):
+    cases = {
+        f"{folder}/{n}.x": text for n in range(6) for folder, text in (("ok", ""), ("no", "bad\n"))
+    }
+    plant(project, cases | {"no/mended.x": ""})
+    assert adopt(project, each("./tool $f 2>/dev/null || true", "tests/*/*.x")).exit == 0
+    assert group(project).count("exit = ") == 2
+    assert len(failing_with(project, "s = 3", "s = 4")) == 6
+
+
+def test_a_file_that_the_runner_leaves_out_is_named_and_never_run(project):
+    tool = TOOL + f'[ "${{1##*/}}" != c.x ] || touch {project.root}/started\n'
+    plant(project, TWO | OUT | {"c.x": "say c\n", "c.out": "c\n"}, tool=tool)
+    ran = adopt(project, each("./tool $f | cmp - $s.out", "tests/[ab].x"))
+    assert (ran.exit, len(ran.statuses)) == (0, 2) and not (project.root / "started").exists()
+    assert "c.x" in ran.stdout and 'exclude = ["c.x"]' in group(project)
+
+
+@pytest.mark.parametrize("ending", ["kill -SEGV $$", "exit 127"])
+def test_a_crash_is_never_learnt(project, ending):
+    plant(project, TWO | OUT, tool=TOOL + f'[ "${{1##*/}}" = a.x ] || {ending}\n')
+    ran = adopt(project, each("./tool $f | cmp - $s.out"))
+    assert ran.statuses == {"tests/a.x": "passed", "tests/b.x": "failed"}
+
+
+def test_a_secret_that_the_runner_passes_on_is_not_written(project):
+    plant(project, TWO | OUT)
+    runner = each("API_KEY=made-up URL=u:$MINE@host ./tool $f | cmp - $s.out")
+    ran = project.conform("adopt", "tests", "--runner", runner, env={"MINE": "hunter2hunter2"})
+    assert "API_KEY, URL" in ran.stdout
+    assert not any(secret in ran.output + group(project) for secret in ("made-up", "hunter2"))
+
+
+@pytest.mark.parametrize(
+    ("runner", "says"),
+    [
+        ("./tool tests/a.x; echo wrong; false", "failed with status 1"),
+        ("true", "never started the subject"),
+        ("sleep 100", "seems to hang"),
+        ("rm tool; echo true >tool; sh tool", "built tool again"),
+        ("./tool tests/a.x tests/b.x tests/c.x", "no start of the subject was for one file"),
+    ],
+)
+def test_a_runner_that_teaches_nothing_gets_a_message_and_nothing_is_written(project, runner, says):
+    plant(project, TWO | OUT | {"c.x": ""})
+    before = tree(project.root)
+    ran = adopt(project, runner, "--timeout-scale", "0.02" if "sleep" in runner else "1")
+    assert (ran.exit, ran.codes()) == (2, ["cannot-adopt"])
+    assert says in ran.output and tree(project.root) == before
+
+
+def test_a_write_to_the_real_checkout_is_named(project):
+    plant(project, TWO | OUT)
+    ran = adopt(project, f"touch {project.root}/log; " + each("./tool $f | cmp - $s.out"))
+    assert ran.report["notes"] == ["the runner itself wrote to your checkout: log"]
+
+
+def test_it_can_be_run_again_until_someone_edits_the_group(project):
+    plant(project, TWO | OUT)
+    assert len(adopt(project, each("./tool $f | cmp - $s.out", "tests/a.x")).statuses) == 1
+    assert len(adopt(project, each("./tool $f | cmp - $s.out")).statuses) == 2
+    project.write("conformance/corpus/tests/group.toml", edited := group(project) + "# Mine.\n")
+    assert adopt(project, "true").codes() == ["already-exists"] and group(project) == edited
+
+
+@pytest.mark.needs("make", "cc")
+def test_with_no_corpus_it_starts_one_and_builds_the_copy(project):
+    (project.root / "conform.toml").unlink()
+    project.write(
+        "hi.c", '#include <stdio.h>\nint main(int n, char **v) { puts("hi"); return 0; }\n'
+    )
+    project.write(
+        "Makefile", "hi: hi.c\n\t$(CC) -o hi hi.c\ntest: hi\n\t./hi tests/a.x | cmp - tests/a.out\n"
+    )
+    project.write("tests/a.x", "")
+    project.write("tests/a.out", "hi\n")
+    project.write(".gitignore", "/hi\n")
+    project.commit()
+    assert adopt(project, "make test").statuses == {"tests/a.x": "passed"}
