@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hypothesis import strategies as st
 
+from conform.common.damage import OF_TEXT
 from laws.features import feature_sets
 from laws.subject import answer_to
 
@@ -91,9 +92,7 @@ class Case:
         kinds += self._in_diagnostics(answer) + self._in_files()
         if self.lists_codes and not self.has_stdout_golden:
             return kinds
-        kinds += ["change", "append", "add", "drop"]
-        if self.compare != "unordered":
-            kinds.append("swap")
+        kinds += [kind for kind in OF_TEXT if (kind, self.compare) != ("swap", "unordered")]
         if self.compare not in ("json", "jsonl", "spaces"):
             kinds.append("crlf")
             # In cram, a glob that ends with `*` also takes the `(no-eol)` of its line.

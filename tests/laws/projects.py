@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tomli_w
 
-from laws.subject import LAUNCHER, LIB_WORD, PATTERN, RULES, answer_to
+from laws.subject import DAMAGER, LAUNCHER, LIB_WORD, PATTERN, RULES, answer_to
 from support import README, Project
 
 CONFIG = {
@@ -39,6 +39,7 @@ def project_of(cases, program=None):
         for top in ("src", "reference"):
             project.write(f"{top}/tool", LAUNCHER)
             project.write(f"{top}/rules.awk", RULES.encode())
+            project.write(f"{top}/damager.py", DAMAGER.encode())
             project.write(f"{top}/damage", "")
         project.write("fixtures/helper/run.sh", '. "${0%/*}/flags.sh"\ntool $flags "$@"\n')
         project.write("fixtures/helper/flags.sh", "flags= #--version\n")

@@ -8,10 +8,16 @@ A program has a statement on each line. A line that ends in a backslash goes on 
 | `put W` | write the word to out/made.txt |
 | `odd W`, `bad W` | give a warning or an error; after an error the status is 1 |
 
-A line `CASE PLACE KIND` in the file `damage` beside it plants a bug.
+A line `CASE PLACE KIND` in the file `damage` beside it plants a bug. The kinds that
+`mutants --output` has are done by its own code, to the first two words.
 """
 
+import inspect
+import shlex
+import sys
 from typing import NamedTuple
+
+from conform.common import damage
 
 LAUNCHER = r"""#!/bin/sh
 [ "$1" = --version ] && exec echo tool 1
@@ -21,12 +27,30 @@ while [ $# -gt 0 ]; do
 done
 here=${0%/*}
 [ "$PWD" = "$(pwd -P)" ] || export LINKED=1
-awk -v mode="$mode" -v pid=$$ -v plan="$here/damage" -f "$here/rules.awk" "$file"
+awk -v mode="$mode" -v pid=$$ -v plan="$here/damage" -v here="$here" -f "$here/rules.awk" "$file"
 status=$?
 [ $status = 99 ] && kill -SEGV $$
 exit $status
 """
-RULES = r"""
+DAMAGER = f"""{inspect.getsource(damage)}
+import sys
+kind, *words = sys.argv[1:]
+text = "".join(f"{{word}}\\n" for word in words)
+sys.stdout.buffer.write(damaged([text.encode()], kind, text)[0])
+"""
+_DAMAGE_WORDS = rf"""
+function damage_words(   command, rest, n, i, word) {{
+  if (bug !~ /^({"|".join(damage.OF_TEXT)})$/) return
+  command = "{shlex.quote(sys.executable)} -IS '" here "/damager.py' " bug " " out[1] " " out[2]
+  for (i = 3; i <= words; i++) rest[++n] = out[i]
+  words = 0
+  while ((command | getline word) > 0) say(word)
+  close(command)
+  for (i = 1; i <= n; i++) say(rest[i])
+}}"""
+RULES = (
+    _DAMAGE_WORDS
+    + r"""
 function is_buggy() { return $3 != "" && place ~ $3 && !(ENVIRON["TRUSTED"] && plan ~ /reference/) }
 function say(word) { out[++words] = word }
 function report(level, code) { levels[++count] = level; codes[count] = code; lines[count] = start; texts[count] = code == "E7" ? "wrong" : $2 }
@@ -46,13 +70,10 @@ $1 == "put" { made = $2 }
 $1 == "odd" { report("warning", "W1") }
 $1 == "bad" { report("error", is_buggy() ? "E7" : "E1"); status = 1 }
 END {
-  if (bug == "change") out[1] = "z" out[1]
-  if (bug == "append") out[1] = out[1] " more"
-  if (bug == "swap") { word = out[1]; out[1] = out[2]; out[2] = word }
-  if (bug == "add") say("more")
+  damage_words()
   end = bug == "crlf" ? "\r\n" : "\n"
   if (style == "json") text = "[" end
-  for (i = 1 + (bug == "drop"); i <= words; i++) {
+  for (i = 1; i <= words; i++) {
     if (style ~ /json/) out[i] = "\"" out[i] "\"" (style == "json" ? "," : "")
     text = text out[i] (style == "numeric" ? " 1.0" : "") end
   }
@@ -82,6 +103,7 @@ END {
   exit bug == "crash" ? 99 : bug == "status" ? !status : status
 }
 """
+)
 PATTERN = r"^(?P<path>\S+):(?P<line>\d+): (?P<level>\w+)\[(?P<code>\w+)\]: (?P<message>.*)"
 LIB_WORD = "shared"
 

@@ -76,19 +76,26 @@ def _noticed(plan: Plan, settings: SandboxSettings) -> Noticed | None:
     own = [result for result in results if _starts_a_tested_subject(plan, result)]
     speaking = [result for result in own if _outputs(result.seen) or _is_indirect(result.step)]
     if speaking and _is_indirect(speaking[-1].step):
-        recorded = _recorded(plan, settings, None)
-        starts = sorted(recorded.starts, key=lambda start: start.ended)
-        printing = [start for start in starts if start.stdout or start.stderr]
-        if recorded.has_passed and starts:
-            kinds = _through_recorder(plan, settings, (printing or starts)[-1])
-            return Noticed(Result.of(plan.entry), kinds, bool(printing))
-        # The script needs the subject's own signals or terminal, so its output stands in.
+        noticed = _noticed_in_script(plan, settings)
+        if noticed is not None:
+            return noticed
     # What a compiled program prints is the answer of a compiler that prints nothing.
     speaking = speaking or [result for result in results if _outputs(result.seen)]
     target = (speaking or own or results)[-1]
     return Noticed(
         Result.of(plan.entry), _in_observation(plan, target), bool(_outputs(target.seen))
     )
+
+
+def _noticed_in_script(plan: Plan, settings: SandboxSettings) -> Noticed | None:
+    """None if the script needs the subject's own signals or terminal. Its output then stands in."""
+    recorded = _recorded(plan, settings, None)
+    starts = sorted(recorded.starts, key=lambda start: start.ended)
+    if not (recorded.has_passed and starts):
+        return None
+    printing = [start for start in starts if start.stdout or start.stderr]
+    kinds = _through_recorder(plan, settings, (printing or starts)[-1])
+    return Noticed(Result.of(plan.entry), kinds, bool(printing))
 
 
 def _is_tested(name: str, subject: Subject | None, plan: Plan) -> bool:

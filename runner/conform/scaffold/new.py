@@ -83,16 +83,10 @@ def _new_folder_or_archive(
     folder = place_for(project, wanted.id)
     settings = project.settings(os.path.dirname(corpus_path(wanted.id)))
     steps_above = _inherited_steps(settings, _checked_refuses(wanted.refuses, settings))
-    inherited = [word for step in steps_above if not step.when for word in step.args or ()]
-    main = reproducer.main_file(inherited if wanted.args is None else wanted.args)
     suite = _suite_above(project, wanted.id)
-    if suite and suite.spec.main and wanted.args is None:
-        main = suite.spec.main
+    main = _name_of_input(wanted, steps_above, suite)
     package = reproducer.gather(wanted.sources, project.root, note)
-    renamed = reproducer.name_of_main(wanted.sources, package, main) if main else None
-    if suite and main and main == suite.spec.main and len(package.files) == 1:
-        # The group's name for an input need not have the input's ending.
-        renamed = next((name for name in package.files if name != main), None)
+    renamed = _file_to_rename(wanted, package, main, suite) if main else None
     if main and renamed:
         sources = {main if name == renamed else name: path for name, path in package.files.items()}
         package = replace(package, files=sources)
@@ -114,12 +108,33 @@ def _new_folder_or_archive(
     files = (_moved_into(inner, package) if inner else package).edited(
         {name: Blob(text.encode(errors="replace")) for name, text in texts.items()}
     )
+    return Made(wanted.id, _written(writer, wanted, files, folder), main, renamed)
+
+
+def _name_of_input(wanted: NewEntry, above: Sequence[Step], suite: Suite | None) -> str | None:
+    """The file that the entry's steps will be given, if they name one."""
+    if wanted.args is not None:
+        return reproducer.main_file(wanted.args)
+    if suite and suite.spec.main:
+        return suite.spec.main
+    return reproducer.main_file([word for s in above if not s.when for word in s.args or ()])
+
+
+def _file_to_rename(wanted: NewEntry, package: Tree, main: str, suite: Suite | None) -> str | None:
+    if suite and main == suite.spec.main and len(package.files) == 1:
+        # The group's name for an input need not have the input's ending.
+        return next((name for name in package.files if name != main), None)
+    return reproducer.name_of_main(wanted.sources, package, main)
+
+
+def _written(writer: Writer, wanted: NewEntry, files: Tree, folder: Path) -> Path:
+    """Write the entry as one file where that can be done, and else as a folder."""
     is_one_file = wanted.sources and not any(source.is_dir() for source in wanted.sources)
     if is_one_file and not wanted.as_folder and (archive := _as_archive(files, folder)):
         writer.write(archive_changes(writer, wanted.id, archive))
-        return Made(wanted.id, Path(f"{folder}{ARCHIVE}"), main, renamed)
+        return Path(f"{folder}{ARCHIVE}")
     writer.write([FolderChange(writer.vacant(slashed(folder)), None, files)])
-    return Made(wanted.id, folder, main, renamed)
+    return folder
 
 
 def _moved_into(folder: str, tree: Tree) -> Tree:

@@ -177,14 +177,11 @@ def _message(written: str, rule: AnnotationRule) -> str:
 def _placed(
     bare: Annotation, groups: Mapping[str, str], aims: _Aims, *, names_files: bool
 ) -> Annotation:
-    path: str | None = bare.file
-    if names_files:
-        named = groups.get("path")
-        path = named and posixpath.normpath(posixpath.join(posixpath.dirname(bare.file), named))
+    path = _named_path(bare, groups) if names_files else bare.file
     if "placeless" in groups:
         return replace(bare, path=None, is_placeless=True)
     if names_files and not groups.get("line"):
-        return replace(bare, path=path or None, is_placeless=True)
+        return replace(bare, path=path, is_placeless=True)
     line = bare.at - len(groups.get("up", "")) + len(groups.get("down", ""))
     if groups.get("line"):
         line = _number(groups["line"], "line")
@@ -200,7 +197,13 @@ def _placed(
     if line < 1 or (line > aims.last_line + 1 and not groups.get("line")):
         raise ValueError("points at no line of its file")
     column = _number(groups["column"], "column") if groups.get("column") else None
-    return replace(bare, path=path or None, line=line, column=column)
+    return replace(bare, path=path, line=line, column=column)
+
+
+def _named_path(bare: Annotation, groups: Mapping[str, str]) -> str | None:
+    if not groups.get("path"):
+        return None
+    return posixpath.normpath(posixpath.join(posixpath.dirname(bare.file), groups["path"]))
 
 
 def _number(text: str, group: str) -> int:

@@ -62,13 +62,7 @@ def _tables_of(name: str) -> Table:
 
 def annotated_draft(survey: Survey, style: Style, started: Sequence[str] = ()) -> Draft:
     """`started` has the cases, if a runner has shown which they are."""
-    names = started or survey.candidates
-    marked = [name for name in names if SIGNS[style].search(survey.text(name))]
-    marked = styles_in(survey, names).get(style) or marked
-    if not (marked or survey.wanted.match or started):
-        raise cannot_tell(
-            f"no file has an annotation in the {style} style", "name the cases with --match"
-        )
+    names, marked = started or survey.candidates, _marked(survey, style, started)
     cut = [name for name in marked if style == "mypy" and _CASE.search(survey.text(name))]
     suffixes = {suffix_of(name) for name in cut or marked or names}
     cases = [name for name in names if suffix_of(name) in suffixes]
@@ -84,13 +78,29 @@ def annotated_draft(survey: Survey, style: Style, started: Sequence[str] = ()) -
     elif style == "pylint":
         _add_message_files(survey, draft, cases)
     add_files_beside(survey, draft, cases, draft.tables["step"][-1]["name"])
-    if style == "rustc" and any("$DIR/" in survey.text(n) for n in survey.files if ".std" in n):
+    if style == "rustc" and _is_from_compiletest(survey):
         draft.tables["normalize"] += _UI_TESTING
     if style == "expect":
         _add_for_expect(survey, draft, cases)
     if draft.cases.get("unstated"):
         draft.guessed.append("a case with no annotation must be clean")
     return draft
+
+
+def _marked(survey: Survey, style: Style, started: Sequence[str]) -> list[str]:
+    """The files that have an annotation in this style."""
+    names = started or survey.candidates
+    marked = styles_in(survey, names).get(style)
+    marked = marked or [name for name in names if SIGNS[style].search(survey.text(name))]
+    if not (marked or survey.wanted.match or started):
+        raise cannot_tell(
+            f"no file has an annotation in the {style} style", "name the cases with --match"
+        )
+    return marked
+
+
+def _is_from_compiletest(survey: Survey) -> bool:
+    return any("$DIR/" in survey.text(name) for name in survey.files if ".std" in name)
 
 
 def _add_mypy_cases(survey: Survey, draft: Draft, files: Sequence[str]) -> None:

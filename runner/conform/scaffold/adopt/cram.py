@@ -95,10 +95,9 @@ def _add_what_lies_above(survey: Survey, draft: Draft) -> None:
     named, subject = _paths_from_testdir(survey), survey.subject_file
     if outside := sorted(path for path in named if not is_inside(path, survey.source)):
         draft.lost.append(f"$TESTDIR leads out of the source, to {some(outside, 2)}")
-    named = {path for path in named if is_inside(path, survey.source)}
+    named -= set(outside)
     command = survey.project.config.subject.command
-    module = f"-m {command[command.index('-m') + 1]}" if "-m" in command[:-1] else None
-    is_module = bool(module) and any(module in survey.text(name) for name in survey.files if module)
+    is_module = _is_started_as_module(survey, command)
     is_started = subject is not None and (is_module or any(is_inside(subject, p) for p in named))
     if not (named or is_started):
         return
@@ -114,6 +113,13 @@ def _add_what_lies_above(survey: Survey, draft: Draft) -> None:
         draft.cases["subject_at"] = relpath(subject, top)
     if subject and is_module:
         add_variables(draft, {"PYTHONPATH": normpath(f"{{work}}/{relpath(folders[-1], top)}")})
+
+
+def _is_started_as_module(survey: Survey, command: Sequence[str]) -> bool:
+    if "-m" not in command[:-1]:
+        return False
+    words = f"-m {command[command.index('-m') + 1]}"
+    return any(words in survey.text(name) for name in survey.files)
 
 
 def _import_folder(subject: str, command: Sequence[str]) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 
 from conform.model.layout import is_readme
 from conform.scaffold.adopt.companions import ANSWERS, companions, holds_statuses, kind_of
-from conform.scaffold.adopt.draft import Draft
+from conform.scaffold.adopt.draft import Draft, Table
 from conform.scaffold.adopt.survey import Survey, suffix_of
 
 
@@ -33,17 +33,23 @@ def examples_drafts(survey: Survey) -> list[Draft]:
     in_all = [name for name, times in inside.items() if times == len(folders)]
     golden = draft.cases["golden"].values()
     main = _main_file([name for name in in_all if name not in golden and not is_readme(name)])
-    args = [main if word == "{file}" else word for word in survey.subject_args()]
-    steps = [{"name": "run", "args": args}]
-    if main != "." and survey.wanted.args is None:
-        steps.append({"name": "run", "args": ["." if word == main else word for word in args]})
-        steps.append(
-            {"name": "run", "args": [word for word in args if word != main], "stdin": main}
-        )
+    steps = _steps_for(survey, main)
     drafts = [draft.changed() for _ in steps]
     for own, step in zip(drafts, steps, strict=True):
         own.tables["step"] = [step]
     return drafts
+
+
+def _steps_for(survey: Survey, main: str) -> list[Table]:
+    """Each way in which an example could be given to the subject."""
+    args = [main if word == "{file}" else word for word in survey.subject_args()]
+    if main == "." or survey.wanted.args is not None:
+        return [{"name": "run", "args": args}]
+    return [
+        {"name": "run", "args": args},
+        {"name": "run", "args": ["." if word == main else word for word in args]},
+        {"name": "run", "args": [word for word in args if word != main], "stdin": main},
+    ]
 
 
 def _add_goldens(survey: Survey, draft: Draft, inside: Counter[str], folders: set[str]) -> None:

@@ -56,12 +56,12 @@ def _final_newlines(draft: Draft, tried: Tried) -> Iterator[Mend]:
 
 def _modes(draft: Draft, step: Table, tried: Tried) -> Iterator[Mend]:
     for stream in ("stdout", "stderr"):
-        if stream in step:
+        is_printed = any(getattr(trial, stream) for trial in tried.failing)
+        if stream in step or not is_printed:
             continue
         has_golden = draft.has_golden(f"{step['name']}.{stream}")
-        is_printed = any(getattr(trial, stream) for trial in tried.failing)
         modes = ["spaces", "json", "unordered"] if has_golden else ["ignore"]
-        for mode in modes if is_printed else ():
+        for mode in modes:
             new = draft.changed()
             assert new.step is not None
             new.step[stream] = mode

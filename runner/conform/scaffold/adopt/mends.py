@@ -40,7 +40,8 @@ def mends(survey: Survey, draft: Draft, tried: Tried) -> Iterator[Mend]:
     yield from _echoed_arguments(survey, draft, tried)
     yield from _streams(draft, draft.step, tried)
     if not draft.is_start_known:
-        yield from _starts(draft, draft.step, tried)
+        yield from _inputs(draft, draft.step, tried)
+        yield from _quiet_flags(draft, draft.step, tried)
         yield from _settings_files(survey, draft, tried)
     yield from _written_files(draft, draft.step, tried)
     yield from _places(survey, draft, tried)
@@ -102,16 +103,22 @@ def _streams(draft: Draft, step: Table, tried: Tried) -> Iterator[Mend]:
     yield Mend(new)
 
 
-def _starts(draft: Draft, step: Table, tried: Tried) -> Iterator[Mend]:
+def _inputs(draft: Draft, step: Table, tried: Tried) -> Iterator[Mend]:
     args, trials = step.get("args", []), tried.trials.values()
     is_right = any(trial.has_answer and trial.rank > Rank.WRONG for trial in trials)
     if not is_right and "{file}" in args and "stdin" not in step:
         for instead in ([], ["-"]):
             new = draft.changed()
-            words = [word for each in args for word in (instead if each == "{file}" else [each])]
+            place = args.index("{file}")
+            words = [*args[:place], *instead, *args[place + 1 :]]
             _step_of(new).update(args=words, stdin="{file}")
             yield Mend(new)
-    near, flags = [trial for trial in trials if trial.rank == Rank.NEAR], []
+
+
+def _quiet_flags(draft: Draft, step: Table, tried: Tried) -> Iterator[Mend]:
+    """An answer may lack the colours or the remarks that the subject prints unless told not to."""
+    args, flags = step.get("args", []), []
+    near = [trial for trial in tried.trials.values() if trial.rank == Rank.NEAR]
     if any("\x1b[" in trial.stdout + trial.stderr for trial in near):
         flags += ["--no-color", "--color=never"]
     if any(trial.stderr and trial.expected is None for trial in near):
@@ -132,7 +139,8 @@ def _settings_files(survey: Survey, draft: Draft, tried: Tried) -> Iterator[Mend
         if not having or file in (*draft.listed("with"), *draft.cases.get("golden", {}).values()):
             continue
         paths = {f"{suite.top}/{name}" for name in having}
-        for flag in ("",) if suffix in _ARGUMENTS else ("--rcfile", "--config", "--config-file"):
+        flags = ("",) if suffix in _ARGUMENTS else ("--rcfile", "--config", "--config-file")
+        for flag in flags:
             new = draft.changed(f"{file} is given as `{flag}`" if flag else f"{file} has arguments")
             new.add("with", file)
             new.lost = [line for line in new.lost if f" {file}," not in line]

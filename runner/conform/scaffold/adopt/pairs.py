@@ -114,12 +114,13 @@ def parallel_folders(survey: Survey) -> Iterator[tuple[tuple[str, str], int]]:
         stem = posixpath.splitext(file)[0]
         others = by_stem.get(file.partition(".")[0], [])
         # A name that is all over the source says nothing.
-        for other in others if len(others) < 20 else ():
+        if len(others) >= 20:
+            continue
+        for other in others:
             there, answer = posixpath.split(other)
             if there != folder and answer.startswith(f"{stem}."):
-                found[
-                    suffix_of(name), f"{relpath(there, folder)}/{{stem}}{answer[len(stem) :]}"
-                ] += 1
+                template = f"{relpath(there, folder)}/{{stem}}{answer[len(stem) :]}"
+                found[suffix_of(name), template] += 1
     return ((guess, times) for guess, times in found.items() if times > 1)
 
 

@@ -41,7 +41,7 @@ _MOST_KEPT = 1 << 14
 class Rank(IntEnum):
     WRONG = 0
     NEAR = 1
-    """Its answer was printed, but elsewhere, in other colours, folders or spaces, or beside other output."""
+    """Its answer was printed, but elsewhere, in another spelling, or beside other output."""
     OTHER_STATUS = 2
     PASSED = 3
 

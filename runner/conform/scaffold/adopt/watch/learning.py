@@ -136,8 +136,10 @@ def _partition(survey: Survey, watched: Watched, cases: Cases) -> dict[str, Case
     by_folder: dict[str, dict[str, list[Placed]]] = {}
     for case, starts in cases.items():
         by_folder.setdefault(posixpath.dirname(case), {})[case] = starts
+    if len(by_folder) == 1:
+        return {"": cases}
     templates = set()
-    for own in by_folder.values() if len(by_folder) > 1 else ():
+    for own in by_folder.values():
         printed = {
             case: starts[-1].start.stdout or starts[-1].start.stderr for case, starts in own.items()
         }

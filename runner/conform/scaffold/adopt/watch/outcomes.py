@@ -192,11 +192,8 @@ class Outcomes:
             rest = {c: data for c, data in outputs.items() if c not in self._answered.get(name, ())}
             if stream not in _STREAMS or not any(rest.values()):
                 continue
-            if (
-                self._is_unseen(stream)
-                and name not in self._answered
-                and (answered or stream == "stderr")
-            ):
+            may_be_idle = name not in self._answered and (answered or stream == "stderr")
+            if may_be_idle and self._is_unseen(stream):
                 for own in self._steps_named(step):
                     own[stream] = "ignore"
                 self._draft.guessed.append(
@@ -209,8 +206,9 @@ class Outcomes:
             elif (text := self._shared(rest)) is not None:
                 for case in (case for case, data in rest.items() if data):
                     shared[case][name] = text
+                cases = count(len(rest), "case")
                 self._draft.guessed.append(
-                    f"the {count(len(rest), 'case')} with no answer print the same {stream}, now recorded"
+                    f"the {cases} with no answer print the same {stream}, now recorded"
                 )
             else:
                 self._draft.lost.append(
@@ -218,6 +216,10 @@ class Outcomes:
                 )
                 self._make_room_for(name)
                 answered |= {case for case, data in rest.items() if data}
+        self._record(shared, answered)
+
+    def _record(self, shared: dict[str, dict[str, str]], answered: set[str]) -> None:
+        """Give each case that has no answer the output that it shares with others, or silence."""
         if any(shared.values()):
             self._set("golden", shared)
             self._recorded |= {case for case, own in shared.items() if own}
@@ -256,13 +258,8 @@ class Outcomes:
             self._draft.cases.setdefault("golden", {}).setdefault(name, place)
 
     def _add_statuses(self) -> None:
-        """A crash, or a status that a shell gives, is never learnt. Such a case fails."""
         draft, statuses = self._draft, self._statuses
-        if odd := sorted(
-            case for case, status in statuses.items() if status and status not in REFUSING
-        ):
-            names = some(map(posixpath.basename, odd), 3)
-            draft.lost.append(f"the runner passes a crash or a status from 126 up, in {names}")
+        self._list_crashes()
         self._add_earlier_statuses()
         refusing = {case: status for case, status in statuses.items() if status in REFUSING}
         if draft.rules("exit") or not refusing:
@@ -293,8 +290,16 @@ class Outcomes:
             self._set("exit", {case: refusing.get(case, 0) for case in statuses})
             self._recorded.update(refusing)
             seen = some(map(str, sorted(set(refusing.values()))))
-            draft.guessed.append(
-                f"statuses are recorded: {count(len(refusing), 'case exits', 'cases exit')} with {seen}"
+            cases = count(len(refusing), "case exits", "cases exit")
+            draft.guessed.append(f"statuses are recorded: {cases} with {seen}")
+
+    def _list_crashes(self) -> None:
+        """A crash, or a status that a shell gives, is never learnt. Such a case fails."""
+        statuses = self._statuses.items()
+        if odd := sorted(case for case, status in statuses if status and status not in REFUSING):
+            names = some(map(posixpath.basename, odd), 3)
+            self._draft.lost.append(
+                f"the runner passes a crash or a status from 126 up, in {names}"
             )
 
     def _add_earlier_statuses(self) -> None:

@@ -127,11 +127,7 @@ class Shaper:
         is_value: bool,
     ) -> str:
         start, (case, way, spelling) = placed
-        if (
-            way == "argument"
-            and spelling in word
-            and (spelling == word or "." in spelling or "/" in spelling)
-        ):
+        if way == "argument" and _spells(word, spelling):
             is_dotted = self._cwd is not None and spelling.startswith("./")
             return word.replace(spelling, "./{file}" if is_dotted else "{file}")
         option = _OPTION.match(word)
@@ -146,18 +142,17 @@ class Shaper:
             return head + products[path]
         if text in start.written:
             return head + self.local_name(placed, text)
-        is_made = path in self._watched.rewritten or not is_inside(path, self._watched.top)
-        if (
-            text in start.read
-            and is_made
-            and not os.path.exists(path)
-            and _is_small_text(start.read[text])
-        ):
+        if text in start.read and self._is_made(path) and _is_small_text(start.read[text]):
             name = self.local_name(placed, text)
             files[name] = decode(start.read[text])
             return head + name
         is_path = text in start.read or "/" in text or is_value or bool(head)
         return head + self._path(text, path, placed) if is_path else word
+
+    def _is_made(self, path: str) -> bool:
+        """Whether the runner made this file for a start, so that the checkout lacks it."""
+        is_new = path in self._watched.rewritten or not is_inside(path, self._watched.top)
+        return is_new and not os.path.exists(path)
 
     def _path(self, text: str, path: str, placed: Placed) -> str:
         """What stands for a word that may name a file or a folder which is not the case."""
@@ -203,6 +198,11 @@ class Shaper:
             return inner
         self.further[FROM + escape(relpath(path, self._top)) + end] = None
         return relpath(path, self._cwd) if self._cwd else f"{{work}}/{relpath(path, self._top)}"
+
+
+def _spells(word: str, case: str) -> bool:
+    """A plain name may be a part of another word by chance, and a path may not."""
+    return case == word or (case in word and ("." in case or "/" in case))
 
 
 def _is_small_text(data: bytes) -> bool:
