@@ -277,6 +277,24 @@ def test_a_file_that_the_runner_leaves_out_is_named_and_never_run(project):
     assert "c.x" in ran.stdout and 'exclude = ["c.x"]' in group(project)
 
 
+@pytest.mark.parametrize(
+    "left", [{"old/c.y": "say c\n", "old/c.out": "c\n"}, {"c.y": "", "c.out": ""}, {"c.out": "c\n"}]
+)
+def test_what_only_looks_like_a_test_is_named_and_leaves_the_run_green(project, left):
+    plant(project, TWO | OUT | left)
+    ran = adopt(project, each("./tool $f | cmp - $s.out", "tests/[ab].x"))
+    assert (ran.exit, list(ran.statuses.values())) == (0, ["passed", "passed"])
+    assert min(left, key=lambda name: name.endswith(".out")) in ran.stdout
+
+
+def test_a_temporary_file_of_the_runner_gets_the_same_name_each_time(project):
+    plant(project, TWO | {"a.out": "a\nz\n", "b.out": "b\nz\n"})
+    runner = each("t=$(mktemp); echo say z >$t; ./tool $f $t | cmp - $s.out && rm $t")
+    assert adopt(project, runner).exit == 0
+    first = group(project)
+    assert (adopt(project, runner).exit, group(project)) == (0, first)
+
+
 @pytest.mark.parametrize("ending", ["kill -SEGV $$", "exit 127"])
 def test_a_crash_is_never_learnt(project, ending):
     plant(project, TWO | OUT, tool=TOOL + f'[ "${{1##*/}}" = a.x ] || {ending}\n')

@@ -99,7 +99,7 @@ class _Search:
             return
         everything = discover(self._project) if self._group else self._everything
         others = [other for other in suites(everything) if other.group != suite.group]
-        if strays := list(stray_cases(suite, others)):
+        if strays := list(map(suite.shown, stray_cases(suite, others))):
             message = f"{path}: {some(strays)} looks like a test, but is no case of any group"
             yield Finding("unread-file", message, path, help=STRAY_ADVICE)
         if further := list(unread_further_files(suite, others)):

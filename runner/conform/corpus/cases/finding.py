@@ -97,7 +97,7 @@ def _leftovers(suite: Suite, ids: set[str]) -> Iterator[Rejection]:
         for name, item in walk(top)
         if name.endswith(".toml") and item.is_file() and _id_of(suite, name[:-5]) not in ids
     }
-    for path, case in _orphans(suite):
+    for path, case in orphans(suite):
         shown, record = suite.shown(path), stale.get(case)
         finding = Finding(
             "orphan-golden",
@@ -127,7 +127,7 @@ def _is_recorded(path: str, record: str) -> bool:
     return False
 
 
-def _orphans(suite: Suite) -> Iterator[tuple[str, str]]:
+def orphans(suite: Suite) -> Iterator[tuple[str, str]]:
     """Each golden whose case is missing, with the path that this case would have."""
     templates = [t for t in chain(*suite.spec.golden.values()) if re.search("{(stem|file)}", t)]
     if not templates or suite.takes_folders:

@@ -26,7 +26,7 @@ _MADE_BY_TOOLS = ("CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg")
 
 
 def stray_cases(suite: Suite, others: Sequence[Suite]) -> Iterator[str]:
-    """Their reported paths. In the corpus itself, any such file is a loose one."""
+    """Their names. In the corpus itself, any such file is a loose one."""
     if suite.is_in_corpus:
         return
     taken = set[str]()
@@ -43,7 +43,7 @@ def stray_cases(suite: Suite, others: Sequence[Suite]) -> Iterator[str]:
             if _has_golden(suite, name, taken) or (
                 not is_folder and _has_answers(suite, name, is_cut=suite.spec.is_cut)
             ):
-                yield suite.shown(name)
+                yield name
 
 
 def unread_further_files(suite: Suite, others: Sequence[Suite]) -> Iterator[str]:

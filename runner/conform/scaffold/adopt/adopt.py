@@ -32,6 +32,7 @@ from conform.scaffold.adopt.pairs import named_as_pairs, unclear_answers
 from conform.scaffold.adopt.survey import AdoptOptions, Style, Survey, cannot_tell
 from conform.scaffold.adopt.trials import Trials
 from conform.scaffold.adopt.watch.learning import learn
+from conform.scaffold.adopt.watch.leftovers import exclude_leftovers
 from conform.scaffold.adopt.watch.running import watch
 from conform.scaffold.adopt.writing import former_files, write_groups
 from conform.subject.git.commands import try_git
@@ -65,14 +66,20 @@ def adopt(engine: Engine, wanted: AdoptOptions, wrote: Callable[[str], None]) ->
     former = former_files(project, group)
     subjects = engine.prepare([], further=project.config.subjects if wanted.runner else ())
     style, groups = _first_drafts(engine, survey, subjects)
-    drafts, looser = {}, list[str]()
+    drafts, suites, looser = {}, {}, list[str]()
     for path, choices in zip(_paths(group, groups), groups, strict=True):
-        improver = Improver(survey, Trials(engine, survey, subjects, path, former))
+        trials = Trials(engine, survey, subjects, path, former)
+        improver = Improver(survey, trials)
         best = improver.best_of(choices)
         if best.draft.needs_proof and not best.answered:
             raise unclear_answers(survey)
         drafts[path] = with_statuses(best)
+        suites[path] = trials.suite(best.draft)
         looser += improver.advice(best)
+    if wanted.runner is not None:
+        for path, draft in drafts.items():
+            others = [suite for other, suite in suites.items() if other != path]
+            exclude_leftovers(draft, suites[path], others)
     write_groups(engine, survey, drafts, former)
     for path in drafts:
         wrote(path)

@@ -20,6 +20,7 @@ from conform.corpus.configs import in_configs
 from conform.corpus.loading import load
 from conform.corpus.project import Project
 from conform.corpus.stores.case import CaseStore
+from conform.engine.configs import Applicability
 from conform.engine.engine import Engine
 from conform.engine.pool import Workplace
 from conform.engine.runner import Runner
@@ -100,10 +101,15 @@ class Trials:
         project.drafts[self._path] = group_text(self._survey, draft)
         if (suite := project.suite(group)) is None:
             raise Fault(*project.settings(group).faults)
-        found = self._engine.applying(in_configs(project, found_in(suite)))
+        # The subjects are built already, and only this project knows the draft's configurations.
+        applicability = Applicability(project, build=lambda: None)
+        found = applicability.applying(in_configs(project, found_in(suite)))
         stores = (store for store in found if isinstance(store, CaseStore))
         keys = {f"{suite.top}/{s.name}/{s.section}@{s.config}": s for s in stores}
         return project, suite, keys
+
+    def suite(self, draft: Draft) -> Suite:
+        return self._opened(draft)[1]
 
     def keys(self, draft: Draft) -> list[str]:
         return list(self._opened(draft)[2])

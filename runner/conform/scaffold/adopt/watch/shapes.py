@@ -18,6 +18,8 @@ from conform.scaffold.adopt.watch.running import Watched
 from conform.scaffold.adopt.watch.variables import added_variables
 from conform.system.paths import relpath
 
+_RANDOM = re.compile(r"^tmp\.?\w{6,10}(?=\.|$)")
+"""mktemp and its like give such a name, which would differ each time that `adopt` is run."""
 _OPTION = re.compile(r"--?[\w-]+=|-[A-Za-z](?=[\w./])")
 _MOST_TEXT = 1 << 16
 """A larger input that the runner made is not written into the group."""
@@ -143,7 +145,7 @@ class Shaper:
         if text in start.written:
             return head + self.local_name(placed, text)
         if text in start.read and self._is_made(path) and _is_small_text(start.read[text]):
-            name = self.local_name(placed, text)
+            name = _RANDOM.sub(f"input{len(files) + 1}", self.local_name(placed, text))
             files[name] = decode(start.read[text])
             return head + name
         is_path = text in start.read or "/" in text or is_value or bool(head)
