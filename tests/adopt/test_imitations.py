@@ -135,3 +135,19 @@ def test_turnt_suites_that_the_real_program_saved_and_that_were_then_edited(proj
     theirs = set(re.findall(r"^ok \d+ - suite/(\S+)", run(project, "turnt", *paths), re.MULTILINE))
     assert 25 < len(theirs) < 60
     assert passing(project.conform("adopt", "suite")) == theirs
+
+
+@pytest.mark.needs("turnt")
+def test_a_turnt_suite_with_several_environments(project):
+    project.config(CONFIG)
+    project.write("bin/tool", TOOL)
+    table = '[envs.{0}]\ncommand = "tool {0} {{filename}}"\noutput."{0}" = "-"\n'
+    project.write("suite/turnt.toml", table.format("one") + table.format("two"))
+    for name in ("a.x", "b.x"):
+        project.write(f"suite/{name}", "")
+    run(project, "turnt", "--save", "suite/a.x", "suite/b.x")
+    project.write("suite/b.two", "wrong\n")
+    printed = run(project, "turnt", "suite/a.x", "suite/b.x")
+    theirs = set(map("@".join, re.findall(r"^ok \d+ - suite/(\S+) (\w+)", printed, re.MULTILINE)))
+    assert len(theirs) == 3
+    assert passing(project.conform("adopt", "suite")) == theirs

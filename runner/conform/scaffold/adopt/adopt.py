@@ -28,11 +28,11 @@ from conform.scaffold.adopt.detecting import Choices, drafts_in, style_of
 from conform.scaffold.adopt.draft import Draft
 from conform.scaffold.adopt.failures import failure_lines
 from conform.scaffold.adopt.improving import Improver, spread, with_statuses
+from conform.scaffold.adopt.leftovers import exclude_leftovers
 from conform.scaffold.adopt.pairs import named_as_pairs, unclear_answers
 from conform.scaffold.adopt.survey import AdoptOptions, Style, Survey, cannot_tell
 from conform.scaffold.adopt.trials import Trials
 from conform.scaffold.adopt.watch.learning import learn
-from conform.scaffold.adopt.watch.leftovers import exclude_leftovers
 from conform.scaffold.adopt.watch.running import watch
 from conform.scaffold.adopt.writing import former_files, write_groups
 from conform.subject.git.commands import try_git
@@ -76,7 +76,7 @@ def adopt(engine: Engine, wanted: AdoptOptions, wrote: Callable[[str], None]) ->
         drafts[path] = with_statuses(best)
         suites[path] = trials.suite(best.draft)
         looser += improver.advice(best)
-    if wanted.runner is not None:
+    if wanted.runner or wanted.match:
         for path, draft in drafts.items():
             others = [suite for other, suite in suites.items() if other != path]
             exclude_leftovers(draft, suites[path], others)

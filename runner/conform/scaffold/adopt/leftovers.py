@@ -1,4 +1,4 @@
-"""What looks like a test or its answer, and is none to the suite's own runner."""
+"""What looks like a test or its answer, and is none by the runner or by `--match`."""
 
 from collections.abc import Sequence
 
@@ -17,8 +17,8 @@ def exclude_leftovers(draft: Draft, suite: Suite, others: Sequence[Suite]) -> No
     read.update(path for name in suite.cases for path in suite.further_files(suite.case_of(name)))
     draft.add("exclude", *excluding([*strays, *goldens.values()], read))
     if strays:
-        number = count(len(strays), "file looks like a test", "files look like tests")
-        draft.lost.append(f"{number} that the runner left out, such as {strays[0]}; see `exclude`")
+        number = count(len(strays), "other file looks like a test", "other files look like tests")
+        draft.lost.append(f"{number}, such as {strays[0]}; `exclude` has each")
     elif goldens:
         number = count(len(goldens), "answer is", "answers are")
-        draft.lost.append(f"{number} for no case, such as {min(goldens)}; see `exclude`")
+        draft.lost.append(f"{number} for no case, such as {min(goldens)}; `exclude` has each")
