@@ -68,16 +68,15 @@ class Improver:
         everything = self._trials.of(improved.draft, self._trials.keys(improved.draft))
         return self._climbed(Improved(improved.draft, everything), mends)[0]
 
-    def _climbed(self, improved: Improved, source: _Mends) -> tuple[Improved, list[str]]:
-        """The result, and what each mend that was taken would say."""
+    def _climbed(
+        self, improved: Improved, source: _Mends
+    ) -> tuple[Improved, list[tuple[str, int]]]:
+        """The result, and the line of each mend that was taken, with the cases that it won."""
         taken = []
         for _ in range(_MOST_MENDS):
             for mend in source(self._survey, *improved):
                 if better := self._with(mend, improved):
-                    gain = _passing(better) - _passing(improved)
-                    taken.append(
-                        f"{mend.line}  # {count(gain, 'more case passes', 'more cases pass')}"
-                    )
+                    taken.append((mend.line, _passing(better) - _passing(improved)))
                     improved = better
                     break
             else:
@@ -108,7 +107,12 @@ class Improver:
 
     def advice(self, improved: Improved) -> list[str]:
         """Lines that would let more cases pass by checking less. They are tried, never written."""
-        return self._climbed(improved, loosenings)[1]
+        taken = self._climbed(improved, loosenings)[1]
+        # A line that wins nothing may still be needed by a later one.
+        while taken and not taken[-1][1]:
+            taken.pop()
+        wins = ("more case passes", "more cases pass")
+        return [f"{line}  # {count(gain, *wins)}" for line, gain in taken]
 
 
 def _score(draft: Draft, trial: Trial) -> float:

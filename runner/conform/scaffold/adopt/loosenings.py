@@ -34,11 +34,10 @@ def _unknown_flags(draft: Draft, tried: Tried) -> Iterator[Mend]:
 
 
 def _refused_flags(trial: Trial) -> Iterator[str]:
-    complaints = re.findall(r"(?i).*(?:no such|unknown|unrecogni[sz]ed|unexpected).*", trial.stderr)
-    for word in trial.arguments:
-        flag = re.match(r"--[\w-]+", word)
-        if flag and any(re.search(rf"{flag[0]}(?![\w-])", line) for line in complaints):
-            yield flag[0]
+    """Only the first flag of a complaint counts, since suggestions may follow it."""
+    complaint = r"(?i)(?:no such|unknown|unrecogni[sz]ed|unexpected).*?(--[\w-]+)"
+    given = {word.partition("=")[0] for word in trial.arguments}
+    return (flag for flag in re.findall(complaint, trial.stderr) if flag in given)
 
 
 def _final_newlines(draft: Draft, tried: Tried) -> Iterator[Mend]:
