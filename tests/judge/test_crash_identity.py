@@ -4,8 +4,7 @@ import subprocess
 import sys
 
 import pytest
-
-from conform.judge.crash_identity import crash_identity
+from conform.judge.causes.crashes import crash_difference
 
 C = """#include <assert.h>
 #include <stdlib.h>
@@ -28,7 +27,61 @@ def guard():
 def main(): guard()
 main()
 """
+GO = """package main
+import ("os"; "strconv"; "strings")
+var _ = strings.Repeat
+func a(n int) { BODY }
+func b(n int) { BODY }
+func main() { n, _ := strconv.Atoi(os.Args[2]); if os.Args[1] == "a" { a(n) } else { b(n) } }
+"""
+JAVA = """import java.util.*;
+public class T {
+  static void a(int n) { BODY; }
+  static void b(int n) { BODY; }
+  public static void main(String[] v) { int n = Integer.parseInt(v[1]); if (v[0].equals("a")) a(n); else b(n); }
+}
+"""
+GO_BODIES = (
+    "println(make([]int, n)[n])",
+    "println(make([]int, n)[:n+3])",
+    'println(strings.Repeat("x", -n))',
+)
+JAVA_BODIES = ("new ArrayList<>(Collections.nCopies(n, 1)).get(n)", '"abc".substring(n, 2 * n)')
 CASES = [
+    *(
+        pytest.param("t.go", GO.replace("BODY", body), "go run t.go", marks=pytest.mark.needs("go"))
+        for body in GO_BODIES
+    ),
+    *(
+        pytest.param(
+            "T.java", JAVA.replace("BODY", body), "java T.java", marks=pytest.mark.needs("java")
+        )
+        for body in JAVA_BODIES
+    ),
+    (
+        "t.py",
+        PYTHON.replace("BODY", "__import__('json').loads('[' + '1,' * int(sys.argv[2]))"),
+        sys.executable + " t.py",
+    ),
+    pytest.param(
+        "t.c",
+        "#include <string.h>\n" + C.replace("BODY", "memset(p, 0, n)"),
+        "gcc -g -fsanitize=address t.c && ./a.out",
+        marks=pytest.mark.needs("gcc", "gdb"),
+    ),
+    pytest.param(
+        "t.js",
+        NODE.replace("null.x", "require('fs').readFileSync(null)"),
+        "node t.js",
+        marks=pytest.mark.needs("node"),
+    ),
+    pytest.param(
+        "t.rs",
+        "fn a(n: usize) { drop(&vec![0; n][..n + 1]) }\nfn b(n: usize) { drop(&vec![0; n][..n + 1]) }\n"
+        + RUST.replace("v[n].len()", "a(n)", 1).replace("v[n].len()", "b(n)"),
+        "rustc -g -Awarnings t.rs && RUST_BACKTRACE=1 ./t",
+        marks=pytest.mark.needs("rustc"),
+    ),
     ("t.py", WRAPPED, sys.executable + " t.py"),
     pytest.param(
         "t.js",
@@ -68,6 +121,10 @@ def test_real_reports(tmp_path, name, source, command):
             f"{command} {arguments}", shell=True, cwd=tmp_path, capture_output=True, text=True
         )
         assert done.returncode and done.stderr
-        return crash_identity("", done.stdout, done.stderr, ["main.x"])
+        return crash_difference("", done.stdout, done.stderr, ["main.x"])
 
-    assert identity("a 5") == identity("a 7") != identity("b 5")
+    one, smaller, other = identity("a 5"), identity("a 7"), identity("b 5")
+    assert one.exact == smaller.exact != other.exact
+    assert one.cause == smaller.cause
+    # With no trace, Rust names only a file and a line.
+    assert one.cause != other.cause or command.endswith("&& ./t")

@@ -1,16 +1,14 @@
 """Grouping proposed changes, so that entries which change alike are one question."""
 
-import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import islice
 
 from conform.common.changes import Change, changes
+from conform.common.text import decode
+from conform.common.words import changed_words
 from conform.model.edits import Edit, EditsByEntry, labels_of
 
-_WORD = re.compile(rb"\w+|\W")
-_MOST_LINES, _WIDTH = 2000, 2000
-_MOST_WORDS = 300
+_MOST_LINES = 2000
 
 
 def grouped(proposed: EditsByEntry) -> list[EditsByEntry]:
@@ -35,16 +33,9 @@ def _substitutions(edit: Edit) -> Iterator[object]:
 
 
 def _changed_words(change: Change) -> Iterator[object]:
+    """Unlike a cause, this blanks nothing, so each distinct change is a question."""
     if len(change.removed) != len(change.added):
         yield tuple(change.removed), tuple(change.added)
         return
     for old, new in zip(change.removed, change.added, strict=True):
-        a, b = _WORD.findall(old[: _WIDTH + 1]), _WORD.findall(new[: _WIDTH + 1])
-        if max(len(old), len(new)) > _WIDTH or max(len(a), len(b)) > _MOST_WORDS:
-            yield old, new
-            continue
-        for tag, a_start, a_end, b_start, b_end in SequenceMatcher(
-            None, a, b, autojunk=False
-        ).get_opcodes():
-            if tag != "equal":
-                yield b"".join(a[a_start:a_end]), b"".join(b[b_start:b_end])
+        yield from changed_words(decode(old), decode(new))

@@ -24,12 +24,12 @@ from conform.engine.history import UNREADABLE
 from conform.engine.request import Selection, VariantFilter
 from conform.engine.run import run
 from conform.engine.selection import by_name_and_provenance
+from conform.model.causes import BREAKDOWNS
 from conform.model.entry import Rejection
 from conform.model.findings import Fault, fault
 from conform.model.layout import CONFIG, DATA_FOLDERS, GROUP_FILE, STATE
 from conform.model.results import Result
 from conform.model.subject import Identity
-from conform.model.symptoms import BREAKDOWNS
 from conform.report.text import subject_line
 from conform.subject.portable import source_digest
 from conform.system.files import EXECUTE_BIT

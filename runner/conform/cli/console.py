@@ -32,7 +32,7 @@ class Console(Progress):
 
     def show(self, lines: Iterable[str]) -> None:
         """Print lines that report/ has already made printable."""
-        block = "".join(f"{line}\n" for line in lines)
+        block = "".join(f"{line}\n" for line in text.in_encoding(lines, self.stream.encoding))
         if self._guarded and ("::" in block or "##[" in block):
             # GitHub would obey these, and they may come from the subject.
             token = os.urandom(16).hex()

@@ -19,7 +19,7 @@ from rich.text import Text
 
 from conform.cli.console import Console
 from conform.common.text import visible
-from conform.report.text import GUIDE
+from conform.report.text import GUIDE, in_encoding
 
 _STYLES = {
     r"^error\[[\w-]+\]|^(failed|rejected|FAILED|ERROR|NO VERDICT|INTERRUPTED)\b": "bold red",
@@ -44,7 +44,7 @@ class RichConsole(Console):
     def show(self, lines: Iterable[str]) -> None:
         styled: list[Text] = []
         has_colour = self._rich.color_system and not self._rich.no_color
-        for text in lines:
+        for text in in_encoding(lines, self.stream.encoding):
             if has_colour and styled and text.startswith(GUIDE):
                 for mark in re.finditer(r"\^+", text):
                     styled[-1].stylize("reverse", *mark.span())

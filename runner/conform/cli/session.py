@@ -123,9 +123,9 @@ class Session:
             github.write_summary(report, console.context)
         is_run = report.command == "run" and not self._context.params.get("bless")
         if is_run and any(result.findings for result in report.entries):
-            from conform.report import triage
+            from conform.report.causes import cause_lines
 
-            console.show(triage.cause_lines(report.entries))
+            console.show(cause_lines(report.entries))
         last = (text.summary(report) if report.entries else None) if ended_early else self.summary()
         if last:
             console.say(last)

@@ -40,13 +40,22 @@ def visible(text: str) -> str:
     return text if text.isprintable() else "".join(map(_spelt, text))
 
 
+def visible_lines(text: str) -> str:
+    return "\n".join(map(visible, text.split("\n")))
+
+
 def _spelt(character: str) -> str:
     if character.isprintable():
         return character
     point = ord(character)
     if 0xDC80 <= point <= 0xDCFF:
         return f"\\x{point - 0xDC00:02x}"
-    return _NAMED_ESCAPES.get(character) or ascii(character)[1:-1]
+    return _NAMED_ESCAPES.get(character) or escaped(character)
+
+
+def escaped(character: str) -> str:
+    """Past ASCII, `\\xNN` is kept for a byte that is no UTF-8, so that the two never look alike."""
+    return f"\\u{ord(character):04x}" if "\x80" <= character <= "\xff" else ascii(character)[1:-1]
 
 
 def clip(text: str, width: int = 200) -> str:

@@ -189,6 +189,9 @@ class Worker:
             from conform.engine.artifacts import keep_output
 
             keep_output(self.request.artifacts, execution, run)
+        if result.findings and not self.request.report_files:
+            findings = tuple(replace(finding, whole=()) for finding in result.findings)
+            result = replace(result, findings=findings)
         if result.findings and self.request.for_proof:
             from conform.engine.symptoms import symptoms_of
 

@@ -11,6 +11,7 @@ from conform.common.text import clip, some, text_of_file, with_text
 from conform.corpus.refuses import parse_refuses, parse_token, tokens
 from conform.judge.messages import missing_messages
 from conform.judge.refusal import check_codes, diagnostics, unpaired
+from conform.model.causes import Cause, Difference
 from conform.model.checks import Alarm, Answers, Check, Declined, Moves, Recording, StepRun
 from conform.model.diagnostics import Diagnostic, Expected
 from conform.model.entry import Entry
@@ -31,8 +32,10 @@ class MissingMessages(WrongAnswer, frozen=True):
         advice = "fix the subject, or correct the message"
         yield Finding("missing-code", f"missing {listed}", self.path, detail=output, help=advice)
 
-    def symptoms(self, entry: Entry) -> Iterator[tuple[str, str]]:
-        return (("missing-code", text) for text in self.messages)
+    def differences(self, entry: Entry) -> Iterator[Difference]:
+        for text in self.messages:
+            cause = Cause.of("diagnostic", f"drops `{text}`")
+            yield Difference(cause, old=text, exact=text, code="missing-code")
 
 
 class Codes(Check, frozen=True):

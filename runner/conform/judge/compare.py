@@ -174,6 +174,18 @@ def updated(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bytes
     return actual
 
 
+def unforgiven(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bytes:
+    """The output with the golden's own text wherever the comparison forgives what differs."""
+    if mode in ("numeric", "spaces") or (mode == "wildcard" and can_be_aligned(golden, actual)):
+        return updated(golden, actual, mode, tolerance)
+    return actual
+
+
+def can_be_aligned(golden: bytes, actual: bytes) -> bool:
+    """Whether an output is short enough to be lined up with the wildcards of its golden."""
+    return len(actual) <= 2 * len(golden) + (8 << 20)
+
+
 def spelling(value: str, mode: str) -> bytes:
     """A value as it stands in a golden that is compared in this mode."""
     if mode in ("json", "jsonl"):

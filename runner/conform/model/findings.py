@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from conform.common.text import clip
+from conform.model.causes import Hits
 from conform.model.codes import CODES, FAILED, NO_VERDICT, USAGE
 from conform.model.places import real_line
 
@@ -53,6 +54,12 @@ class Finding(Struct, frozen=True):
     """The exit status that was wrong."""
     change: Detail = ()
     """How a variant changed the input."""
+    causes: tuple[Hits, ...] | None = None
+    """None if its message is its cause. The first finding of a mismatch has those of all."""
+    source: str = ""
+    """The line or the command of the entry that it is about."""
+    whole: Detail = ()
+    """All of a diff of which `detail` is only the start."""
 
     @property
     def real_line(self) -> int | None:

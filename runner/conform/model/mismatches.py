@@ -9,6 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from conform.model.causes import Difference
 from conform.model.diagnostics import Diagnostic, Expected, Refuses
 from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding
@@ -22,11 +23,8 @@ class Mismatch(Struct, frozen=True):
         """A form's own mismatch in words. `output` quotes the step, unless another finding has."""
         raise NotImplementedError(f"no wording for {type(self).__name__}")
 
-    def symptoms(self, entry: Entry) -> Iterable[tuple[str, str]]:
-        """Each finding's code, with what tells it from others wherever in the input it stands.
-
-        With none, the findings themselves are compared.
-        """
+    def differences(self, entry: Entry) -> Iterable[Difference]:
+        """What differs in a form's own mismatch. With none, its finding's message is its cause."""
         return ()
 
 

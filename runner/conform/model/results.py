@@ -6,13 +6,13 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from conform.model.causes import Symptom
 from conform.model.entry import Entry, Provenance, Rejection
 from conform.model.findings import Finding, exit_status
 from conform.model.goldens import Origin
 from conform.model.named import Named
 from conform.model.schema.files import Gap
 from conform.model.subject import Identity
-from conform.model.symptoms import Symptom
 
 Status = Literal["passed", "failed", "rejected", "gap", "skipped"]
 

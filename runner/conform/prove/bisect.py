@@ -7,8 +7,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from conform.common.text import some
 from conform.corpus.loading import load
 from conform.engine.engine import Engine
+from conform.model.causes import BREAKDOWNS
 from conform.model.entry import Rejection
 from conform.model.findings import Fault, fault, notes
 from conform.prove.checkouts import own_source
@@ -41,8 +43,16 @@ def bisect(
     with Prover(engine, found, ignores_gaps=True) as prover:
         search = _Search(prover, [each.id for each in found], top, tried)
         before, after = search.first_change(line)
-    if before.codes and before.codes != search.at(line[0]).codes:
-        engine.note(f"at {old} it {search.at(line[0])}, so an earlier commit changed how it fails")
+    for near, end, name, side in (
+        (before, line[0], old, "an earlier"),
+        (after, line[-1], new, "a later"),
+    ):
+        if near.codes and near.causes.keys() != search.at(end).causes.keys():
+            causes = some(near.causes.values(), 2)
+            engine.note(
+                f"at {near.commit[:12]} it fails otherwise than at {name} ({causes}), "
+                f"so {side} commit changes it too"
+            )
     bisected = Bisected(
         after.commit, history.subject_of(top, after.commit), str(before), str(after)
     )
@@ -71,6 +81,7 @@ class _Search:
             if doubt := self.at(end).doubt:
                 raise Fault(replace(doubt, help="choose an end that works apart from the bug"))
         self._old, self._new = self.at(line[0]), self.at(line[-1])
+        self._gained = self._new.causes.keys() - self._old.causes.keys()
         if self._is_as_old(self._new):
             raise fault("ends-agree", f"it {self._old} at both {line[0][:12]} and {line[-1][:12]}")
         before, *unsure, after = self._through_merges(self._narrowed(line))
@@ -83,13 +94,35 @@ class _Search:
             raise fault("no-evidence", message, detail=notes(*lines), help="read those commits")
         for commit in (before, after):
             self._confirm(self.at(commit))
+        self._require_clear_view(self.at(before), self.at(after))
         return self.at(before), self.at(after)
 
     def _is_as_old(self, shown: CommitResult) -> bool:
-        """Only if both ends fail does it matter how."""
-        if self._old.codes and self._new.codes:
-            return shown.codes == self._old.codes
-        return bool(shown.codes) == bool(self._old.codes)
+        """A commit where the entry fails for another reason has neither end's failure."""
+        if self._gained:
+            return self._gained.isdisjoint(shown.causes)
+        lost = self._old.causes.keys() - self._new.causes.keys()
+        return not (lost and lost.isdisjoint(shown.causes))
+
+    def _require_clear_view(self, before: CommitResult, after: CommitResult) -> None:
+        """Another failure may keep the step with the sought one from running, or from ending."""
+        having, lacking, end = (
+            (after, before, self._old) if self._gained else (before, after, self._new)
+        )
+        if not lacking.codes or not end.causes.keys().isdisjoint(lacking.causes):
+            return
+        if (
+            set(lacking.codes).isdisjoint(BREAKDOWNS)
+            and having.failing_steps & lacking.failing_steps
+        ):
+            return
+        message = (
+            f"it changes at {after.commit[:12]}, but at {lacking.commit[:12]} another failure "
+            f"may hide this one: {some(lacking.causes.values(), 2)}"
+        )
+        span = (self._old, before) if self._gained else (after, self._new)
+        advice = f"find that one with the range {span[0].commit[:12]}..{span[1].commit[:12]}"
+        raise fault("no-evidence", message, help=advice)
 
     def _narrowed(self, line: Sequence[str]) -> Sequence[str]:
         """The last commit that is as the old end, the first that is not, and any between."""

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from conform.model.causes import Symptom
 from conform.model.findings import Fault, Finding
 from conform.model.results import Result
-from conform.model.symptoms import Symptom
 from conform.prove.evidence import first_doubts, run_controls
 from conform.prove.prover import Prover
+from conform.report.causes import grouped
 
 
 class CommitResult(Struct, frozen=True):
@@ -22,6 +23,19 @@ class CommitResult(Struct, frozen=True):
     @property
     def codes(self) -> list[str]:
         return sorted({f.code for each in self.results.values() for f in each.findings} - {"flaky"})
+
+    @property
+    def causes(self) -> dict[str, str]:
+        """The text of each cause, by its id. That runs disagree is none."""
+        results = self.results.values()
+        steady = (
+            each.failing(*(f for f in each.findings if f.code != "flaky")) for each in results
+        )
+        return {group.cause.id: group.cause.text for group in grouped(steady)}
+
+    @property
+    def failing_steps(self) -> set[str]:
+        return {finding.step for each in self.results.values() for finding in each.findings}
 
     def symptoms(self, name: str) -> set[Symptom]:
         return {each.in_any_revision() for each in self.results[name].symptoms}

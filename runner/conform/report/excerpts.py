@@ -3,17 +3,23 @@
 import io
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from typing import Literal
 
 from conform.common.changes import Change, changes, common_start
-from conform.common.text import clip, decode, plain, visible
+from conform.common.pairing import paired_lines
+from conform.common.text import clip, decode, escaped, plain, visible
+from conform.common.words import Span, word_changes
 from conform.model.findings import Detail, Line, Output
 
 MOST_LINES, WIDTH = 40, 160
+MOST_IN_WHOLE = 4000
+"""The page has so many lines of a diff. The review of a bless has all."""
 _CONTEXT = 2
 _LONG_LINE = 400
+_AROUND, _MOST_PARTS = 40, 20
 _PIECE = re.compile(rb".{0,150}?[ ,;]|.{150}[\x80-\xbf]{0,3}")
 _MARKS = {"same": " ", "old": "-", "new": "+"}
 
@@ -65,6 +71,10 @@ def diff(
     return tuple(shown)
 
 
+def whole_if_cut(detail: Detail, whole: Detail) -> Detail:
+    return () if whole == detail else whole
+
+
 def whole_diff(old: bytes, new: bytes, first_line: int = 1) -> tuple[Line, ...]:
     """Every change, uncut. Of a long line, only unchanged stretches are left out."""
     long = re.compile(rb"^[^\n]{%d,}" % _LONG_LINE, re.MULTILINE)
@@ -85,29 +95,85 @@ def _context_after(old: bytes, offset: int, width: int) -> list[Line]:
 
 
 def _changed_lines(change: Change, most: int, width: int) -> Iterator[Line]:
-    sides: dict[Literal["old", "new"], tuple[list[bytes], list[bytes]]] = {
-        "old": (change.removed, change.added),
-        "new": (change.added, change.removed),
-    }
-    for kind, (lines, others) in sides.items():
-        for index, line in enumerate(lines[:most]):
-            partner = others[index] if index < len(others) and len(line) > width else b""
-            yield diff_line(kind, line, width, common_start(line, partner))
+    removed, added = change.removed[:most], change.added[:most]
+    old = [diff_line("old", line, width) for line in removed]
+    new = [diff_line("new", line, width) for line in added]
+    was, now = ([decode(line.removesuffix(b"\n")) for line in lines] for lines in (removed, added))
+    remarks = []
+    for ours, theirs in paired_lines(was, now):
+        if ours is None or theirs is None:
+            continue
+        if max(len(removed[ours]), len(added[theirs])) > width + 1:
+            texts = around_changes(was[ours], now[theirs], width)
+            old[ours], new[theirs] = (
+                _spelt("old", texts[0], removed[ours]),
+                _spelt("new", texts[1], added[theirs]),
+            )
+        if _look_alike(old[ours].text, new[theirs].text) and removed[ours] != added[theirs]:
+            remarks.append(_first_other_bytes(removed[ours], added[theirs]))
+    for shown, lines, what in ((old, change.removed, "missing"), (new, change.added, "added")):
+        yield from shown
         if len(lines) > most:
-            yield Line("note", f"… and more lines {'missing' if kind == 'old' else 'added'}")
+            yield Line("note", f"… and more lines {what}")
+    yield from remarks[:1]
 
 
-def diff_line(
-    kind: Literal["same", "old", "new"], line: bytes, width: int = WIDTH, column: int = 0
-) -> Line:
-    """One line, with trailing spaces made visible. A long one is cut around `column`."""
+def _look_alike(old: str, new: str) -> bool:
+    """So do two lines in which a letter of another script stands for a Latin one."""
+    if old.isascii() and new.isascii():
+        return old == new
+    if "".join(map(_in_ascii, old)) == "".join(map(_in_ascii, new)):
+        return True
+    old, new = (unicodedata.normalize("NFKC", text) for text in (old, new))
+    others = [(a, b) for a, b in zip(old, new, strict=False) if a != b]
+    is_twin = all(a.isalpha() and b.isalpha() and a.isascii() != b.isascii() for a, b in others)
+    return len(old) == len(new) and len(others) <= 1 and is_twin
+
+
+def _in_ascii(character: str) -> str:
+    return character if character.isascii() else escaped(character)
+
+
+def _first_other_bytes(old: bytes, new: bytes) -> Line:
+    start = common_start(old, new)
+    was, now = (line[start : start + 4].hex(" ") or "nothing" for line in (old, new))
+    return Line("note", f"they may look alike, but differ from byte {start + 1}: {was}, and {now}")
+
+
+def around_changes(old: str, new: str, width: int = WIDTH) -> tuple[str, str]:
+    """Two long lines, less the middle of each stretch that is the same in both."""
+    if max(len(old), len(new)) <= width:
+        return old, new
+    found = word_changes(old, new)[:_MOST_PARTS]
+    # Within one long word, the part that differs may come late.
+    shared = [common_start(old[slice(*each.old)], new[slice(*each.new)]) for each in found]
+    sides = ([each.old for each in found], [each.new for each in found])
+    starts = [
+        [(start + same, end) for (start, end), same in zip(spans, shared, strict=True)]
+        for spans in sides
+    ]
+    return _around(old, starts[0], width), _around(new, starts[1], width)
+
+
+def _around(text: str, spans: list[Span], width: int) -> str:
+    parts, shown_to = [], 0
+    for start, end in spans or [(0, width)]:
+        first = max(start - _AROUND, shown_to)
+        last = max(min(end, start + width) + _AROUND, shown_to)
+        parts += ["…" if first > shown_to else "", text[first:last]]
+        shown_to = last
+    return "".join(parts) + ("…" if shown_to < len(text) else "")
+
+
+def diff_line(kind: Literal["same", "old", "new"], line: bytes, width: int = WIDTH) -> Line:
+    """The start of one line."""
     body = line.removesuffix(b"\n")
-    start = max(0, column - width // 2) if len(body) > width else 0
-    text = visible(decode(body[start : start + width]))
-    if start:
-        text = "…" + text
-    if len(body) > start + width:
-        text += "…"
+    return _spelt(kind, clip(decode(body[: 4 * width + 4]), width), line)
+
+
+def _spelt(kind: Literal["same", "old", "new"], part: str, line: bytes) -> Line:
+    """A changed line shows its trailing spaces, and the lack of a newline."""
+    text = visible(part)
     if kind != "same":
         bare = text.rstrip(" ")
         text = bare + "·" * (len(text) - len(bare))

@@ -11,19 +11,22 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from conform.common.text import clip, visible
-from conform.model.findings import Detail
+from conform.common.text import clip, count, visible, visible_lines
+from conform.common.words import Span
+from conform.model.causes import Hits
+from conform.model.findings import Detail, Line
 from conform.model.results import Report, Result
 from conform.report import text
+from conform.report.causes import grouped
 from conform.report.excerpts import as_text, lines_of
-from conform.report.triage import causes
-from conform.report.words import Span, line_pairs, marks
+from conform.report.marks import line_pairs, marks
 
 _MOST_EAGER = 500
 """Past this many failures, a browser with scripts builds each card's body only as it is opened."""
-_MOST_FINDINGS = 20
+_MOST_FINDINGS, _MOST_OPEN_CAUSES = 20, 40
 _BARS = 12
 _ORDER = {"failed": 0, "rejected": 1, "gap": 2, "skipped": 3, "passed": 4}
+_CODE = re.compile(r"(?<![^\s(])`(.+?)`(?![^\s.,;:)])")
 _ADDRESS = re.compile(r"""(https?://[^\s<>"'`]*[^\s<>"'`.,;:!?)\]])""")
 
 
@@ -65,10 +68,32 @@ def _linked(words: str) -> Markup:
     return Markup().join(link.format(each) if n % 2 else each for n, each in enumerate(parts))
 
 
-def _table_row(result: Result, cause: int | None) -> list[object]:
+def _prose(words: str) -> Markup:
+    """A message, with what it has in back-ticks as code."""
+    parts = _CODE.split(visible(words))
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(each) if n % 2 else each for n, each in enumerate(parts))
+
+
+def _example(hits: Hits) -> Detail:
+    """The place that a cause shows as a diff. A line that has only moved is neither old nor new."""
+    old, new = (
+        None if text is None else text.removesuffix("\n").split("\n")
+        for text in (hits.old, hits.new)
+    )
+    if hits.old == hits.new or hits.cause.kind in ("crash", "other"):
+        return tuple(Line("note", line) for line in new or ())
+    return (*(Line("old", line) for line in old or ()), *(Line("new", line) for line in new or ()))
+
+
+def _failed_variants(result: Result) -> list[str]:
+    return list(dict.fromkeys(each.variant for each in result.findings if each.variant))
+
+
+def _table_row(result: Result, causes: list[int]) -> list[object]:
     about = result.provenance
     first = result.findings[0] if result.findings else None
-    remarks = [f"error[{first.code}]: {clip(visible(first.message))}"] if first else []
+    remarks = [f"error[{first.code}]: {clip(text.headline(first))}"] if first else []
     known = (line for each in result.known_findings for line in (each.code, *as_text(each.detail)))
     return [
         result.id,
@@ -79,7 +104,7 @@ def _table_row(result: Result, cause: int | None) -> list[object]:
         visible(about.method),
         list(map(visible, about.classes)),
         "; ".join(remarks + text.remarks(result)),
-        cause,
+        causes,
         _group_of(result),
         " ".join(known),
     ]
@@ -123,12 +148,21 @@ def render(report: Report, context: text.Context) -> bytes:
         "duration": _duration,
         "linked": _linked,
         "anchor": _anchor,
+        "prose": _prose,
+        "example": _example,
+        "failed_variants": _failed_variants,
+        "visible_lines": visible_lines,
+        "counted": count,
+        "clip": clip,
     }
-    found = causes(report.entries)
-    cause_of = {each.id: number for number, cause in enumerate(found, 1) for each in cause.results}
+    groups, causes_of = grouped(report.entries), dict[str, list[int]]()
+    for number, group in enumerate(groups):
+        for name in group.entries:
+            causes_of.setdefault(name, []).append(number)
+    failures = [result for result in report.entries if result.findings]
+    failures.sort(key=lambda result: causes_of.setdefault(result.id, [])[:1])
     others = (each for each in report.entries if not each.findings)
-    results = [each for cause in found for each in cause.results]
-    results += sorted(others, key=lambda result: _ORDER[result.status])
+    results = [*failures, *sorted(others, key=lambda result: _ORDER[result.status])]
     # An entry with several results counts by the worst.
     statuses = {result.entry: result.status for result in reversed(results)}
     slowest = sorted(results, key=lambda result: -result.seconds)[:_BARS]
@@ -136,13 +170,15 @@ def render(report: Report, context: text.Context) -> bytes:
         report=report,
         text=text,
         context=context,
-        causes=found,
-        failures=len(cause_of),
-        is_lazy=len(cause_of) > _MOST_EAGER,
+        causes=groups,
+        causes_of=causes_of,
+        most_open_causes=_MOST_OPEN_CAUSES,
+        failures=failures,
+        is_lazy=len(failures) > _MOST_EAGER,
         most_bars=_BARS,
         tally=Counter(result.label for result in results),
         most_findings=_MOST_FINDINGS,
-        rows=[_table_row(result, cause_of.get(result.id)) for result in results],
+        rows=[_table_row(result, causes_of.get(result.id, [])) for result in results],
         class_counts={
             each.id: Counter(statuses[name] for name in each.entries if name in statuses)
             for each in report.classes

@@ -5,7 +5,8 @@ from typing import Any, Self
 import msgspec
 from msgspec import Struct
 
-from conform.common.text import clip, some, text_of_file, visible
+from conform.common.text import clip, some, text_of_file, visible, visible_lines
+from conform.model.causes import Hits
 from conform.model.entry import Provenance
 from conform.model.findings import Detail, Finding, Line, notes
 from conform.model.goldens import Origin
@@ -14,7 +15,7 @@ from conform.model.results import ClassSummary, Report, Result, ScratchCopy, Sta
 from conform.model.schema.files import Gap
 from conform.model.schema.values import parse_value
 from conform.model.subject import Identity
-from conform.report import text
+from conform.report import causes, text
 from conform.report.excerpts import as_text, lines_of
 
 FORMAT = 1
@@ -36,6 +37,9 @@ class FindingJson(Struct, frozen=True):
     detail_diff: tuple[Line, ...] = ()
     """`detail` line by line, where it is a diff."""
     change_diff: tuple[Line, ...] = ()
+    causes: tuple[Hits, ...] | None = None
+    source: str = ""
+    whole: tuple[Line, ...] = ()
 
     @classmethod
     def of(cls, finding: Finding) -> Self:
@@ -54,6 +58,9 @@ class FindingJson(Struct, frozen=True):
             change="\n".join(as_text(finding.change)),
             detail_diff=_if_diff(finding.detail),
             change_diff=_if_diff(finding.change),
+            causes=finding.causes and tuple(map(_printable, finding.causes)),
+            source=visible_lines(finding.source),
+            whole=tuple(lines_of(finding.whole)),
         )
 
     def to_model(self) -> Finding:
@@ -64,6 +71,11 @@ class FindingJson(Struct, frozen=True):
             as_notes = notes(*fields[name].split("\n")) if fields[name] else ()
             fields[name] = fields.pop(f"{name}_diff") or as_notes
         return Finding(**fields)
+
+
+def _printable(hits: Hits) -> Hits:
+    old, new = (text and visible_lines(text) for text in (hits.old, hits.new))
+    return msgspec.structs.replace(hits, old=old, new=new)
 
 
 def _if_diff(detail: Detail) -> tuple[Line, ...]:
@@ -150,6 +162,8 @@ class ReportJson(Struct, kw_only=True):
 def render(report: Report, _: text.Context) -> bytes:
     fields = {name: _published(value) for name, value in msgspec.structs.asdict(report).items()}
     fields["warnings"] = list(map(WarningJson.of, report.warnings))
+    if report.command == "run":
+        fields["details"]["causes"] = causes.published(report.entries)
     # Names and texts that were read from files are subclasses of str.
     document = msgspec.json.encode(ReportJson(format=FORMAT, **fields), enc_hook=str)
     # GitHub obeys `##[command]` anywhere in a log, and a report may be printed there.

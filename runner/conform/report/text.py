@@ -4,11 +4,12 @@ import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from glob import escape
 
 from msgspec import Struct
 
-from conform.common.text import count, shell_line, visible
+from conform.common.text import count, escaped, shell_line, visible
 from conform.model.codes import CODES
 from conform.model.findings import Detail, Finding
 from conform.model.layout import DATA_FOLDERS, SETTINGS_FILES, corpus_path
@@ -18,6 +19,7 @@ from conform.model.subject import Identity
 GUIDE = "   :  "
 """What starts a line that marks changed words. It is as wide as the lead and the sign above."""
 _RUNS_SHOWN = 2
+_IN_ASCII = {"…": "...", "→": "->"}
 _OWN_PATH = (
     rf"(?:{'|'.join(DATA_FOLDERS)}|mutants)/|(?:{'|'.join(map(re.escape, SETTINGS_FILES))})\b"
 )
@@ -76,6 +78,10 @@ class Context(Struct, frozen=True):
         path = self.path(finding.path)
         return f"{path}:{finding.real_line}" if finding.real_line else path
 
+    def bless_all_but(self, entries: Iterable[str]) -> str:
+        options = [f"--exclude={escape(entry)}" for entry in entries]
+        return self.command("run", ["--bless", *options])
+
     def repeat(self, entry: str, finding: Finding) -> str:
         options = []
         if finding.variant and finding.variant[0] == "-":
@@ -120,7 +126,7 @@ def advice(finding: Finding) -> str:
 def detail_lines(detail: Detail) -> Iterator[str]:
     """Where only part of a line has changed, a line of `^` below it marks that part."""
     from conform.report.excerpts import as_text, lines_of
-    from conform.report.words import marks
+    from conform.report.marks import marks
 
     changed = marks(lines_of(detail))
     for index, line in enumerate(as_text(detail)):
@@ -128,6 +134,20 @@ def detail_lines(detail: Detail) -> Iterator[str]:
         if spans := changed.get(index):
             marked = {column for span in spans for column in range(*span)}
             yield GUIDE + "".join("^" if n in marked else " " for n in range(spans[-1][1]))
+
+
+def in_encoding(lines: Iterable[str], encoding: str | None) -> Iterator[str]:
+    """Each character that a log cannot hold is spelt out, and marks keep their place."""
+    above: list[str] = []
+    for line in lines:
+        if above and line.startswith(GUIDE):
+            line = "".join(mark * len(spelt) for mark, spelt in zip(line, above, strict=False))
+        above = []
+        if encoding and not line.isascii() and encoding.lower() != "utf-8":
+            above = [
+                c if c.encode(encoding, "ignore") else _IN_ASCII.get(c) or escaped(c) for c in line
+            ]
+        yield "".join(above) or line
 
 
 def finding_lines(

@@ -8,7 +8,7 @@ import click
 from conform.cli import options
 from conform.cli.session import Session, in_session
 from conform.common.text import clip, count
-from conform.judge.crash_identity import NO_TRACE
+from conform.judge.causes.crashes import NO_TRACE
 from conform.model.findings import fault
 from conform.prove.reduce.reduce import Reduction, find_fault, reduce, testers
 from conform.prove.reduce.script import write_script

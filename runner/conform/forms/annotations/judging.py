@@ -3,19 +3,19 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import islice
 
 from msgspec.structs import replace
 
-from conform.common.lines import Lines
 from conform.common.paths_in_text import with_aliases
 from conform.common.text import clip, plain, some
 from conform.forms.annotations.annotation import Annotation
+from conform.forms.annotations.source_lines import SourceLines
 from conform.judge.matching import out_of_order, paired
 from conform.judge.output import find_all, line_of
 from conform.judge.refusal import diagnostic_of, diagnostics, level_of, unpaired
 from conform.judge.snippets import remarks_in
+from conform.model.causes import Difference
 from conform.model.checks import StepRun
 from conform.model.diagnostics import UNCODED, Diagnostic, Refuses
 from conform.model.entry import Entry
@@ -49,37 +49,24 @@ class WrongDiagnostics(SourceDiffers, frozen=True):
 
     def findings(self, entry: Entry, output: Detail) -> Iterator[Finding]:
         """One for each annotation and each diagnostic, on its source line."""
-        missing = [_missing(entry, annotation) for annotation in self.missing]
-        missing += [_unmet(entry, tagged) for tagged in self.unmet_tags]
+        missing = [(_missing(entry, annotation), annotation) for annotation in self.missing]
+        missing += [(_unmet(entry, tagged), tagged[0]) for tagged in self.unmet_tags]
         if self.swapped:
-            missing.append(_swapped(entry, *self.swapped))
-        extra = [_extra(entry, printed) for printed in self.extra[:MOST_OF_A_KIND]]
+            missing.append((_swapped(entry, *self.swapped), self.swapped[1]))
+        extra = [(_extra(entry, printed), printed) for printed in self.extra[:MOST_OF_A_KIND]]
+        lines = SourceLines(entry)
         for findings, total in ((missing, len(missing)), (extra, len(self.extra))):
-            for count, finding in enumerate(findings[:MOST_OF_A_KIND], 1):
+            for count, (finding, about) in enumerate(findings[:MOST_OF_A_KIND], 1):
                 more = f" (and {total - count} more)" if count == MOST_OF_A_KIND < total else ""
-                yield replace(finding, message=finding.message + more, detail=output)
+                source = clip(lines.of(about) or "", 1000)
+                yield replace(finding, message=finding.message + more, detail=output, source=source)
                 output = ()
 
-    def symptoms(self, entry: Entry) -> Iterator[tuple[str, str]]:
-        @cache
-        def lines_of(file: str) -> list[str]:
-            return Lines(entry.package.read(file).read()).texts
+    def differences(self, entry: Entry) -> Iterator[Difference]:
+        from conform.forms.annotations.differences import diagnostic_differences
 
-        def described(diagnostic: Diagnostic) -> str:
-            # A line is known by its text, since its number changes as others go.
-            if not (diagnostic.line and diagnostic.path in entry.package.files):
-                return diagnostic.wording
-            text = "".join(lines_of(diagnostic.path)[diagnostic.line - 1 : diagnostic.line])
-            return f"{diagnostic.wording}, on `{text.strip()}`"
-
-        for annotation in (
-            *self.missing,
-            *self.swapped,
-            *(tagged[0] for tagged in self.unmet_tags),
-        ):
-            yield "missing-code", described(annotation)
-        for printed in self.extra:
-            yield "extra-code", described(printed)
+        unmet = (tagged[0] for tagged in self.unmet_tags)
+        return diagnostic_differences(entry, (*self.missing, *unmet), self.extra, self.swapped)
 
 
 class UnreadPlace(WrongAnswer, frozen=True):
@@ -94,6 +81,11 @@ class UnreadPlace(WrongAnswer, frozen=True):
         advice = "fix the subject or, if it is a diagnostic, widen the [refusal] pattern"
         place = entry.source_place(self.file)
         yield Finding("extra-code", message, place, self.line, detail=output, help=advice)
+
+    def differences(self, entry: Entry) -> Iterator[Difference]:
+        from conform.judge.causes.lines import line_differences
+
+        return line_differences(None, self.text)
 
 
 def _missing(entry: Entry, annotation: Annotation) -> Finding:

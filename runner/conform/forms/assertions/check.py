@@ -1,18 +1,21 @@
 """Assertions as a check."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from conform.common.text import encode
 from conform.corpus.checks import VACUOUS, expect_problems
 from conform.corpus.validation import has_own_check
-from conform.forms.assertions.failures import Failure
+from conform.forms.assertions.failures import Failure, NotTheSame, WrongText
 from conform.forms.assertions.judging import check_expect
 from conform.forms.assertions.wording import assertion_finding
 from conform.judge.output import find_all
+from conform.model.causes import Difference
 from conform.model.checks import Alarm, Check, StepRun
 from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding
 from conform.model.mismatches import AssertionFails, Mismatch, NothingRan
 from conform.model.observation import Observation
+from conform.model.schema.steps import Expect
 from conform.model.schema.values import Regex
 
 
@@ -21,6 +24,17 @@ class Failed(AssertionFails, frozen=True):
 
     def findings(self, entry: Entry, output: Detail) -> list[Finding]:
         return [assertion_finding(self.how)]
+
+    def differences(self, entry: Entry) -> Iterable[Difference]:
+        """Only an assertion that states a whole text has one to compare."""
+        from conform.judge.causes.lines import text_differences
+
+        match self.how:
+            case WrongText(Expect(equals=str(text)), actual):
+                return text_differences(encode(text), actual)
+            case NotTheSame(_, bytes(expected), bytes(actual)):
+                return text_differences(expected, actual)
+        return ()
 
 
 class Assertions(Check, frozen=True):

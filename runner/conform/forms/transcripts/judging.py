@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from conform.common.text import clip, encode
 from conform.forms.transcripts.matching import STATUS, Line, agree, lines_of, updated
 from conform.forms.transcripts.reading import Exchange
+from conform.model.causes import Difference
 from conform.model.checks import StepRun
 from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding
 from conform.model.goldens import STDOUT, GoldenName
 from conform.model.mismatches import Mismatch, OutputDiffers, SourceDiffers
 from conform.model.step import Script
-from conform.report.excerpts import diff
+from conform.report.excerpts import MOST_IN_WHOLE, MOST_LINES, diff, whole_if_cut
 from conform.report.mismatches.goldens import CRLF_ADVICE
 
 _EXIT = re.compile(r"exit \d+")
@@ -35,17 +38,33 @@ class ExchangeDiffers(SourceDiffers, frozen=True):
             _named(self.exchange),
         )
         old, new = _joined(self.exchange.expected), _joined(self.updated)
-        detail = tuple(line for line in diff(old, new) if line.kind != "heading")
+        detail, whole = (
+            tuple(line for line in diff(old, new, most) if line.kind != "heading")
+            for most in (MOST_LINES, MOST_IN_WHOLE)
+        )
+        source, rest = "\n".join(self.exchange.command), whole_if_cut(detail, whole)
+        finding = Finding("", "", place, at, detail=detail, source=source, whole=rest)
         if self.status_differs:
             advice = "fix the subject or, if the status is right, write it as [N] after the output"
             message = f"{command} exited with {self.status}"
-            yield Finding(
-                "wrong-exit", message, place, at, detail=detail, status=self.status, help=advice
+            yield replace(
+                finding, code="wrong-exit", message=message, status=self.status, help=advice
             )
         else:
             advice = CRLF_ADVICE if new.replace(b"\\r (esc)\n", b"\n") == old else ""
             message = f"{command} printed something else"
-            yield Finding("golden-mismatch", message, place, at, detail=detail, help=advice)
+            yield replace(finding, code="golden-mismatch", message=message, help=advice)
+
+    def differences(self, entry: Entry) -> Iterator[Difference]:
+        from conform.judge.causes.lines import text_differences
+        from conform.judge.causes.mismatches import status_difference
+
+        old, new = self.exchange.expected, self.updated
+        if self.status_differs:
+            stated = _stated_status(old)
+            yield status_difference([stated], self.status)
+            old, new = old[:-1] if stated else old, new[:-1] if self.status else new
+        yield from text_differences(_joined(old), _joined(new))
 
 
 class SessionEnded(Mismatch, frozen=True):
@@ -57,7 +76,8 @@ class SessionEnded(Mismatch, frozen=True):
     def findings(self, entry: Entry, output: Detail) -> Iterator[Finding]:
         place, message = entry.source_place(self.file), f"{_named(self.exchange)} never ran"
         advice = "an earlier command ends the shell, or has a syntax error"
-        yield Finding("golden-mismatch", message, place, self.exchange.line, help=advice)
+        source, line = "\n".join(self.exchange.command), self.exchange.line
+        yield Finding("golden-mismatch", message, place, line, help=advice, source=source)
 
 
 def _named(exchange: Exchange) -> str:
@@ -97,11 +117,14 @@ def judge_session(
         yield OutputDiffers(GoldenName(run.step.name, STDOUT), None, b"", outputs[-1], "exact", 0)
 
 
+def _stated_status(expected: Sequence[str]) -> int:
+    match = STATUS.fullmatch(expected[-1]) if expected else None
+    return int(match[1]) if match else 0
+
+
 def _difference(file: str, exchange: Exchange, lines: list[Line], status: int) -> ExchangeDiffers:
     expected, new = exchange.expected, updated(exchange.expected, lines)
-    stated = 0
-    if expected and (match := STATUS.fullmatch(expected[-1])):
-        stated = int(match[1])
+    stated = _stated_status(expected)
     # A pattern may stand for the status.
     is_kept = bool(new) and new[-1:] == expected[-1:]
     return ExchangeDiffers(file, exchange, new, status, status != stated and not is_kept)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -17,12 +17,12 @@ from conform.engine.steps import Execution, Tolerated, run_steps
 from conform.engine.symptoms import symptoms_of
 from conform.judge.output import normalized, normalizers_for
 from conform.model import mismatches as m
+from conform.model.causes import BREAKDOWNS, Symptom
 from conform.model.findings import Fault
 from conform.model.goldens import STREAMS, file_target
 from conform.model.plan import Plan
 from conform.model.results import Result
 from conform.model.subject import Subjects
-from conform.model.symptoms import BREAKDOWNS, Symptom
 from conform.model.tree import Blob
 
 _WRONG_ANSWERS: Tolerated = (m.WrongAnswer,)
@@ -69,6 +69,8 @@ class Tester(Struct, frozen=True):
     here: Subjects
     base: Subjects | None
     may_lack: frozenset[str] = MAY_LACK
+    banners: frozenset[str] = frozenset()
+    """The lines, with numbers blanked, by which the two sides differ even on an empty input."""
 
     def signs(self, changes: Mapping[str, Blob | None], place: Workplace) -> frozenset[Sign]:
         """None at all for an input that makes the entry malformed."""
@@ -83,7 +85,7 @@ class Tester(Struct, frozen=True):
             if self.base is None:
                 return frozenset(_signs_alone(ours))
             theirs = run_steps(Plan(entry, self.base), place.settings, _WRONG_ANSWERS)
-            return frozenset(_disagreements(ours, theirs))
+            return frozenset(_disagreements(ours, theirs, self.banners))
         except (Fault, TooLarge):
             return frozenset()
 
@@ -99,12 +101,22 @@ def wanted_from(signs: frozenset[Sign]) -> SameFault | None:
     return None
 
 
+def banners_in(signs: Iterable[Sign]) -> frozenset[str]:
+    """`signs` are those of an empty input."""
+    return frozenset(_blanked(sign.symptom.what) for sign in signs if sign.symptom.code == "prints")
+
+
+def _blanked(line: str) -> str:
+    """A summary has counts, and a plural that goes with them."""
+    return re.sub(r"\d+(?:( \w+?)s?\b)?", r"N\1", _PLACE.sub("", line.rstrip("\r\n")))
+
+
 def _signs_alone(execution: Execution) -> Iterator[Sign]:
     symptoms = symptoms_of(execution)
     return (Sign("here", symptom) for symptom in symptoms if symptom.code in (*_FAILURES, *_UNMET))
 
 
-def _disagreements(ours: Execution, theirs: Execution) -> Iterator[Sign]:
+def _disagreements(ours: Execution, theirs: Execution, banners: Container[str]) -> Iterator[Sign]:
     here, base = symptoms_of(ours), symptoms_of(theirs)
     signs = [Sign("here", one) for one in here] + [Sign("base", one) for one in base]
     if broken := [sign for sign in signs if sign.symptom.code in _FAILURES]:
@@ -116,20 +128,27 @@ def _disagreements(ours: Execution, theirs: Execution) -> Iterator[Sign]:
     for sign in signs:
         if sign.symptom.code in _UNMET:
             yield Sign(sign.side, Symptom("unmet", sign.symptom.step, sign.symptom.code))
-    yield from _differences(ours, theirs)
+    yield from _differences(ours, theirs, banners)
 
 
 def _failures(symptoms: frozenset[Symptom]) -> set[Symptom]:
     return {symptom.in_any_revision() for symptom in symptoms if symptom.code in _FAILURES}
 
 
-def _differences(ours: Execution, theirs: Execution) -> list[Sign]:
+def _differences(ours: Execution, theirs: Execution, banners: Container[str]) -> list[Sign]:
     """Those of the plainest kind in which the two sides differ."""
-    for aspect in (_lines, _failed_assertions, _statuses):
-        here, base = Counter(aspect(ours)), Counter(aspect(theirs))
+    outputs = [
+        [(step, line) for step, line in _output(side) if _blanked(line) not in banners]
+        for side in (ours, theirs)
+    ]
+    for here, base in (
+        map(_lines, outputs),
+        map(_failed_assertions, (ours, theirs)),
+        map(_statuses, (ours, theirs)),
+    ):
         if here != base:
             return [Sign("here", s) for s in here - base] + [Sign("base", s) for s in base - here]
-    if list(_output(ours)) == list(_output(theirs)):
+    if outputs[0] == outputs[1]:
         return []
     what = "the same lines, with another order, place or line end"
     return [Sign("here", Symptom("prints", "", what))]
@@ -149,23 +168,23 @@ def _output(execution: Execution) -> Iterator[tuple[str, str]]:
                 yield from ((str(result.step.name), line) for line in text.splitlines(True))
 
 
-def _lines(execution: Execution) -> Counter[Symptom]:
+def _lines(output: Iterable[tuple[str, str]]) -> Counter[Symptom]:
     """Places in the input are left out, since they change as lines go."""
-    lines = ((step, line.rstrip("\r\n")) for step, line in _output(execution))
+    lines = ((step, line.rstrip("\r\n")) for step, line in output)
     return Counter(Symptom("prints", step, _PLACE.sub("", line)) for step, line in lines)
 
 
-def _failed_assertions(execution: Execution) -> set[Symptom]:
+def _failed_assertions(execution: Execution) -> Counter[Symptom]:
     """They can show a difference in a stream or a file that is not compared."""
-    return {
+    return Counter(
         Symptom("prints", str(result.step.name), f"what fails assertion {number}")
         for result in execution.steps
         for number, expect in enumerate(result.step.expect, 1)
         if any(isinstance(x, m.AssertionFails) and x.expect == expect for x in result.mismatches)
-    }
+    )
 
 
-def _statuses(execution: Execution) -> set[Symptom]:
-    return {
+def _statuses(execution: Execution) -> Counter[Symptom]:
+    return Counter(
         Symptom("exits", str(each.step.name), str(each.seen.status)) for each in execution.steps
-    }
+    )

@@ -27,7 +27,7 @@ from conform.model.tree import Blob
 from conform.prove.checkouts import own_source
 from conform.prove.prover import Prover
 from conform.prove.reduce.copying import copy_entry
-from conform.prove.reduce.fault import SameFault, Sign, Tester, wanted_from
+from conform.prove.reduce.fault import SameFault, Sign, Tester, banners_in, wanted_from
 from conform.prove.reduce.search import Files, Search
 from conform.subject.git.revisions import commit_of, repository_of
 from conform.system.environment import processor_count
@@ -118,6 +118,7 @@ def find_fault(engine: Engine, choices: Sequence[Tester]) -> tuple[Tester, SameF
         entry = as_far_as_read(loaded)
         if entry is None or skipped_entry(entry, tester.here, skips_fail=False):
             continue
+        tester = _without_banners(engine, tester) if tester.base else tester
         with closing(Trials(engine, tester)) as trials:
             first, second = trials.signs([{}, {}])
         if (wanted := wanted_from(first) or wanted_from(second)) is None:
@@ -135,6 +136,17 @@ def find_fault(engine: Engine, choices: Sequence[Tester]) -> tuple[Tester, SameF
     else:
         message, advice = "it shows no crash, hang or unmet annotation", ""
     raise fault("cannot-reduce", message, choices[0].store.path, help=advice)
+
+
+def _without_banners(engine: Engine, tester: Tester) -> Tester:
+    """What differs on every input is not this input's fault, unless nothing else differs."""
+    entry, files = input_of(tester)
+    with closing(Trials(engine, tester)) as trials:
+        (signs,) = trials.signs([as_changes(entry, (), files, dict.fromkeys(files, b""))])
+    if not (banners := banners_in(signs)):
+        return tester
+    with closing(Trials(engine, sharper := replace(tester, banners=banners))) as trials:
+        return sharper if wanted_from(trials.signs([{}])[0]) else tester
 
 
 def input_of(tester: Tester) -> tuple[Entry, Files]:

@@ -42,6 +42,7 @@ class _Test(Struct, frozen=True):
     request: Request
     wanted: SameFault
     may_lack: frozenset[str]
+    banners: frozenset[str]
     path: str
     """PATH as it was, so that the same subject runs under any reducer."""
 
@@ -65,7 +66,7 @@ def write_script(
         tester.base.main.identity.commit if isinstance(base, str) and tester.base else whole(base)
     )
     root, entry = tester.project.root, tester.store.id
-    test = _Test(root, entry, base, request, wanted, tester.may_lack, search_path())
+    test = _Test(root, entry, base, request, wanted, tester.may_lack, tester.banners, search_path())
     setup = msgspec.json.encode(test, enc_hook=str, order="deterministic").decode()
     command = [sys.executable, "-P", "-m", "conform.cli.prove.reduce_script", setup]
     with temporary_directory() as folder, writing(root, engine.note) as writer:
@@ -88,9 +89,28 @@ def _candidate(files: Files, argument: str) -> Files:
     places = [(n, posixpath.basename(n)) for n in files if leaves[posixpath.basename(n)] == 1]
     places += ((name, name) for name in files)
     found = {name: Path(path).read_bytes() for name, path in places if os.path.isfile(path)}
+    if argument:
+        found[_name_for(argument, files)] = Path(argument).read_bytes()
     if not found:
         raise fault("bad-usage", f"none of {some(files)} is in the current folder")
     return files | found
+
+
+def _name_for(path: str, files: Files) -> str:
+    """The file of the package that a reducer's copy, such as in-3f9a.txt, stands for."""
+    leaf = os.path.basename(path)
+    stem, suffix = posixpath.splitext(leaf)
+    parts = {name: posixpath.splitext(posixpath.basename(name)) for name in files}
+    for fitting in (
+        [name for name in files if abspath(path).endswith(f"/{name}")],
+        [name for name in files if parts[name] == (stem, suffix)],
+        [name for name in files if parts[name][1] == suffix and stem.startswith(parts[name][0])],
+        [name for name in files if parts[name][1] == suffix],
+        list(files),
+    ):
+        if len(fitting) == 1:
+            return fitting[0]
+    raise fault("bad-usage", f"{leaf} could stand for any of {some(files)}; give it one's name")
 
 
 def shows_the_fault(setup: str, argument: str, forms: Forms) -> bool:
@@ -99,7 +119,7 @@ def shows_the_fault(setup: str, argument: str, forms: Forms) -> bool:
     project = Project(test.root, forms, timeout_scale=test.request.timeout_scale)
     engine = Engine(project, test.request, Report("reduce"), Silent())
     with engine.cleanup, testers(engine, test.base) as (first, *_):
-        tester = replace(first, may_lack=test.may_lack)
+        tester = replace(first, may_lack=test.may_lack, banners=test.banners)
         entry, files = input_of(tester)
         executables = set(filter(entry.package.is_executable, files))
         with closing(Trials(engine, tester)) as trials:

@@ -6,15 +6,23 @@ from typing import Any, Literal
 
 from conform.common.changes import changes
 from conform.common.text import clip, some
-from conform.judge import json_values, unordered, wildcards
-from conform.judge.compare import agree, json_of, updated
+from conform.judge import json_values, unordered
+from conform.judge.compare import agree, can_be_aligned, json_of, unforgiven
 from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding, Line, notes
 from conform.model.goldens import GoldenName, file_target
 from conform.model.mismatches import OutputDiffers, TreeDiffers
 from conform.model.schema.steps import Mode
 from conform.model.step import Step
-from conform.report.excerpts import MOST_LINES, diff, diff_line, quoted
+from conform.report.excerpts import (
+    MOST_IN_WHOLE,
+    MOST_LINES,
+    around_changes,
+    diff,
+    diff_line,
+    quoted,
+    whole_if_cut,
+)
 from conform.system.environment import PLATFORM
 from conform.system.paths import normpath
 
@@ -24,9 +32,6 @@ CRLF_ADVICE = (
     if PLATFORM == "windows"
     else "fix the subject or, if its CR is meant, remove it with a [[normalize]] rule"
 )
-_MOST_ALIGNED = 8 << 20
-"""Output that outgrows a wildcard golden by more than this is quoted, not diffed."""
-_MOST_JSON_DIFFERENCES = 12
 _MOST_FILE_DIFFS = 5
 
 
@@ -39,13 +44,24 @@ def golden_finding(mismatch: OutputDiffers, entry: Entry) -> Finding:
         return Finding("golden-mismatch", f"{what} does not exist", path)
     if golden is None:
         message = f"{what} must be empty, since it has no golden"
-        return Finding("golden-mismatch", message, path, detail=diff(b"", actual))
-    detail, line = _difference(expected, actual, mismatch.mode, mismatch.tolerance)
+        (detail, whole), _ = _difference(b"", actual, "exact", 0)
+        return Finding(
+            "golden-mismatch", message, path, detail=detail, whole=whole_if_cut(detail, whole)
+        )
+    (detail, whole), line = _difference(expected, actual, mismatch.mode, mismatch.tolerance)
     slight, advice = _slight_difference(expected, actual, mismatch.mode)
     # An oracle's answer is in no file, so it has no line to go to.
     line = None if golden.source == "oracle" else line
     message = f"{what} differs from its golden{slight}"
-    return Finding("golden-mismatch", message, path, line, detail=detail, help=advice)
+    return Finding(
+        "golden-mismatch",
+        message,
+        path,
+        line,
+        detail=detail,
+        help=advice,
+        whole=whole_if_cut(detail, whole),
+    )
 
 
 def tree_finding(mismatch: TreeDiffers, entry: Entry, step: Step) -> Finding:
@@ -59,12 +75,25 @@ def tree_finding(mismatch: TreeDiffers, entry: Entry, step: Step) -> Finding:
         "that no golden can hold, such as a link": list(mismatch.oddities),
     }
     detail = notes(*(f"{kind}: {some(paths, 200)}" for kind, paths in kinds.items() if paths))
-    for each in changed[:_MOST_FILE_DIFFS]:
-        detail += (Line("heading", each.name.target.path), *golden_finding(each, entry).detail)
+    whole = list(detail)
+    for number, each in enumerate(changed):
+        if len(whole) > MOST_IN_WHOLE:
+            whole.append(Line("note", "… and further files"))
+            break
+        heading, own = Line("heading", each.name.target.path), golden_finding(each, entry)
+        whole += (heading, *(own.whole or own.detail))
+        if number < _MOST_FILE_DIFFS:
+            detail += (heading, *own.detail)
     counts = ", ".join(f"{len(paths)} {kind}" for kind, paths in kinds.items() if paths)
     folder = normpath(GoldenName(step.name, file_target(mismatch.folder)).file())
     message = f"the tree {mismatch.folder} differs from its goldens: {counts}"
-    return Finding("golden-mismatch", message, entry.place(folder), detail=detail)
+    return Finding(
+        "golden-mismatch",
+        message,
+        entry.place(folder),
+        detail=detail,
+        whole=whole_if_cut(detail, tuple(whole)),
+    )
 
 
 def _slight_difference(golden: bytes, actual: bytes, mode: Mode) -> tuple[str, str]:
@@ -88,25 +117,22 @@ def _unix(data: bytes) -> bytes:
 
 def _difference(
     golden: bytes, actual: bytes, mode: Mode, tolerance: float
-) -> tuple[Detail, int | None]:
-    """The diff and, if it has one, its first line in the golden."""
+) -> tuple[list[Detail], int | None]:
+    """The start of the diff and all of it and, if it has one, its first line in the golden."""
+    sizes = (MOST_LINES, MOST_IN_WHOLE)
     if mode == "unordered":
-        return _unordered_difference(golden, actual), None
+        return [_unordered_difference(golden, actual, most) for most in sizes], None
     if mode in ("json", "jsonl"):
-        return _json_difference(golden, actual, mode, tolerance), None
-    if mode in ("numeric", "spaces"):
-        # What the comparison forgives must not show as changed.
-        actual = updated(golden, actual, mode, tolerance)
-    if mode == "wildcard":
-        if len(actual) > 2 * len(golden) + _MOST_ALIGNED:
-            return (*notes("the output is too long to align; it ends:"), *quoted(actual)), None
-        # Lines that a wildcard still matches must not show as changed.
-        actual = wildcards.updated(golden, actual)
+        return [_json_difference(golden, actual, mode, tolerance, most) for most in sizes], None
+    if mode == "wildcard" and not can_be_aligned(golden, actual):
+        return [(*notes("the output is too long to align; it ends:"), *quoted(actual)), ()], None
+    actual = unforgiven(golden, actual, mode, tolerance)
     first = next(changes(golden, actual), None)
-    return diff(golden, actual) or notes("no line differs"), first.line if first else 1
+    diffs = [diff(golden, actual, most) or notes("no line differs") for most in sizes]
+    return diffs, first.line if first else 1
 
 
-def _unordered_difference(golden: bytes, actual: bytes) -> Detail:
+def _unordered_difference(golden: bytes, actual: bytes, most: int) -> Detail:
     sides: dict[Literal["old", "new"], tuple[bytes, bytes]] = {
         "old": (golden, actual),
         "new": (actual, golden),
@@ -114,14 +140,16 @@ def _unordered_difference(golden: bytes, actual: bytes) -> Detail:
     shown, more = [], 0
     for kind, (ours, theirs) in sides.items():
         lines = unordered.only_in(ours, theirs)
-        shown += [diff_line(kind, line) for line in islice(lines, MOST_LINES // 2)]
+        shown += [diff_line(kind, line) for line in islice(lines, most // 2)]
         more += sum(1 for _ in lines)
     if more:
         shown.append(Line("note", f"… and {more} more"))
     return tuple(shown) or notes("only one of them ends in a newline")
 
 
-def _json_difference(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> Detail:
+def _json_difference(
+    golden: bytes, actual: bytes, mode: Mode, tolerance: float, most: int
+) -> Detail:
     values = []
     for side, data in (("golden", golden), ("output", actual)):
         try:
@@ -130,7 +158,7 @@ def _json_difference(golden: bytes, actual: bytes, mode: Mode, tolerance: float)
             return notes(f"the {side} is not JSON: {error}")
     lines = []
     found = json_values.differences(values[0], values[1], tolerance)
-    for pointer, old, new in islice(found, _MOST_JSON_DIFFERENCES):
+    for pointer, old, new in islice(found, most // 3):
         lines += [Line("heading", pointer or "the whole value"), *json_pair(old, new)]
     if any(found):
         lines.append(Line("note", "… and further differences"))
@@ -142,4 +170,7 @@ def json_text(value: Any) -> str:
 
 
 def json_pair(old: Any, new: Any) -> tuple[Line, Line]:
-    return Line("old", json_text(old)), Line("new", json_text(new))
+    if old is json_values.MISSING or new is json_values.MISSING:
+        return Line("old", json_text(old)), Line("new", json_text(new))
+    was, now = around_changes(json_values.dump(old), json_values.dump(new))
+    return Line("old", was), Line("new", now)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from conform.common.paths_in_text import with_aliases
 from conform.common.text import clip, some
+from conform.judge.causes.mismatches import counted, differences_of
 from conform.model import mismatches as m
 from conform.model.diagnostics import Diagnostic
 from conform.model.entry import Entry
@@ -27,11 +28,14 @@ def step_findings(
         # A wrong exit status comes first, and has quoted the output already.
         output = () if findings else _printed(seen)
         if isinstance(mismatch, m.WrongCodes):
-            findings += _code_findings(mismatch, output)
+            own = list(_code_findings(mismatch, output))
         elif finding := _finding(mismatch, entry, step, seen):
-            findings.append(finding)
+            own = [finding]
         else:
-            findings += mismatch.findings(entry, output)
+            own = list(mismatch.findings(entry, output))
+        if own and (causes := counted(differences_of(mismatch, entry, seen))):
+            own = [replace(own[0], causes=causes), *(replace(each, causes=()) for each in own[1:])]
+        findings += own
     if entry.gap or not all(_can_be_blessed(each, entry, step) for each in mismatches):
         findings = list(map(without_bless_advice, findings))
     return [replace(each, step=str(step.name), path=each.path or entry.path) for each in findings]

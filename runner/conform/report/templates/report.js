@@ -3,19 +3,22 @@
 // Only a page of rows is ever in the document, and users' text goes in as text alone.
 const PAGE = 200;
 const ADDRESS = /(https?:\/\/[^\s<>"'`]*[^\s<>"'`.,;:!?)\]])/;
+const CODE = /(?<![^\s(])`(.+?)`(?![^\s.,;:)])/;
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const number = (value) => value.toLocaleString("en");
 const cards = all("details.card");
+const causes = all("details.cause");
 const boxes = all("nav input[type=checkbox]");
 // The failures come first, in the order of their cards.
 const entries = JSON.parse(byId("data").textContent).map((row, index) => {
-  const [id, status, seconds, golden, why, method, classes, remarks, cause, group, known] = row;
-  return { id, status, seconds, golden, why, method, classes, remarks, cause, group, known, card: cards[index] };
+  const [id, status, seconds, golden, why, method, classes, remarks, causes, group, known] = row;
+  return { id, status, seconds, golden, why, method, classes, remarks, causes, group, known, card: cards[index] };
 });
 const failures = entries.slice(0, cards.length);
 for (const entry of failures) entry.wasOpen = entry.card.open;
 let state, matching;
+history.scrollRestoration = "manual";
 
 function add(parent, tag, text, className = "") {
   const element = parent.appendChild(document.createElement(tag));
@@ -26,15 +29,27 @@ function add(parent, tag, text, className = "") {
   return element;
 }
 
-// In a large report, a card's body waits as text in a noscript element.
-function bodyOf(card) {
-  const waiting = card.querySelector("noscript");
-  return waiting ? Object.assign(document.createElement("template"), { innerHTML: waiting.textContent }).content : card;
+// What is large or seldom opened waits as text in a noscript element.
+function parsed(waiting) {
+  return Object.assign(document.createElement("template"), { innerHTML: waiting.textContent }).content;
 }
 
+function fill(details) {
+  const waiting = details.querySelector(":scope > summary + noscript");
+  if (waiting) waiting.replaceWith(parsed(waiting));
+}
+
+function textOf(element) {
+  if (element.nodeName === "NOSCRIPT") return parsed(element).textContent;
+  return element.querySelector?.("noscript") ? [...element.childNodes].map(textOf).join("") : element.textContent;
+}
+
+// Back-ticks are shown as code, so a search does without them.
+const searchable = (text) => text.toLowerCase().replaceAll("`", "");
+
 function wordsOf(entry) {
-  const { id, why, method, classes, remarks, known, card } = entry;
-  return (entry.words ??= [id, why, method, ...classes, remarks, known, card ? bodyOf(card).textContent : ""].join(" ").toLowerCase());
+  const { id, status, golden, why, method, classes, remarks, known, card } = entry;
+  return (entry.words ??= searchable([id, status, golden, why, method, ...classes, remarks, known, card ? textOf(card) : ""].join(" ")));
 }
 
 function showMore() {
@@ -44,7 +59,8 @@ function showMore() {
     add(add(row, "td", ""), "span", entry.status, `badge ${entry.status}`);
     const name = add(row, "td", "");
     Object.assign(add(name, "a", "", "id"), { text: entry.id, href: `#entry=${encodeURIComponent(entry.id)}` });
-    add(name, "div", entry.remarks, "quiet");
+    const remarks = add(name, "div", "", "quiet");
+    entry.remarks.split(CODE).forEach((part, index) => add(remarks, index % 2 ? "code" : "span", part));
     const known = [entry.method, ...entry.classes].filter(Boolean).join(" \u00b7 ");
     add(add(row, "td", entry.why), "div", known, "quiet");
     add(row, "td", entry.golden, "short");
@@ -55,32 +71,35 @@ function showMore() {
 }
 
 function filter() {
-  const words = (state.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  const words = searchable(state.get("q") ?? "").split(/\s+/).filter(Boolean);
   const [bugClass, cause, group, current] = ["class", "cause", "group", "entry"].map((key) => state.get(key));
+  const wanted = causes.findIndex((each) => each.id === `cause=${cause}`);
   const fitting = entries.filter((entry) =>
     (!bugClass || entry.classes.includes(bugClass)) &&
-    (!cause || String(entry.cause) === cause) &&
+    (!cause || entry.causes.includes(wanted)) &&
     (!group || entry.group === group) &&
     words.every((word) => wordsOf(entry).includes(word)));
   matching = fitting.filter((entry) => !state.getAll("hide").includes(entry.status));
   if (state.has("sort")) matching.sort((a, b) => b.seconds - a.seconds);
-  // An entry that the address names comes first if it would be past the first page.
-  const place = matching.findIndex((entry) => entry.id === current && !entry.card);
-  if (place >= PAGE) matching.unshift(...matching.splice(place, 1));
+  // The entry that the address names is shown, whatever the filters, and is on the first page.
+  const named = entries.find((entry) => entry.id === current), place = matching.indexOf(named);
+  if (named && place < 0) matching.unshift(named);
+  if (place >= PAGE && !named.card) matching.unshift(...matching.splice(place, 1));
 
   const shown = new Set(matching), failing = failures.filter((entry) => shown.has(entry));
   for (const entry of failures) entry.card.hidden = !shown.has(entry);
-  all(".cause").forEach((section, index) => {
-    const size = section.querySelectorAll("details:not([hidden])").length;
-    const row = byId("causes")?.rows[index];
-    for (const tally of [section.querySelector(".tally"), row?.cells[0]]) if (tally) tally.textContent = size;
-    for (const part of [section, row]) if (part) part.hidden = !size;
+  const tallies = causes.map(() => 0);
+  for (const entry of failing) for (const index of entry.causes) tallies[index]++;
+  causes.forEach((each, index) => {
+    each.querySelector(".tally").textContent = tallies[index];
+    each.hidden = !tallies[index];
   });
-  if (cards.length) byId("failures").hidden = !document.querySelector(".card:not([hidden])");
+  if (cards.length) byId("failures").hidden = !failing.length;
+  if (cards.length > 1) byId("causes").hidden = !failing.length;
   for (const box of boxes) box.nextElementSibling.textContent = fitting.filter((entry) => entry.status === box.value).length;
   byId("count").textContent = `${number(matching.length)} of ${number(entries.length)} entries` +
     (cards.length ? `, ${number(failing.length)} of ${number(cards.length)} failures` : "");
-  Object.assign(byId("clear"), { hidden: !(cause || group), textContent: `Only ${group ?? "one kind"} \u00d7` });
+  Object.assign(byId("clear"), { hidden: !(cause || group), textContent: `Only ${group ?? "one cause"} \u00d7` });
   byId("sort").setAttribute("aria-pressed", state.has("sort"));
   byId("rows").replaceChildren();
   showMore();
@@ -91,10 +110,6 @@ function filter() {
     entry.card.open = isAsked || (entry.usual && !state.getAll("shut").includes(entry.id));
     if (entry.card.open) fill(entry.card);
   }
-}
-
-function fill(card) {
-  card.querySelector("noscript")?.replaceWith(bodyOf(card));
 }
 
 function remember(key, ...values) {
@@ -110,9 +125,47 @@ function restore() {
   for (const box of boxes) box.checked = !state.getAll("hide").includes(box.value);
   if (byId("class")) byId("class").value = state.get("class") ?? "";
   filter();
+  if (history.state) returnTo(history.state);
+  else goTo(target());
+}
+
+// This is what the address leads to.
+function target() {
   const card = entries.find((entry) => entry.id === state.get("entry"))?.card;
-  const list = state.has("group") ? byId("entries") : null;
-  (card ?? document.querySelector("tr.current") ?? list)?.scrollIntoView();
+  const list = state.has("cause") ? "#failures h2" : state.has("group") ? "#entries h2" : null;
+  return card?.firstElementChild ?? document.querySelector("tr.current a") ?? (list && document.querySelector(list));
+}
+
+function goTo(element) {
+  element?.scrollIntoView();
+  element?.focus({ preventScroll: true });
+}
+
+// The rows are made anew each time, so a link is known by its address and where it stands.
+function keepPlace(link) {
+  const within = link?.closest("[id]")?.id, rows = byId("rows").rows.length;
+  history.replaceState({ top: scrollY, rows, within, href: link?.getAttribute("href") }, "");
+}
+
+function returnTo({ top, rows, within, href }) {
+  while (byId("rows").rows.length < Math.min(rows, matching.length)) showMore();
+  const links = [...(byId(within)?.querySelectorAll("a") ?? [])];
+  links.find((link) => link.getAttribute("href") === href)?.focus({ preventScroll: true });
+  scrollTo(0, top);
+}
+
+// A link adds to the filters that are set.
+function follow(link) {
+  keepPlace(link);
+  const section = byId(link.hash.slice(1));
+  if (section?.matches("section")) {
+    history.pushState(null, "", location.href);
+    return goTo(Object.assign(section.querySelector("h2"), { tabIndex: -1 }));
+  }
+  state.delete("entry");
+  for (const [key, value] of new URLSearchParams(link.hash.slice(1))) state.set(key, value);
+  history.pushState(null, "", `#${state}`);
+  restore();
 }
 
 byId("filters").hidden = false;
@@ -129,9 +182,12 @@ byId("clear").addEventListener("click", () => { remember("cause"); remember("gro
 byId("sort").addEventListener("click", () => { remember("sort", state.has("sort") ? "" : "time"); filter(); });
 byId("more").addEventListener("click", showMore);
 
-document.addEventListener("click", ({ target }) => {
-  const summary = target.closest("summary");
-  if (summary) {
+document.addEventListener("click", (event) => {
+  const { target } = event, link = target.closest('a[href^="#"]'), summary = target.closest(".card > summary");
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    follow(link);
+  } else if (summary) {
     // The card itself opens or shuts only after this.
     const entry = failures.find((each) => each.card === summary.parentNode), opens = !entry.card.open;
     fill(entry.card);
@@ -145,14 +201,7 @@ document.addEventListener("click", ({ target }) => {
     target.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl-C";
   }
 });
-// A link to a section leaves the filters as they are.
-for (const link of all(".links a")) {
-  link.addEventListener("click", (event) => {
-    event.preventDefault();
-    byId(link.hash.slice(1)).scrollIntoView();
-  });
-}
-for (const card of cards) card.addEventListener("toggle", () => card.open && fill(card));
-addEventListener("hashchange", restore);
+document.addEventListener("toggle", ({ target }) => target.open && fill(target), true);
+addEventListener("popstate", restore);
 addEventListener("pageshow", restore);
 restore();

@@ -1,44 +1,11 @@
-"""Which words differ between an old line of a diff and the new one that takes its place."""
+"""Which lines of a diff stand beside each other, and which of their columns are marked."""
 
-import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, zip_longest
-from typing import NamedTuple
+from itertools import groupby
 
+from conform.common.pairing import paired_lines
+from conform.common.words import Span, word_changes
 from conform.model.findings import Line
-
-_WORD = re.compile(r"\w+|\W")
-_MOST_WORDS = 400
-Span = tuple[int, int]
-
-
-class WordChange(NamedTuple):
-    """The columns in each of the two lines."""
-
-    old: Span
-    new: Span
-
-
-def word_changes(old: str, new: str) -> list[WordChange]:
-    """One change of the whole, if the lines have no word in common."""
-    from difflib import SequenceMatcher
-
-    a, b, found = _WORD.findall(old), _WORD.findall(new), list[WordChange]()
-    whole = [WordChange((0, len(old)), (0, len(new)))]
-    if max(len(a), len(b)) > _MOST_WORDS or not any(word.strip() for word in {*a} & {*b}):
-        return whole
-    matcher = SequenceMatcher(None, a, b, autojunk=False)
-    for tag, a_start, a_end, b_start, b_end in matcher.get_opcodes():
-        if tag == "equal":
-            continue
-        ours = len("".join(a[:a_start])), len("".join(a[:a_end]))
-        theirs = len("".join(b[:b_start])), len("".join(b[:b_end]))
-        # Changed words with only a space between them are one change.
-        if found and old[found[-1].old[1] : ours[0]] == " ":
-            last = found.pop()
-            ours, theirs = (last.old[0], ours[1]), (last.new[0], theirs[1])
-        found.append(WordChange(ours, theirs))
-    return found
 
 
 def line_pairs(lines: Sequence[Line]) -> Iterator[tuple[int | None, int | None]]:
@@ -53,7 +20,10 @@ def line_pairs(lines: Sequence[Line]) -> Iterator[tuple[int | None, int | None]]
         indices = list(group)
         if is_change:
             old, new = ([n for n in indices if lines[n].kind == kind] for kind in ("old", "new"))
-            yield from zip_longest(old, new)
+            for ours, theirs in paired_lines(
+                [lines[n].text for n in old], [lines[n].text for n in new]
+            ):
+                yield None if ours is None else old[ours], None if theirs is None else new[theirs]
         yield from ((n, n) for n in indices if lines[n].kind not in ("old", "new"))
 
 

@@ -1,0 +1,93 @@
+"""Which new line takes the place of which old one, in a run of lines that has changed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from conform.common.patterns import deferred
+
+_PLACE = deferred(
+    r"(?P<lead> *--> )?(?P<path>[^\s:()]{1,400})"
+    r"(?::(?P<line>\d{1,9})(?P<column>(?::\d{1,9}){0,3})|\((?P<row>\d{1,9})(?P<cell>,\d{1,9})\))"
+    r"(?(lead)|(?=:))"
+)
+_LEVEL = deferred(r"(?i): (?:fatal )?(?:error|warning|note)\b")
+_MOST_AHEAD = 20
+_ALIKE = 0.3
+"""Lines that share less than this part of their words are unrelated."""
+
+
+class Placed(NamedTuple):
+    """A line that starts with a place, as a diagnostic does."""
+
+    path: str
+    line: int
+    column: str
+    """With any further numbers, such as those of its end."""
+    rest: str
+
+
+def placed(text: str) -> Placed | None:
+    match = _PLACE.match(text)
+    if match is None:
+        return None
+    rest = text[match.end() :]
+    # `count:5:` may be anything, but a file has an ending or a folder.
+    if not (re.search(r"[/\\]|\.[A-Za-z]", match["path"]) or _LEVEL.match(rest)):
+        return None
+    path, line = (match["lead"] or "") + match["path"], int(match["line"] or match["row"])
+    return Placed(path, line, match["column"] or match["cell"] or "", rest)
+
+
+class _Line(NamedTuple):
+    words: frozenset[str]
+    place: Placed | None
+
+    @classmethod
+    def of(cls, text: str) -> "_Line":
+        place = placed(text)
+        return cls(frozenset(re.findall(r"\w+|\S", place.rest if place else text)), place)
+
+
+def _likeness(old: _Line, new: _Line) -> float:
+    """Two diagnostics are one only if they keep their line or their words."""
+    shared = len(old.words & new.words) / (len(old.words | new.words) or 1)
+    if not (old.place and new.place):
+        return shared if old.words or new.words else 1
+    if old.place.line == new.place.line:
+        return shared + _ALIKE
+    return shared if old.words == new.words else -1
+
+
+def paired_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int | None, int | None]]:
+    """The index of each line, in order, beside that of its counterpart if it has one."""
+    ours, theirs = list(map(_Line.of, old)), list(map(_Line.of, new))
+    here = there = 0
+    while here < len(old) and there < len(new):
+        surplus = (len(new) - there) - (len(old) - here)
+        reach = min(abs(surplus) + 2, _MOST_AHEAD)
+        now = _likeness(ours[here], theirs[there])
+        later_new = _best(ours[here], theirs[there + 1 : there + 1 + reach])
+        later_old = _best(theirs[there], ours[here + 1 : here + 1 + reach])
+        if max(later_new, later_old) > max(now, _ALIKE) and now < 1:
+            is_added, is_paired = (
+                later_new > later_old or (later_new == later_old and surplus > 0),
+                False,
+            )
+        else:
+            is_added, is_paired = surplus > 0, now >= _ALIKE or (surplus == 0 and now >= 0)
+        if is_paired:
+            yield here, there
+            here, there = here + 1, there + 1
+        elif is_added:
+            yield None, there
+            there += 1
+        else:
+            yield here, None
+            here += 1
+    yield from ((index, None) for index in range(here, len(old)))
+    yield from ((None, index) for index in range(there, len(new)))
+
+
+def _best(line: _Line, others: Sequence[_Line]) -> float:
+    return max((_likeness(line, other) for other in others), default=0)

@@ -1,0 +1,67 @@
+"""Which words differ between two lines. Diffs, causes and the review of a bless all ask here."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from conform.common.changes import changes, common_start
+
+_WORD = re.compile(r"\w+|\W")
+_MOST_WORDS = 20_000
+"""If more than this many lie between the first change and the last, those are one change."""
+Span = tuple[int, int]
+
+
+class WordChange(NamedTuple):
+    """The columns in each of the two lines."""
+
+    old: Span
+    new: Span
+
+
+def words_of(text: str) -> list[str]:
+    """Each space and each sign is a word of its own."""
+    return _WORD.findall(text)
+
+
+def word_changes(old: str, new: str, joints: Container[str] = (" ",)) -> list[WordChange]:
+    """Changes with only one of `joints` between them are one. So are lines that share no word."""
+    ours, theirs = words_of(old), words_of(new)
+    if old != new and not any(word.strip() for word in {*ours} & {*theirs}):
+        return [WordChange((0, len(old)), (0, len(new)))]
+    old_at, new_at = ([0, *accumulate(map(len, words))] for words in (ours, theirs))
+    found: list[WordChange] = []
+    for (start, end), (new_start, new_end) in _changed_ranges(ours, theirs):
+        gone, come = (old_at[start], old_at[end]), (new_at[new_start], new_at[new_end])
+        if found and old[found[-1].old[1] : gone[0]] in joints:
+            last = found.pop()
+            gone, come = (last.old[0], gone[1]), (last.new[0], come[1])
+        found.append(WordChange(gone, come))
+    return found
+
+
+def changed_words(old: str, new: str, joints: Container[str] = (" ",)) -> Iterator[tuple[str, str]]:
+    """The text that goes and the text that comes, for each change."""
+    for change in word_changes(old, new, joints):
+        yield old[slice(*change.old)], new[slice(*change.new)]
+
+
+def _changed_ranges(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[Span, Span]]:
+    start = common_start(ours, theirs)
+    tail = common_start(ours[start:][::-1], theirs[start:][::-1])
+    ours, theirs = ours[start : len(ours) - tail], theirs[start : len(theirs) - tail]
+    if not (ours or theirs):
+        return
+    if {*ours}.isdisjoint(theirs) or max(len(ours), len(theirs)) > _MOST_WORDS:
+        yield (start, start + len(ours)), (start, start + len(theirs))
+        return
+    # With a line for each word, the search for changed lines does the job in linear time.
+    lines = {word: b"%d\n" % number for number, word in enumerate({*ours, *theirs})}
+    gained = 0
+    for change in changes(
+        b"".join(map(lines.__getitem__, ours)), b"".join(map(lines.__getitem__, theirs))
+    ):
+        at = start + change.line - 1
+        yield (at, at + len(change.removed)), (at + gained, at + gained + len(change.added))
+        gained += len(change.added) - len(change.removed)

@@ -1,0 +1,54 @@
+"""Telling the names and numbers in a line, which differ from use to use, from its wording."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+NAME, NUMBER = "_", "N"
+_TOKEN = re.compile(
+    r"""(?P<key>^\s*"[^"\n]{0,300}":)"""
+    r"""|(?P<quoted>"[^"\n]{0,2000}"|`[^`\n]{0,2000}`|\u2018[^\u2019\n]{0,2000}\u2019"""
+    r"""|(?<!\w)'[^'\n]{0,2000}'(?!\w))"""
+    r"|(?P<word>\w++(?:[./\\-]\w++)*+)|(?s:.)"
+)
+"""The key of a line of JSON says what the line is about, so it is wording."""
+_CODE = re.compile(r"[A-Z]+-?\d+")
+_SIGN_OF_A_NAME = re.compile(r"[\d_./\\]")
+
+
+class Token(NamedTuple):
+    text: str
+    """A quoted name has no quotes here."""
+    shape: str
+    """What stands for it in a blanked line."""
+    kind: str = ""
+    """NAME, NUMBER, or nothing if it is wording."""
+
+
+def tokens_of(line: str, names: Collection[str] = ()) -> list[Token]:
+    """`names` has plain words that are known to be names."""
+    tokens = []
+    for match in _TOKEN.finditer(line):
+        text = match[0]
+        if match.lastgroup == "quoted":
+            tokens.append(Token(text[1:-1], f"{text[0]}{NAME}{text[-1]}", NAME))
+        elif match.lastgroup != "word" or _CODE.fullmatch(text):
+            tokens.append(Token(text, text))
+        elif text[0].isdigit():
+            tokens.append(Token(text, NUMBER, NUMBER))
+        elif text in names or _SIGN_OF_A_NAME.search(text):
+            tokens.append(Token(text, NAME, NAME))
+        else:
+            tokens.append(Token(text, text))
+    return tokens
+
+
+def shape_of(tokens: Collection[Token]) -> str:
+    return "".join(token.shape for token in tokens)
+
+
+def blanked(line: str) -> str:
+    """A line with no wording at all stays as it is, since its names are all that it says."""
+    tokens = tokens_of(line)
+    has_wording = any(not token.kind and any(map(str.isalpha, token.text)) for token in tokens)
+    return shape_of(tokens) if has_wording else line

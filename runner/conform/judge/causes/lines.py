@@ -1,0 +1,79 @@
+"""The differences between two texts, line by line."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from hashlib import sha256
+
+from conform.common.changes import changes
+from conform.common.pairing import paired_lines
+from conform.common.text import decode
+from conform.judge.causes.wording import changed_line, lone_line
+from conform.model.causes import Cause, Difference
+
+MOST_LINES = 50_000
+"""Past so many changed lines in one output, the rest is a cause that no other output shares."""
+Hunk = tuple[list[str], list[str]]
+"""A run of lines that goes, and the run that comes in its place."""
+_changed_line = lru_cache(maxsize=4096)(changed_line)
+
+
+def hunks_of(old: bytes, new: bytes) -> tuple[list[Hunk], list[Difference]]:
+    """The hunks, and one difference for all that is past the limit."""
+    hunks: list[Hunk] = []
+    lines, end = 0, -1
+    for change in changes(old, new):
+        if lines > MOST_LINES:
+            text = f"further changes, after the first {MOST_LINES:,} lines that differ"
+            return hunks, [
+                Difference(Cause.of("lines", text, (sha256(old).digest(), sha256(new).digest())))
+            ]
+        # A long hunk is found in parts.
+        if change.line != end:
+            hunks.append(([], []))
+        hunks[-1][0].extend(map(decode, change.removed))
+        hunks[-1][1].extend(map(decode, change.added))
+        lines, end = (
+            lines + max(len(change.removed), len(change.added)),
+            change.line + len(change.removed),
+        )
+    return hunks, []
+
+
+def text_differences(old: bytes, new: bytes) -> Iterator[Difference]:
+    hunks, rest = hunks_of(old, new)
+    yield from hunk_differences(hunks)
+    yield from rest
+
+
+def hunk_differences(hunks: Sequence[Hunk]) -> Iterator[Difference]:
+    """A line that goes in one place and comes in another has moved."""
+    gone = Counter(line for removed, _ in hunks for line in removed)
+    moved = gone & Counter(line for _, added in hunks for line in added)
+    for line in moved.elements():
+        yield Difference(lone_line("moves", line), line, line)
+    leaving, arriving = moved.copy(), moved.copy()
+    for removed, added in hunks:
+        old, new = list(_unmoved(removed, leaving)), list(_unmoved(added, arriving))
+        for ours, theirs in paired_lines(old, new):
+            yield from line_differences(
+                None if ours is None else old[ours], None if theirs is None else new[theirs]
+            )
+
+
+def _unmoved(lines: Iterable[str], moved: Counter[str]) -> Iterator[str]:
+    for line in lines:
+        if moved[line]:
+            moved[line] -= 1
+        else:
+            yield line
+
+
+def line_differences(old: str | None, new: str | None) -> Iterator[Difference]:
+    if old is not None and new is not None:
+        find = _changed_line if len(old) + len(new) < 1000 else changed_line
+        yield from (Difference(cause, old, new) for cause in find(old, new))
+    elif old is not None:
+        yield Difference(lone_line("drops", old), old, None)
+    elif new is not None:
+        yield Difference(lone_line("adds", new), None, new)

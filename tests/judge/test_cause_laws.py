@@ -1,0 +1,94 @@
+"""Blanking may join failures, but never hides what changed. Both laws, on generated pairs."""
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from conform.judge.causes.lines import text_differences
+
+NAMES = st.sampled_from(["x", "count", "u64", "Vec<T>", "a.b.c", "list[int]", "é", "two words"])
+NUMBERS = st.integers(0, 9999).map(str)
+FILLER = st.lists(st.sampled_from(["lorem", "ipsum,", "(dolor)", "sit", "amet"]), max_size=5)
+PLACES = ["{file}:{line}: error[E1]: ", "{file}:{line}:{column}: warning: ", "error: ", ""]
+REWORDINGS = [
+    ("cannot find '{name}' here", "did not find '{name}' here"),
+    ('"{name}" is undefined', 'undefined name "{name}"'),
+    ("`{name}` takes {number} values", "`{name}` takes {number} positional values"),
+    ("bad type \u2018{name}\u2019", "bad type \u2018{name}\u2019 (since edition {number})"),
+    ("'{name}' is unused by {number}", "{number} is not a user of '{name}'"),
+    ('module "old.place.{name}" fails', 'module "new.home.{name}" fails'),
+    ("overflow of {number}", "overflow of {number}."),
+]
+# Each is given the lines of an output, and the index of its reworded line.
+PLANTED = {
+    "a name late in the line": lambda lines, at: _replace(lines, at, "'u8'", "'i8'"),
+    "a name elsewhere": lambda lines, at: _replace(lines, -1, "`last`", "`lost`"),
+    "a number in the line": lambda lines, at: _replace(lines, at, "70001", "70002"),
+    "a number elsewhere": lambda lines, at: _replace(lines, 0, "70003", "70004"),
+    "a sign": lambda lines, at: _replace(lines, at, " 70001", " -70001"),
+    "a word": lambda lines, at: _replace(lines, at, "must", "may"),
+    "a lost word": lambda lines, at: _replace(lines, at, " must", ""),
+    "a lost name": lambda lines, at: _replace(lines, at, "'u8' ", ""),
+    "two names swapped": lambda lines, at: _replace(lines, at, "'u8' to 'f32'", "'f32' to 'u8'"),
+    "two words swapped": lambda lines, at: _replace(lines, at, "must go", "go must"),
+    "a space": lambda lines, at: _replace(lines, at, "must go", "must  go"),
+    "a CR": lambda lines, at: _replace(lines, at, "\n", "\r\n"),
+    "no last newline": lambda lines, at: _replace(lines, -1, "\n", ""),
+    "a line added": lambda lines, at: lines.insert(at, "surprise\n"),
+    "a line twice": lambda lines, at: lines.insert(at, lines[at]),
+    "a line dropped": lambda lines, at: lines.pop(0),
+    "lines swapped": lambda lines, at: lines.append(lines.pop(0)),
+}
+
+
+def _replace(lines, index, old, new):
+    assert old in lines[index]
+    lines[index] = lines[index].replace(old, new)
+
+
+@st.composite
+def outputs(draw, place, rewording):
+    """The old lines and the new ones, where one to four lines are reworded."""
+    sides = ["first 70003\n"], ["first 70003\n"]
+    file = draw(st.sampled_from(["a.x", "src/deep/b_2.x"]))
+    for number in range(draw(st.integers(1, 4))):
+        values = {"name": draw(NAMES), "number": draw(NUMBERS), "column": draw(NUMBERS)}
+        values |= {"file": file, "line": 100 * number + draw(st.integers(1, 99))}
+        filler = " ".join(draw(FILLER) * draw(st.sampled_from([1, 60])))
+        end = f" {filler} and 70001 must go from 'u8' to 'f32'\n"
+        between = ["the same\n"] if draw(st.booleans()) else []
+        for lines, message in zip(sides, rewording, strict=True):
+            lines += [(place + message).format(**values) + end, *between]
+    return [[*lines, "the `last` one\n"] for lines in sides]
+
+
+def causes(old, new):
+    found = text_differences("".join(old).encode(), "".join(new).encode())
+    return {difference.cause.id for difference in found}
+
+
+@pytest.mark.parametrize("rewording", REWORDINGS, ids=range(len(REWORDINGS)))
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.sampled_from(PLACES), st.data())
+def test_one_rewording_over_many_entries_is_one_cause(rewording, place, data):
+    entries = [data.draw(outputs(place, rewording)) for _ in range(4)]
+    assert len(set().union(*(causes(old, new) for old, new in entries))) == 1
+
+
+@pytest.mark.parametrize("kind", PLANTED)
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.sampled_from(PLACES), st.sampled_from(REWORDINGS), st.data())
+def test_a_planted_change_of_another_kind_has_a_cause_of_its_own(kind, place, rewording, data):
+    entries = [data.draw(outputs(place, rewording)) for _ in range(3)]
+    usual = set().union(*(causes(old, new) for old, new in entries))
+    old, new = entries[0]
+    PLANTED[kind](new, 1)
+    assert causes(old, new) - usual
+
+
+@settings(max_examples=500, deadline=None, derandomize=True)
+@given(*[st.lists(st.sampled_from([*"a1 \n\r'\"^:", "a.x:1: ", "b_c", "\udcff"]), max_size=9)] * 2)
+def test_any_two_texts_that_differ_have_a_cause(old, new):
+    old, new = ("".join(parts).encode(errors="surrogateescape") for parts in (old, new))
+    assume(old != new)
+    assert list(text_differences(old, new))
