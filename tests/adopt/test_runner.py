@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from blessing import bless
 from support import tree
 
 CONFIG = 'format = 2\n[subject]\nsource = ".."\ncommand = "{source}/tool"\n'
@@ -356,3 +357,77 @@ def test_with_no_corpus_it_starts_one_and_builds_the_copy(project):
     project.write(".gitignore", "/hi\n")
     project.commit()
     assert adopt(project, "make test").statuses == {"tests/a.x": "passed"}
+
+
+def test_an_input_with_several_answers_has_an_entry_for_each(project):
+    answers = {"a.one": "-onea\n", "a.two": "-twoa\n", "b.two": "-twob\n"}
+    plant(project, TWO | answers)
+    check = "for k in one two; do [ ! -f $s.$k ] || ./tool -$k $f | cmp - $s.$k || exit 1; done"
+    ran = adopt(project, each(check))
+    assert (ran.exit, len(ran.statuses)) == (0, 3)
+    assert failing_with(project, "$flags$1", "$flags${1%two}") == ["a.two", "b.two"]
+
+
+def test_answers_that_are_not_named_after_their_inputs_are_the_cases(project):
+    answers = {"gold-both.txt": "a\nb\n", "gold-back.txt": "b\na\n", "gold-loud": "-va\n"}
+    plant(project, TWO | answers | {"gold-piped.txt": "z\n"})
+    checks = {"a.x b.x": "both.txt", "b.x a.x": "back.txt", "-v a.x": "loud"}
+    checks["<(echo say z)"] = "piped.txt"
+    lines = (f"../tool {words} | cmp - gold-{name}" for words, name in checks.items())
+    ran = adopt(project, "cd tests && " + " && ".join(lines))
+    assert (ran.exit, len(ran.statuses)) == (0, 3) and "/dev/fd/" in ran.stdout
+    assert failing_with(project, "$flags$1", "$flags") == ["gold-loud"]
+    project.write("tests/a.x", "say c\n")
+    bless(project)
+    assert (project.read("tests/gold-back.txt"), project.read("tests/b.x")) == (
+        b"b\nc\n",
+        b"say b\n",
+    )
+
+
+def test_a_case_that_a_step_is_given_cannot_be_its_own_golden(project):
+    plant(project, TWO)
+    table = '[cases]\nfrom = "{source}/tests"\nmatch = "*.x"\ngolden."run.stdout" = "{file}"\n'
+    start = (
+        'provenance = { feature = "f", method = "m" }\nstep = [{ name = "run", args = "{file}" }]\n'
+    )
+    project.write("conformance/corpus/g/group.toml", start + table)
+    assert set(project.run().statuses.values()) == {"rejected"}
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize(
+    ("names", "runner", "tool"),
+    [
+        (
+            ("{}/cmd", "{}/expected.stdout"),
+            "for d in tests/*/; do (cd $d; bash cmd | cmp - expected.stdout) || exit 1; done",
+            "../../tool",
+        ),
+        (
+            ("{}.sh", "{}.out"),
+            "for f in tests/*.sh; do TOOL=$PWD/tool sh $f | cmp - ${f%.sh}.out || exit 1; done",
+            "$TOOL",
+        ),
+    ],
+)
+def test_scripts_that_start_the_subject_are_the_cases(project, names, runner, tool):
+    scripts = {
+        "a": (f"echo first\necho say x | {tool}\n", "first\nx\n"),
+        "b": (f"echo say x | {tool} -v\necho say x | {tool} | tr x y\n", "-vx\ny\n"),
+    }
+    files = {names[n].format(name): texts[n] for name, texts in scripts.items() for n in (0, 1)}
+    plant(project, files)
+    ran = adopt(project, runner)
+    assert (ran.exit, len(ran.statuses)) == (0, 2)
+    project.write("tool", TOOL.replace("$flags$1", "$flags"))
+    assert list(project.run().statuses.values()) == ["passed", "failed"]
+
+
+def test_a_test_that_imports_the_subject_gets_its_code(project):
+    tool = "import sys\nWORD = 'a'\nif __name__ == '__main__': print(open(sys.argv[1]).read().split()[1])\n"
+    config = CONFIG.replace('"{source}/tool"', f'["{sys.executable}", "{{source}}/lib.py"]')
+    plant(project, TWO | OUT, {"lib.py": tool}, config=config)
+    unit = f"{sys.executable} -c 'import lib; assert lib.WORD' && "
+    ran = adopt(project, unit + each(f"{sys.executable} lib.py $f | cmp - $s.out"))
+    assert (ran.exit, len(ran.statuses)) == (0, 2)

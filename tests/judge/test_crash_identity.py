@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+
 from conform.judge.causes.crashes import crash_difference
 
 C = """#include <assert.h>

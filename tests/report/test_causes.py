@@ -5,11 +5,11 @@ import re
 import subprocess
 import sys
 
-from conform.common.words import word_changes
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from conform.common.words import word_changes
 from support import MAIN_STEP, SH, environment
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from conform.common.changes import changes, common_start
 
-_WORD = re.compile(r"\w+|\W")
+_WORD = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\w+|\W")
 _MOST_WORDS = 20_000
 """If more than this many lie between the first change and the last, those are one change."""
 Span = tuple[int, int]
@@ -21,7 +21,7 @@ class WordChange(NamedTuple):
 
 
 def words_of(text: str) -> list[str]:
-    """Each space and each sign is a word of its own."""
+    """Each space, sign and colour code is a word of its own."""
     return _WORD.findall(text)
 
 

@@ -27,5 +27,7 @@ class Start(Struct, frozen=True, kw_only=True):
     """The files that its arguments name, as they were before it."""
     written: Mapping[str, bytes] = {}
     """Those that it made or changed, as it left them."""
+    callers: Sequence[tuple[Sequence[str], str]] = ()
+    """The first words and the folder of each process above it, where the system tells them."""
     began: int = 0
     ended: int = 0

@@ -168,7 +168,7 @@ def _suite_above(project: Project, entry: str) -> Suite | None:
 def _place_in_suite(project: Project, wanted: NewEntry) -> tuple[Suite, str] | None:
     """In a group with [cases], a lone source becomes a case. This is its suite and its path."""
     suite = _suite_above(project, wanted.id)
-    if not suite or suite.takes_folders or suite.spec.is_cut:
+    if not suite or suite.takes_folders or suite.spec.is_cut or suite.cases_are_answers:
         return None
     if wanted.as_folder or wanted.refuses or id_problem(wanted.id):
         return None

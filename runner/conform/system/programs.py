@@ -80,14 +80,14 @@ def as_executable(command: Sequence[str], path: str) -> str:
     return command[0] if len(command) == 1 else scripts.write_program(path, command)
 
 
-def write_stand_in(path: str, program: str, interpreter: str) -> str:
+def write_stand_in(path: str, program: str, interpreter: str, original: str = "") -> str:
     """Put a file in a subject's place that starts `program`, however a script starts that file."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     if os.path.lexists(path):
         os.unlink(path)
     if sys.platform == "win32":
         return scripts.write_program(path, [program])
-    return scripts.write_stand_in(path, program, interpreter)
+    return scripts.write_stand_in(path, program, interpreter, original)
 
 
 def write_program(path: str, command: Sequence[str]) -> str:

@@ -134,6 +134,18 @@ def _environment() -> dict[str, str]:
     return env
 
 
+def _callers() -> list[tuple[list[str], str]]:
+    callers, process = [], os.getppid()
+    with suppress(OSError, ValueError):
+        while process > 1:
+            with open(f"/proc/{process}/cmdline", "rb") as file:
+                words = [os.fsdecode(word[:4096]) for word in file.read().split(b"\0")[:4]]
+            callers.append((words, os.readlink(f"/proc/{process}/cwd")))
+            with open(f"/proc/{process}/stat", "rb") as file:
+                process = int(file.read().rpartition(b")")[2].split()[1])
+    return callers
+
+
 def _pass_signals_to(process: "subprocess.Popen[bytes]") -> None:
     for name in _PASSED_ON:
         number = getattr(signal, name, None)
@@ -192,7 +204,7 @@ def main(damage: Damage) -> None:
     is_damaged = bool(wanted) and folder.endswith(f"/{wanted['start']}")
     unseen = [_is_discarded(n) or _identity(n) == settings["terminal"] for n in (1, 2)]
     is_merged = _identity(1) == _identity(2) and not any(unseen)
-    began = time.time_ns()
+    callers, began = _callers() if settings["keeps_input"] else [], time.time_ns()
     status, given, outputs = _run(
         [*subject["command"], *arguments],
         env | subject["env"],
@@ -220,6 +232,7 @@ def main(damage: Damage) -> None:
         "status": status,
         "is_merged": is_merged,
         "unseen": [name for name, is_so in zip(("stdout", "stderr"), unseen, strict=True) if is_so],
+        "callers": callers,
         "began": began,
         "ended": time.time_ns(),
         "read": _keep_files(folder, "read", before),

@@ -59,6 +59,11 @@ class Suite:
         self.endings = tuple(sorted(endings, key=len, reverse=True))
         members = spec.members.values()
         self.has_golden_files = bool(spec.golden) or any(map(holds_an_answer, members))
+        is_own_golden = any("{file}" in templates for templates in spec.golden.values())
+        self.cases_are_answers = is_own_golden and not (
+            self.takes_folders or spec.is_cut or "{file}" in repr(settings.steps)
+        )
+        """Whether each case is its own golden, and no input. No step is then given it."""
         folders = (f"{relpath(self.top, source)}/{posixpath.dirname(glob)}" for glob in spec.match)
         self.is_for_tests = self.is_in_corpus or all(map(_FOR_TESTS.search, folders))
         """Whether the names of its folders show that its cases are no part of the subject."""

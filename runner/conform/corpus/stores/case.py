@@ -56,12 +56,18 @@ class CaseStore(Store, frozen=True, kw_only=True):
     def _case(self) -> Case:
         return self.suite.case_of(self.name)
 
+    @property
+    def _stem(self) -> str:
+        return self._case.path_of(self._case.placeholders["stem"])
+
     def case(self, files: Tree) -> Case:
         case, spec = self._case, self.suite.spec
         if self.suite.takes_folders:
             own = [name for name in files.files if name.startswith(f"{_PREFIX}{self.name}/")]
         elif spec.is_cut:
             own, case = list(self._members()), replace(case, file=spec.main or case.file)
+        elif self.suite.cases_are_answers:
+            own = [name for name in files.files if name.startswith(_PREFIX + self._stem + ".")]
         else:
             return case
         return replace(
@@ -100,7 +106,7 @@ class CaseStore(Store, frozen=True, kw_only=True):
         files: dict[str, str | Blob] = {}
         whole = [] if suite.takes_folders or suite.spec.is_cut else [self.name]
         for name in (*whole, *suite.further_files(case)):
-            if suite.spec.is_cut and name == self.name:
+            if (suite.spec.is_cut or suite.cases_are_answers) and name == self.name:
                 continue
             if not os.path.isfile(real := suite.real(name)):
                 raise fault("bad-entry", f"{suite.shown(name)} is no file", suite.shown(name))
@@ -159,6 +165,8 @@ class CaseStore(Store, frozen=True, kw_only=True):
             problem = "would be shared by every case of its file; make it one of the `members`"
         elif path.split("/")[0] in ("", ".."):
             problem = "is outside the suite's folder; set `from` to a folder above both"
+        elif suite.cases_are_answers and path == self.name:
+            return {file: suite.real(path)}
         elif not suite.takes_folders and suite.would_take(path):
             problem = "is a case too; `exclude` it, or narrow `match`"
         elif not os.path.lexists(f"{suite.top}/{path}"):
@@ -210,6 +218,12 @@ class CaseStore(Store, frozen=True, kw_only=True):
                     return f"`{key}` has no place; give it one in the `members` of [cases]"
                 line = f'"{key}" = "{{stem}}.{key.rpartition(".")[2]}"'
                 return f"`{key}` has no place; give it one in the `golden` of [cases]: {line}"
+            if (
+                edit.new is None
+                and self.suite.cases_are_answers
+                and self._path_of(edit.file) == self.name
+            ):
+                return f"{edit.path} would be removed, and is the case itself; empty it by hand"
             is_outside = not self.suite.is_in_corpus and not self.is_member(edit.file)
             if edit.new is None and edit.old is not None and "pinned" in edit.labels and is_outside:
                 return (

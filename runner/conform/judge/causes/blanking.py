@@ -9,7 +9,7 @@ _TOKEN = re.compile(
     r"""(?P<key>^\s*"[^"\n]{0,300}":)"""
     r"""|(?P<quoted>"[^"\n]{0,2000}"|`[^`\n]{0,2000}`|\u2018[^\u2019\n]{0,2000}\u2019"""
     r"""|(?<!\w)'[^'\n]{0,2000}'(?!\w))"""
-    r"|(?P<word>\w++(?:[./\\-]\w++)*+)|(?s:.)"
+    r"|\x1b\[[0-9;]*[A-Za-z]|(?P<word>\w++(?:[./\\-]\w++)*+)|(?s:.)"
 )
 """The key of a line of JSON says what the line is about, so it is wording."""
 _CODE = re.compile(r"[A-Z]+-?\d+")

@@ -1,8 +1,9 @@
 """The differences between two texts, line by line."""
 
+import io
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from hashlib import sha256
 
 from conform.common.changes import changes
@@ -42,16 +43,29 @@ def hunks_of(old: bytes, new: bytes) -> tuple[list[Hunk], list[Difference]]:
 
 def text_differences(old: bytes, new: bytes) -> Iterator[Difference]:
     hunks, rest = hunks_of(old, new)
-    yield from hunk_differences(hunks)
+    yield from hunk_differences(hunks, partial(_lines_in_order, old, new))
     yield from rest
 
 
-def hunk_differences(hunks: Sequence[Hunk]) -> Iterator[Difference]:
-    """A line that goes in one place and comes in another has moved."""
+def _lines_in_order(old: bytes, new: bytes) -> set[str]:
+    """The lines that come equally often in both texts, if those all keep their order."""
+    sides = [list(io.BytesIO(text)) for text in (old, new)]
+    before, after = map(Counter, sides)
+    ours, theirs = ([line for line in lines if before[line] == after[line]] for lines in sides)
+    return set(map(decode, ours)) if ours == theirs else set()
+
+
+def hunk_differences(
+    hunks: Sequence[Hunk], in_order: Callable[[], set[str]] = set
+) -> Iterator[Difference]:
+    """A line that goes in one place and comes in another has moved, unless it is `in_order`."""
     gone = Counter(line for removed, _ in hunks for line in removed)
     moved = gone & Counter(line for _, added in hunks for line in added)
+    # A diff may line up two empty lines, and so take the text between them for moved.
+    staying = in_order() if moved else set()
     for line in moved.elements():
-        yield Difference(lone_line("moves", line), line, line)
+        if line not in staying:
+            yield Difference(lone_line("moves", line), line, line)
     leaving, arriving = moved.copy(), moved.copy()
     for removed, added in hunks:
         old, new = list(_unmoved(removed, leaving)), list(_unmoved(added, arriving))

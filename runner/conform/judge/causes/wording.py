@@ -94,13 +94,13 @@ def _reworded(old: str, new: str, kind: Kind) -> Iterator[Cause]:
     words, order = word_key(*shapes), order_key(_texts(ours), _texts(theirs))
     if words or order:
         label, new_label = (_label(old), _label(new)) if kind == "diagnostic" else (("", ""),) * 2
-        was, now = (shape_of(tokens).lstrip(": ") for tokens in (ours, theirs))
+        was, now = (shape_of(tokens).removeprefix(": ") for tokens in (ours, theirs))
         text = "; ".join(dict.fromkeys(spelt(*pair) for pair in changed_words(was, now)))
         key: tuple[object, ...] = (words, order, label)
         if any(a and b and a != b for a, b in zip(label, new_label, strict=True)):
             # It is another diagnostic now, so it matters which one it was.
             key, text = (was, now), f"`{clip(was.strip(), 140)}` → `{clip(now.strip(), 140)}`"
-        elif not text:
+        elif was == now:
             key, text = (was, order), f"names change places in `{was.strip()}`"
         elif label[1]:
             text += f", in {label[1]}"

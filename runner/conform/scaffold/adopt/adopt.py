@@ -151,12 +151,11 @@ def _guesses(survey: Survey, drafts: Mapping[str, Draft]) -> list[str]:
     lines = []
     for draft in drafts.values():
         if step := draft.step:
-            words = shell_line(step.get("args") or step.get("run", [])[1:]).replace(
-                "'{file}'", "{file}"
-            )
+            words = shell_line(step.get("args") or step.get("run", [])[1:])
+            words = re.sub(r"'([\w./-]*\{\w+\}[\w./-]*)'", r"\1", words)
             stdin = f" < {step['stdin']}" if "stdin" in step else ""
             hint = "" if survey.wanted.runner else "; --args changes that"
-            lines.append(f"a case runs as `SUBJECT {words}{stdin}`{hint}")
+            lines.append(f"a case runs as `{f'SUBJECT {words}'.strip()}{stdin}`{hint}")
         lines += draft.guessed
     if survey.needs_name:
         lines.append(

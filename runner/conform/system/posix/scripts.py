@@ -22,20 +22,29 @@ def write_program(path: str, command: Sequence[str]) -> str:
     return _write_script(path, f'exec {shlex.join(command)} "$@"')
 
 
-def write_stand_in(path: str, program: str, interpreter: str) -> str:
-    """A script that starts a program, by itself and also when that interpreter is given it."""
+def write_stand_in(path: str, program: str, interpreter: str, original: str) -> str:
+    """A script that starts a program, by itself and also when that interpreter is given it.
+
+    A test that imports it as a module gets the `original`, if there is one.
+    """
     import json
 
     name, quoted = os.path.basename(interpreter), json.dumps(program)
-    text = f'exec {shlex.quote(program)} "$@"'
+    text, module = f'exec {shlex.quote(program)} "$@"', json.dumps(original)
     # To the interpreter, the shell's line is a string and a comment.
     if name.startswith(("python", "pypy")):
         start = f"os.execv({quoted}, [{quoted}, *sys.argv[1:]])"
+        if original:
+            load = f"exec(compile(open({module}, 'rb').read(), {module}, 'exec'))"
+            start = f"if __name__ == '__main__': {start}\n{load}"
         text = f"''':'\n{text}\n'''\nimport os, sys\n{start}"
     elif name in ("node", "nodejs"):
         ran = f'c.spawnSync({quoted}, process.argv.slice(2), {{stdio: "inherit"}})'
         end = "r.signal ? process.kill(process.pid, r.signal) : process.exit(r.status)"
         start = f'import("node:child_process").then((c) => {{ const r = {ran}; {end}; }});'
+        if original:
+            is_required = 'typeof require === "function" && require.main !== module'
+            start = f"if ({is_required}) module.exports = require({module}); else {start}"
         text = f'":" //; {text}\n{start}'
     return _write_script(path, text)
 

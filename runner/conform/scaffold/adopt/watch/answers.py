@@ -49,7 +49,8 @@ class AnswerFiles:
         }
         self._by_gist: dict[bytes, list[str]] = {}
         for path in sorted(self._files):
-            self._by_gist.setdefault(_gist(survey.bytes_at(path)), []).append(path)
+            self._by_gist.setdefault(gist(survey.bytes_at(path)), []).append(path)
+        self._stems = Counter(shaper.placeholders(case)["stem"] for case in cases)
         self._cases_in = Counter(map(shaper.folder_of, cases))
 
     def path(self, case: str, template: str) -> str:
@@ -60,9 +61,13 @@ class AnswerFiles:
     def templates(self, case: str, output: bytes) -> Iterator[str]:
         """Those that lead from a case to a file with about this output."""
         folder, values = self._shaper.folder_of(case), self._shaper.placeholders(case)
-        for path in self._by_gist.get(_gist(output), ()):
+        for path in self._by_gist.get(gist(output), ()):
             is_own_folder = posixpath.dirname(path) == folder and self._cases_in[folder] == 1
-            if values["stem"] in path or is_own_folder:
+            # A name that many cases share, such as `input`, ties no file to one of them.
+            is_named = values["stem"] in path and (
+                self._stems[values["stem"]] == 1 or posixpath.basename(folder) in path.split("/")
+            )
+            if is_named or is_own_folder:
                 inner = relpath(path, folder)
                 template = templated(inner, values)
                 if template != inner:
@@ -81,15 +86,26 @@ class AnswerFiles:
             texts = {
                 c: self._survey.bytes_at(path) for c, path in paths.items() if path in self._files
             }
-            agreeing = {m: {c for c in texts if agree(texts[c], outputs[c], m, 0)} for m in _MODES}
-            mode = max(_MODES, key=lambda mode: len(agreeing[mode]))
+            holder = _agreeing(template, texts, outputs)
             # The runner passed, so a file that it compares cannot often differ.
-            if len(agreeing[mode]) * 2 > len(texts):
-                return Holder(template, mode, frozenset(agreeing[mode]))
+            if len(holder.cases) * 2 > len(texts):
+                return holder
         return None
 
+    def in_the_cases(self, outputs: Outputs) -> Holder:
+        """For cases that are themselves the expected output."""
+        texts = {case: self._survey.bytes_at(case) for case in outputs}
+        return _agreeing("{file}", texts, outputs)._replace(cases=frozenset(outputs))
 
-def _gist(data: bytes) -> bytes:
+
+def _agreeing(template: str, texts: Outputs, outputs: Outputs) -> Holder:
+    """By the strictest of the comparisons under which most agree."""
+    agreeing = {m: {c for c in texts if agree(texts[c], outputs[c], m, 0)} for m in _MODES}
+    mode = max(_MODES, key=lambda mode: len(agreeing[mode]))
+    return Holder(template, mode, frozenset(agreeing[mode]))
+
+
+def gist(data: bytes) -> bytes:
     """It is the same for two texts that any of the modes takes for equal."""
     if data.lstrip()[:1] in (b"{", b"["):
         with suppress(ValueError):

@@ -10,6 +10,7 @@ from glob import escape
 from conform.common import globs
 from conform.common.files import is_inside
 from conform.common.text import count, some
+from conform.model.start import Start
 from conform.scaffold.adopt.annotated import SIGNS, annotated_draft, styles_in
 from conform.scaffold.adopt.cram import add_variables
 from conform.scaffold.adopt.detecting import Choices, drafts_in, scripted_style
@@ -18,9 +19,11 @@ from conform.scaffold.adopt.globbing import excluding
 from conform.scaffold.adopt.survey import Style, Survey, cannot_tell, common_folder, suffix_of
 from conform.scaffold.adopt.watch.answers import AnswerFiles
 from conform.scaffold.adopt.watch.arguments import set_steps, shared_start
+from conform.scaffold.adopt.watch.by_answers import answered_starts, groups_by_answer
 from conform.scaffold.adopt.watch.outcomes import Outcomes
 from conform.scaffold.adopt.watch.placing import Placed, Placer, shown
 from conform.scaffold.adopt.watch.running import Watched
+from conform.scaffold.adopt.watch.scripts import scripts_draft, scripts_of
 from conform.scaffold.adopt.watch.shapes import Shaper
 from conform.scaffold.adopt.watch.variables import added_variables
 from conform.system.paths import relpath
@@ -39,30 +42,59 @@ def learn(survey: Survey, watched: Watched) -> tuple[Style, list[Choices]]:
         return style, _transcripts(survey, watched)
     if style == "turnt":
         return style, _only_started(survey, drafts_in(survey, style), set(cases))
-    if not cases:
+    scripts = scripts_of(survey, watched)
+    if scripts and (draft := scripts_draft(survey, watched, scripts)):
+        _exclude_others(survey, draft, set(scripts), set(scripts))
+        return "pairs", [[draft]]
+    cases, unplaced = _of_one_kind(cases, unplaced)
+    learnt = _Learnt(survey, watched, _partition(survey, watched, cases) if cases else {})
+    # Where no template leads from the inputs to all the answers, each answer is a case.
+    answered = answered_starts(survey, watched)
+    missed = answered.keys() - learnt.answer_files
+    if len(missed) * 10 > len(answered) and len(answered) * 2 > len(cases):
+        learnt = _Learnt(survey, watched, groups_by_answer(survey, watched, answered))
+        placed = {start.name for start in answered.values()}
+        unplaced = [start for start in watched.starts if start.name not in placed]
+    if not learnt.groups:
         message = f"no start of the subject was for one file or folder in {survey.wanted.path}"
         advice = (
             f"the runner started it as {shown(unplaced[0])}; name the folder that has the cases"
         )
         raise cannot_tell(message, advice)
-    folders = {case: os.path.isdir(case) for case in cases}
-    takes_folders = sum(folders.values()) * 2 > len(folders)
-    unplaced += [
-        one.start for case in cases if folders[case] != takes_folders for one in cases[case]
-    ]
-    cases = {case: starts for case, starts in cases.items() if folders[case] == takes_folders}
     if unplaced:
         number = count(len(unplaced), "start was", "starts were")
         survey.lost.append(f"{number} for no one case of the suite, such as {shown(unplaced[0])}")
-    groups = []
-    for folder, own in _partition(survey, watched, cases).items():
-        learnt = [
-            _draft(survey, watched, own, cwd, cases) for cwd in _layouts(survey, watched, own)
-        ]
-        for _, draft in learnt:
-            draft.folder = folder
-        groups.append([draft for _, draft in learnt])
-    return learnt[0][0], groups
+    return learnt.style, learnt.groups
+
+
+def _of_one_kind(
+    cases: Cases, unplaced: list[Start]
+) -> tuple[dict[str, list[Placed]], list[Start]]:
+    """The cases are files or folders, whichever there are more of."""
+    folders = {case: os.path.isdir(case) for case in cases}
+    takes_folders = sum(folders.values()) * 2 > len(folders)
+    others = [one.start for case in cases if folders[case] != takes_folders for one in cases[case]]
+    return {
+        case: cases[case] for case in cases if folders[case] == takes_folders
+    }, unplaced + others
+
+
+class _Learnt:
+    """The drafts for some groups of cases, which are given by their folders."""
+
+    def __init__(self, survey: Survey, watched: Watched, parts: Mapping[str, Cases]) -> None:
+        self.style: Style = "pairs"
+        self.groups: list[Choices] = []
+        self.answer_files: set[str] = set()
+        every = {case: starts for own in parts.values() for case, starts in own.items()}
+        for folder, own in parts.items():
+            drafts = []
+            for cwd in _layouts(survey, watched, own):
+                self.style, draft, files = _draft(survey, watched, own, cwd, every)
+                draft.folder = folder
+                drafts.append(draft)
+                self.answer_files |= files
+            self.groups.append(drafts)
 
 
 def _transcripts(survey: Survey, watched: Watched) -> list[Choices]:
@@ -170,12 +202,17 @@ def _match(cases: Sequence[str], top: str, ending: str, *, is_all: bool) -> list
     ends = {f"*{ending or suffix_of(leaf)}" if suffix_of(leaf) else escape(leaf) for leaf in leaves}
     if len(leaves) == 1 and len(names) > 1:
         ends = set(map(escape, leaves))
+    # Names such as gold-a.txt and gold-b have only their start in common.
+    start = re.match(r"\w+[-_.]", "".join(shared_start(list(leaves))))
+    if start and len(ends) > 1:
+        ends = {f"{escape(start[0])}*"}
     return sorted(f"**/{end}" if is_all else end for end in ends)
 
 
 def _draft(
     survey: Survey, watched: Watched, cases: Cases, cwd: str | None, every: Cases
-) -> tuple[Style, Draft]:
+) -> tuple[Style, Draft, set[str]]:
+    """With the files that hold its answers."""
     paths, is_all = list(cases), len(cases) == len(every)
     names, ending = [relpath(case, survey.top) for case in paths], _ending(paths)
     style = (
@@ -205,8 +242,10 @@ def _draft(
     else:
         style = outcomes.find_answers()
     set_steps(survey, draft, steps)
-    _exclude_others(survey, draft, set(cases), {*every, *outcomes.answer_files})
-    return style, draft
+    placer = Placer(survey, watched)
+    read = (placer.real(start, path) for start in watched.starts for path in start.read)
+    _exclude_others(survey, draft, set(cases), {*every, *outcomes.answer_files, *read})
+    return style, draft, outcomes.answer_files
 
 
 def _annotation_style(survey: Survey, names: Sequence[str]) -> Style | None:

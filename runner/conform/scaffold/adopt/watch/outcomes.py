@@ -77,7 +77,7 @@ class Outcomes:
     def find_answers(self) -> Style:
         style: Style = "examples" if os.path.isdir(next(iter(self._cases))) else "pairs"
         for name, outputs in self._outputs.items():
-            if holder := self._files.holder(outputs):
+            if holder := self._holder(name, outputs):
                 self._take(name, holder)
         if not self._answered and style == "pairs":
             style = self._in_the_cases() or style
@@ -92,6 +92,12 @@ class Outcomes:
         self._reach_answer_files()
         return style
 
+    def _holder(self, name: str, outputs: Outputs) -> Holder | None:
+        is_answer = all(starts[0].mention.way == "answer" for starts in self._cases.values())
+        if is_answer and name == "run.stdout":
+            return self._files.in_the_cases(outputs)
+        return self._files.holder(outputs)
+
     def _set(self, key: str, values: Mapping[str, object]) -> None:
         top = f"{self._draft.top}/"
         self._draft.by_case[key] = {case.removeprefix(top): value for case, value in values.items()}
@@ -104,9 +110,8 @@ class Outcomes:
         self._draft.cases.setdefault("golden", {})[name] = holder.template
         self._answered[name] = set(holder.cases)
         self.answer_files.update(self._files.path(case, holder.template) for case in holder.cases)
-        self._draft.guessed.append(
-            f"{holder.template} is the expected {target.removeprefix('files/')}"
-        )
+        what = "each case" if holder.template == "{file}" else holder.template
+        self._draft.guessed.append(f"{what} is the expected {target.removeprefix('files/')}")
         if holder.mode != "exact":
             for own in self._steps_named(step):
                 own[target if target in _STREAMS else "compare_files"] = holder.mode
@@ -211,9 +216,8 @@ class Outcomes:
                     f"the {cases} with no answer print the same {stream}, now recorded"
                 )
             else:
-                self._draft.lost.append(
-                    f"no file holds the {stream} of {count(sum(map(bool, rest.values())), 'case')}"
-                )
+                names = [posixpath.basename(case) for case, data in rest.items() if data]
+                self._draft.lost.append(f"no file holds {name} of {some(names, 1)}")
                 self._make_room_for(name)
                 answered |= {case for case, data in rest.items() if data}
         self._record(shared, answered)
@@ -311,6 +315,8 @@ class Outcomes:
     def _list_unread_files(self) -> None:
         draft = self._draft
         read = (*draft.cases.get("golden", {}).values(), *draft.listed("with"))
+        if "{file}" in read:
+            return
         for template, times in self._answer_like().items():
             if template in read:
                 continue

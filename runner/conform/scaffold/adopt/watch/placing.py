@@ -25,8 +25,8 @@ class Mention(NamedTuple):
 
     case: str
     """Its absolute path in the real checkout."""
-    way: Literal["argument", "stdin", "product", "folder"]
-    """`product` is a file that an earlier start wrote for it."""
+    way: Literal["argument", "stdin", "product", "folder", "answer"]
+    """`product` is a file that an earlier start wrote for it. An `answer` holds what it printed."""
     spelling: str = ""
     """The text in the arguments that stands for it."""
 
@@ -38,6 +38,11 @@ class Placed(NamedTuple):
 
 def shown(start: Start) -> str:
     return f"`SUBJECT {clip(shell_line(start.arguments), 80)}`"
+
+
+def reads_a_descriptor(start: Start) -> bool:
+    """What a shell gives it through `<(...)` cannot be seen, and so cannot be given again."""
+    return any(re.search(r"/(?:dev|proc/self)/fd/\d\d", word) for word in start.arguments)
 
 
 class Placer:
@@ -82,7 +87,7 @@ class Placer:
         for start, own in zip(starts, mentions, strict=True):
             earlier = (products.get(self.real(start, path)) for path in start.read)
             own = [Mention(case, "product") for case in earlier if case][:1] + own
-            if not own or _is_batch(own, shared):
+            if not own or _is_batch(own, shared) or reads_a_descriptor(start):
                 unplaced.append(start)
                 continue
             best = min(own, key=doubt)
@@ -104,7 +109,9 @@ class Placer:
             if self.real(start, text) not in self._survey.known_files:
                 yield from (Mention(c, "argument", text) for c in self._origins(text, data))
         if start.stdin or (start.stdin == b"" and not start.read):
-            yield from (Mention(case, "stdin") for case in self._holding(start.stdin))
+            alike = self._holding(start.stdin)
+            near = [case for case in alike if posixpath.dirname(case) == self.real(start, ".")]
+            yield from (Mention(case, "stdin") for case in near or alike)
         if self._is_folder_of_a_case(cwd := self.real(start, ".")):
             yield Mention(cwd, "folder")
 

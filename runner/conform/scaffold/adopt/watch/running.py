@@ -129,17 +129,18 @@ class _Watcher:
             is_alone = len(subject.spec.command) == 1
             for name in subject.spec.names or ([own] if is_alone else []):
                 write_program(f"{names}/{name}", command)
-            path = subject.program if is_alone else file_of(subject.spec, subject.source)
-            if path and is_inside(path, self._top):
-                self._put_stand_in(self._in_copy(path), launcher, subject)
+            for path in _files_that_start(subject):
+                if is_inside(path, self._top):
+                    self._put_stand_in(path, launcher, subject)
             if label == TESTED:
                 env["CONFORM_SUBJECT"] = launcher
         return env | {"PATH": os.pathsep.join([names, env.get("PATH", os.defpath)])}
 
-    def _put_stand_in(self, path: str, launcher: str, subject: Subject) -> None:
+    def _put_stand_in(self, original: str, launcher: str, subject: Subject) -> None:
+        path = self._in_copy(original)
         # A link on the way could lead to the real checkout.
         if is_inside(realpath(os.path.dirname(path)), self._copy):
-            written = write_stand_in(path, launcher, subject.program)
+            written = write_stand_in(path, launcher, subject.program, original)
             self._stand_ins[written] = stamp(written)
 
     def _goes_on(self) -> bool:
@@ -184,6 +185,20 @@ class _Watcher:
         printed = Content.of_file(self._log).tail(1 << 16)
         detail = (Output(printed, 20),) if printed else ()
         raise fault("cannot-adopt", f"the runner `{runner}` {problem}", detail=detail, help=advice)
+
+
+def _files_that_start(subject: Subject) -> list[str]:
+    """That of its command or, if that names none, a script with one of its names."""
+    if len(subject.spec.command) == 1:
+        return [subject.program]
+    if path := file_of(subject.spec, subject.source):
+        return [path]
+    places = (
+        f"{subject.source}/{folder}{name}"
+        for name in subject.spec.names
+        for folder in ("", "bin/", "scripts/")
+    )
+    return list(filter(os.path.isfile, places))
 
 
 def _is_same(old: Stamp, new: Stamp) -> bool:

@@ -10,6 +10,7 @@ _OF_TOOLS = re.compile(
     r"|(?i:npm|yarn|pnpm)_\w*|(?:CTEST|PYTEST|MESON|CARGO|RUSTUP|BATS|CONFORM|BASH|NODE_TEST|TOX)\w*"
     r"|VIRTUAL_ENV|RUST_RECURSION_COUNT|DART_TEST_FROM_DART|[AMU]B?SAN_OPTIONS"
     r"|_*(?:PYENV|RBENV|NODENV|ASDF|MISE|NVM|CONDA|UV|PIP|POETRY|PYVENV)_\w*"
+    r"|TAP(?:_\w+)?|_HOST_\w+|HOST_(?:MACHINE|OS\w*|TARGET\w*)|SYS_OS_MK|\.MAKE\..*"
 )
 """Shells, make, package managers and test frameworks set these for their own ends."""
 _SECRET = re.compile(
