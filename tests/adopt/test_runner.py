@@ -431,3 +431,9 @@ def test_a_test_that_imports_the_subject_gets_its_code(project):
     unit = f"{sys.executable} -c 'import lib; assert lib.WORD' && "
     ran = adopt(project, unit + each(f"{sys.executable} lib.py $f | cmp - $s.out"))
     assert (ran.exit, len(ran.statuses)) == (0, 2)
+
+
+def test_answers_with_colours_get_a_subject_that_may_print_them(project):
+    tool = '#!/bin/sh\n[ -n "$NO_COLOR" ] || printf "\\033[1m"\ncut -c5- "$1"\n'
+    plant(project, TWO | {"a.out": "\x1b[1ma\n", "b.out": "\x1b[1mb\n"}, tool=tool)
+    assert adopt(project, "unset NO_COLOR; " + each("./tool $f | cmp - $s.out")).exit == 0

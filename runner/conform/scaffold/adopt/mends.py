@@ -43,6 +43,7 @@ def mends(survey: Survey, draft: Draft, tried: Tried) -> Iterator[Mend]:
         yield from _inputs(draft, draft.step, tried)
         yield from _quiet_flags(draft, draft.step, tried)
         yield from _settings_files(survey, draft, tried)
+    yield from _colours(draft, draft.step, tried)
     yield from _written_files(draft, draft.step, tried)
     yield from _places(survey, draft, tried)
     yield from _further_files(survey, draft, tried)
@@ -127,6 +128,14 @@ def _quiet_flags(draft: Draft, step: Table, tried: Tried) -> Iterator[Mend]:
         new = draft.changed()
         _step_of(new)["args"] = [flag, *args]
         yield Mend(new, lambda trial: trial.has_answer and trial.rank == Rank.NEAR)
+
+
+def _colours(draft: Draft, step: Table, tried: Tried) -> Iterator[Mend]:
+    """A step gets NO_COLOR, which the suite's own runner does not set."""
+    if "unset" not in step and any("\x1b[" in (trial.expected or "") for trial in tried.failing):
+        new = draft.changed("the answers have colours, so NO_COLOR is not set")
+        _step_of(new)["unset"] = "NO_COLOR"
+        yield Mend(new)
 
 
 def _settings_files(survey: Survey, draft: Draft, tried: Tried) -> Iterator[Mend]:
