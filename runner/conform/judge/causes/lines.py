@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from hashlib import sha256
+from typing import NamedTuple
 
 from conform.common.changes import changes
 from conform.common.pairing import paired_lines
@@ -14,30 +15,32 @@ from conform.model.causes import Cause, Difference
 
 MOST_LINES = 50_000
 """Past so many changed lines in one output, the rest is a cause that no other output shares."""
-Hunk = tuple[list[str], list[str]]
-"""A run of lines that goes, and the run that comes in its place."""
 _changed_line = lru_cache(maxsize=4096)(changed_line)
+
+
+class Hunk(NamedTuple):
+    """A run of lines that goes, and the run that comes in its place."""
+
+    old: list[str]
+    new: list[str]
+    line: int = 1
 
 
 def hunks_of(old: bytes, new: bytes) -> tuple[list[Hunk], list[Difference]]:
     """The hunks, and one difference for all that is past the limit."""
     hunks: list[Hunk] = []
-    lines, end = 0, -1
+    lines = 0
     for change in changes(old, new):
         if lines > MOST_LINES:
             text = f"further changes, after the first {MOST_LINES:,} lines that differ"
-            return hunks, [
-                Difference(Cause.of("lines", text, (sha256(old).digest(), sha256(new).digest())))
-            ]
+            rest = Cause.of("lines", text, (sha256(old).digest(), sha256(new).digest()))
+            return hunks, [Difference(rest)]
         # A long hunk is found in parts.
-        if change.line != end:
-            hunks.append(([], []))
-        hunks[-1][0].extend(map(decode, change.removed))
-        hunks[-1][1].extend(map(decode, change.added))
-        lines, end = (
-            lines + max(len(change.removed), len(change.added)),
-            change.line + len(change.removed),
-        )
+        if not hunks or change.line != hunks[-1].line + len(hunks[-1].old):
+            hunks.append(Hunk([], [], change.line))
+        hunks[-1].old.extend(map(decode, change.removed))
+        hunks[-1].new.extend(map(decode, change.added))
+        lines += max(len(change.removed), len(change.added))
     return hunks, []
 
 
@@ -59,15 +62,15 @@ def hunk_differences(
     hunks: Sequence[Hunk], in_order: Callable[[], set[str]] = set
 ) -> Iterator[Difference]:
     """A line that goes in one place and comes in another has moved, unless it is `in_order`."""
-    gone = Counter(line for removed, _ in hunks for line in removed)
-    moved = gone & Counter(line for _, added in hunks for line in added)
+    gone = Counter(line for hunk in hunks for line in hunk.old)
+    moved = gone & Counter(line for hunk in hunks for line in hunk.new)
     # A diff may line up two empty lines, and so take the text between them for moved.
     staying = in_order() if moved else set()
     for line in moved.elements():
         if line not in staying:
             yield Difference(lone_line("moves", line), line, line)
     leaving, arriving = moved.copy(), moved.copy()
-    for removed, added in hunks:
+    for removed, added, _ in hunks:
         old, new = list(_unmoved(removed, leaving)), list(_unmoved(added, arriving))
         for ours, theirs in paired_lines(old, new):
             yield from line_differences(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from conform.common.text import decode
 from conform.judge import json_values, unordered
 from conform.judge.causes.blanking import blanked
-from conform.judge.causes.lines import hunk_differences, line_differences, text_differences
+from conform.judge.causes.lines import Hunk, hunk_differences, line_differences, text_differences
 from conform.judge.compare import json_of, unforgiven
 from conform.model.causes import Cause, Difference
 from conform.model.entry import Entry
@@ -32,7 +32,7 @@ def output_differences(wrong: OutputDiffers, entry: Entry) -> Iterator[Differenc
         gone, come = (
             sorted(map(decode, unordered.only_in(*pair))) for pair in ((old, new), (new, old))
         )
-        yield from hunk_differences([(gone, come)])
+        yield from hunk_differences([Hunk(gone, come)])
     elif lexer := _lexer_if_rewritten(wrong, entry):
         from conform.judge.causes.rewrites import rewrite_differences
 

@@ -3,9 +3,10 @@
 Its lines are nearly all different, so a key holds the kinds of token that come and go.
 """
 
+import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -13,10 +14,10 @@ from pygments import token
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
 
-from conform.common.pairing import paired_lines
-from conform.common.text import some
+from conform.common.changes import common_start
+from conform.common.text import decode
 from conform.judge.causes.lines import Hunk, hunks_of
-from conform.judge.causes.wording import order_key, replaced
+from conform.judge.causes.wording import order_key, replaced, spelt
 from conform.model.causes import Cause, Difference
 
 _KINDS = {
@@ -25,6 +26,8 @@ _KINDS = {
     token.Number: "a number",
     token.Name: "a name",
 }
+_WORD, _PIECE = re.compile(r"\w+"), re.compile(r"\w+|\S")
+_MOST_JOINED, _MOST_EXCHANGED = 12, 3
 _MOST_LEXED = 100_000
 """Some lexers are slow on a long text, so a larger hunk is cut at its signs alone."""
 
@@ -44,80 +47,145 @@ def lexer_for(suffix: str) -> Lexer | None:
 
 
 def rewrite_differences(old: bytes, new: bytes, lexer: Lexer) -> Iterator[Difference]:
+    if not new:
+        yield Difference(Cause.of("rewrite", "leaves nothing of the source"), decode(old))
+        return
     hunks, rest = hunks_of(old, new)
-    for hunk in hunks:
+    for hunk in _balanced(hunks, list(map(decode, io.BytesIO(old)))):
         for part in _parts(hunk):
-            was, now = ("".join(lines) if lines else None for lines in part)
+            was, now = "".join(part.old) or None, "".join(part.new) or None
             yield from (Difference(cause, was, now) for cause in _causes(part, lexer))
     yield from rest
 
 
+def _balanced(hunks: Sequence[Hunk], lines: Sequence[str]) -> Iterator[Hunk]:
+    """Words that leave one hunk for a near one make the two a single change."""
+    nets = [_net_words(hunk) for hunk in hunks]
+    first = 0
+    while first < len(hunks):
+        last = first
+        if least := _size(nets[first]):
+            net, apart = Counter[str](), 0
+            for index in range(first, min(first + _MOST_JOINED, len(hunks))):
+                net.update(nets[index])
+                if _size(net) < least + apart + _size(nets[index]) and index > first:
+                    last, least, apart = index, _size(net), 0
+                elif index > first:
+                    apart += _size(nets[index])
+                if not _size(net):
+                    break
+        joined = Hunk([], [], hunks[first].line)
+        for hunk in hunks[first : last + 1]:
+            between = lines[joined.line + len(joined.old) - 1 : hunk.line - 1]
+            joined.old.extend([*between, *hunk.old])
+            joined.new.extend([*between, *hunk.new])
+        yield joined
+        first = last + 1
+
+
+def _net_words(hunk: Hunk) -> Counter[str]:
+    net = Counter(_WORD.findall("".join(hunk.new)))
+    net.subtract(_WORD.findall("".join(hunk.old)))
+    return net
+
+
+def _size(net: Counter[str]) -> int:
+    return sum(map(abs, net.values()))
+
+
 def _parts(hunk: Hunk) -> list[Hunk]:
     """Lines that each change by themselves are apart, so that their causes are not mixed."""
-    old, new = hunk
-    if len(old) != len(new) or any(None in pair for pair in paired_lines(old, new)):
+    if len(hunk.old) != len(hunk.new):
         return [hunk]
-    words = [[set(re.findall(r"\w+", line)) for line in lines] for lines in hunk]
-    gone = set[str]().union(*(a - b for a, b in zip(*words, strict=True)))
-    is_rewrapped = any(gone & (b - a) for a, b in zip(*words, strict=True))
-    return [hunk] if is_rewrapped else [([a], [b]) for a, b in zip(old, new, strict=True)]
+    parts = [Hunk([old], [new]) for old, new in zip(hunk.old, hunk.new, strict=True) if old != new]
+    is_rewrapped = sum(_size(_net_words(part)) for part in parts) > _size(_net_words(hunk))
+    return [hunk] if is_rewrapped else parts
 
 
-def _tokens(text: str, lexer: Lexer) -> list[_Token]:
+def _tokens(lines: Sequence[str], lexer: Lexer) -> list[_Token]:
+    text = "".join(lines)
     if len(text) > _MOST_LEXED:
-        return [_Token(word, f"`{word}`") for word in re.findall(r"\w+|\S", text)]
+        return [_Token(word, "a name") for word in _PIECE.findall(text)]
     tokens = []
     for _, sort, value in lexer.get_tokens_unprocessed(text):
-        kind = next(
-            (name for above, name in _KINDS.items() if token.is_token_subtype(sort, above)), None
-        )
-        for word in re.findall(r"\w+|\S", value):
-            is_sign = not (word[0].isalnum() or word[0] == "_")
-            tokens.append(_Token(word, f"`{word}`" if is_sign or kind is None else kind))
+        kinds = (name for above, name in _KINDS.items() if token.is_token_subtype(sort, above))
+        kind = next(kinds, None)
+        for word in _PIECE.findall(value):
+            tokens.append(_Token(word, kind if kind and _WORD.match(word) else f"`{word}`"))
     return tokens
 
 
+def _surplus(tokens: Sequence[_Token], others: Sequence[_Token]) -> list[_Token]:
+    """They are compared by text, since a lexer that sees only a hunk may mistake their kinds."""
+    left, surplus = Counter(each.text for each in others), []
+    for each in tokens:
+        left[each.text] -= 1
+        if left[each.text] < 0:
+            surplus.append(each)
+    return surplus
+
+
 def _causes(hunk: Hunk, lexer: Lexer) -> Iterator[Cause]:
-    old, new = (_tokens("".join(lines), lexer) for lines in hunk)
-    # A lexer may take the same word for another kind, since it sees the hunk alone.
-    net = Counter(each.text for each in new)
-    net.subtract(each.text for each in old)
-    gone, come = (
-        [each for each in old if net[each.text] < 0],
-        [each for each in new if net[each.text] > 0],
-    )
-    words = [[each.text for each in side if each.kind in _KINDS.values()] for side in (gone, come)]
-    exchanges = list(replaced(*words, is_whole=True))
-    yield from exchanges
-    kinds = [{each.kind for each in side} for side in (gone, come)]
-    if len(words[0]) == len(words[1]):
-        kinds = [side - {*_KINDS.values()} for side in kinds]
-    verbs = zip(("drops", "adds"), kinds, strict=True)
-    parts = [f"{verb} {some(sorted(side), 40)}" for verb, side in verbs if side]
-    staying = [[each.text for each in side] for side in (old, new)]
-    if order_key(*staying):
-        parts.append("puts tokens in another order")
-    if len(hunk[0]) != len(hunk[1]):
+    old, new = _tokens(hunk.old, lexer), _tokens(hunk.new, lexer)
+    gone, come = _surplus(old, new), _surplus(new, old)
+    lost, won = ([each for each in side if _WORD.match(each.text)] for side in (gone, come))
+    exchanges = list(_exchanges(lost, won))
+    if exchanges:
+        gone, come = (
+            [each for each in side if not _WORD.match(each.text)] for side in (gone, come)
+        )
+    words = [_WORD.findall("".join(lines)) for lines in (hunk.old, hunk.new)]
+    parts = [
+        f"{verb} {', '.join(sorted({each.kind for each in side}))}"
+        for verb, side in (("drops", gone), ("adds", come))
+        if side
+    ]
+    if order_key(*words):
+        exchanges.append(_reordered(*words))
+    elif order_key([each.text for each in old], [each.text for each in new]):
+        parts.append("moves a sign")
+    if len(hunk.old) != len(hunk.new):
         parts.append(_layout(hunk))
     elif not (parts or exchanges):
         parts.append(_spacing(hunk))
+    yield from exchanges
     if parts:
         yield Cause.of("rewrite", "; ".join(parts))
 
 
+def _exchanges(lost: Sequence[_Token], won: Sequence[_Token]) -> Iterator[Cause]:
+    """A name or a number that takes another's place is a cause of its own."""
+    was, now = (" ".join(each.text for each in side) for side in (lost, won))
+    if not (lost and won):
+        return
+    if was.lower() == now.lower() and {each.kind for each in won} <= {"a string", "a number"}:
+        yield Cause.of("rewrite", "changes the case of letters in a string or a number")
+    elif len(lost) == len(won) <= _MOST_EXCHANGED:
+        yield from replaced(was.split(), now.split(), is_whole=True)
+    else:
+        yield Cause.of("rewrite", spelt(was, now), (was, now))
+
+
+def _reordered(old: Sequence[str], new: Sequence[str]) -> Cause:
+    """That changes what a program means, as a rule, so no two such changes are joined."""
+    start = common_start(old, new)
+    text = f"puts words in another order, from `{' '.join(old[start : start + 4])}`"
+    return Cause.of("rewrite", text, (old, new))
+
+
 def _layout(hunk: Hunk) -> str:
-    old, new = (sum(bool(line.strip()) for line in lines) for lines in hunk)
+    old, new = (sum(bool(line.strip()) for line in lines) for lines in hunk[:2])
     if old != new:
         return "takes more lines" if new > old else "takes fewer lines"
-    return "adds empty lines" if len(hunk[1]) > len(hunk[0]) else "drops empty lines"
+    return "adds empty lines" if len(hunk.new) > len(hunk.old) else "drops empty lines"
 
 
 def _spacing(hunk: Hunk) -> str:
-    old, new = ([line.strip() for line in lines] for lines in hunk)
+    old, new = ([line.strip() for line in lines] for lines in hunk[:2])
     if old != new:
         is_rewrapped = any(
             "".join(a.split()) != "".join(b.split()) for a, b in zip(old, new, strict=True)
         )
         return "breaks lines elsewhere" if is_rewrapped else "changes the spaces within a line"
-    old, new = ([line.rstrip() for line in lines] for lines in hunk)
+    old, new = ([line.rstrip() for line in lines] for lines in hunk[:2])
     return "changes the indent" if old != new else "changes the end of a line"
