@@ -35,7 +35,7 @@ PEER_RELEASES = (
     "yamllint==1.37.1",
     "mypy==2.5.0",
 )
-LAST_RELEASE = "6cfa11f"
+LAST_RELEASE = "b5ad3e0"
 CONFORM = str(Path(sys.executable).parent / "conform")
 CAT, CP, CMP, ECHO, RM = (shutil.which(name) or name for name in ("cat", "cp", "cmp", "echo", "rm"))
 # A process starts with its parent's peak memory, so a small one does the measuring.
@@ -163,7 +163,7 @@ def transcripts(work: Path) -> list["Contender"]:
 
 def as_last_release(ours: "Contender", name: str = "the last release") -> "Contender":
     program = str(PEERS.with_name(LAST_RELEASE) / "bin" / "conform")
-    return Contender(name, ours.root, [[program, *ours.commands[0][1:]]])
+    return Contender(name, ours.root, [[program, *ours.commands[0][1:]]], status=ours.status)
 
 
 def in_git(root: Path) -> Path:
@@ -222,6 +222,7 @@ class Contender:
     mebibytes: float = 0
     forgets: bool = False
     """Whether each round starts with no cache."""
+    status: int = 0
 
     def run(self) -> tuple[bool, float]:
         if self.forgets:
@@ -229,7 +230,7 @@ class Contender:
         words = [sys.executable, "-S", "-c", STOPWATCH, *map("\n".join, self.commands)]
         status, seconds, peak = subprocess.check_output(words, cwd=self.root).split()
         self.mebibytes = max(self.mebibytes, int(peak) / 1024)
-        return int(status) == 0, float(seconds)
+        return int(status) == self.status, float(seconds)
 
 
 def contender(
@@ -250,6 +251,20 @@ def contender(
     if not made.run()[0]:
         sys.exit(f"{made.name} fails a right answer")
     return made
+
+
+def failing(work: Path, size: int) -> Contender:
+    """Each entry fails by one rewording, and each tenth by a number of its own too."""
+    root = Path(tempfile.mkdtemp(dir=work))
+    cases = [f"case{number}" for number in range(size)]
+    for case in cases:
+        write_package(root / case / "package", case)
+    (command,) = conform(root, cases)
+    for number, path in enumerate(sorted(root.glob("corpus/*/main.txt"))):
+        text = path.read_text().replace("line", "row")
+        path.write_text(text if number % 10 else text.replace("row 0", f"row {number + 1}"))
+    reports = [f"--json={work}/report.json", f"--html={work}/report.html"]
+    return Contender(f"{size:,} failures", root, [[*command, *reports]], status=1)
 
 
 def linter(work: Path, tool: str, size: int, ways: dict[str, tuple[str, str]]) -> list[Contender]:
@@ -313,7 +328,7 @@ def install_peers() -> None:
 
 def main() -> None:
     parts = ["throughput", "transcripts", "in-place", "start-up", "scale", "cache", "shard"]
-    parts += ["warm", "fixture"]
+    parts += ["warm", "fixture", "causes"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -373,6 +388,13 @@ def main() -> None:
         if "fixture" in arguments.parts:
             ways = {"prepared cache": (MYPY_CACHE, "--no-warm"), "and warm": (MYPY_CACHE, "--warm")}
             race("100 entries of mypy", linter(work, "mypy", 100, ways), rounds)
+        if "causes" in arguments.parts:
+            few, many = failing(work, 2000), failing(work, 20_000)
+            race(
+                "Failures, with the page",
+                [few, many, as_last_release(few, "before: 2,000")],
+                rounds,
+            )
         if "scale" in arguments.parts:
             race("conform", [contender(work, conform, 2000, "2,000 entries"), large], rounds)
         # Last, since its million files can slow all that follows.

@@ -1,72 +1,19 @@
 """The HTML report, in a real browser."""
 
 import json
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
+from pages import cards, rows
 from support import MAIN_STEP, SH, Project
 
 pytestmark = pytest.mark.needs("chromium", "firefox-esr")
-QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run --disable-quic"
-# Its driver cannot switch the theme, nor follow a page that comes back from memory.
-FIREFOX = {
-    "layout.css.prefers-color-scheme.content-override": 0,
-    "browser.sessionhistory.max_total_viewers": 0,
-}
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox-esr"])
-def browser(request):
-    path = shutil.which(request.param)
-    with sync_playwright() as playwright:
-        if request.param == "chromium":
-            yield playwright.chromium.launch(executable_path=path, args=QUIET.split())
-        else:
-            yield playwright.firefox.launch(
-                executable_path=path, channel="moz-firefox", firefox_user_prefs=FIREFOX
-            )
-
-
-@pytest.fixture
-def visit(browser):
-    """Every page that a test opens must load nothing else, and raise no error."""
-    pages, trouble = [], []
-
-    def visit(path, **options):
-        page = browser.new_page(**options)
-        page.on(
-            "request",
-            lambda each: (
-                each.url.partition("#")[0] in (path.as_uri(), "about:blank")
-                or trouble.append(each.url)
-            ),
-        )
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.goto(path.as_uri())
-        pages.append(page)
-        return page
-
-    yield visit
-    for page in pages:
-        page.close()
-    assert trouble == []
-
-
-def rows(page):
-    return page.locator("#rows .id").all_text_contents()
-
-
-def cards(page):
-    return page.locator("details:visible summary strong").all_text_contents()
 
 
 def test_failures_come_first_with_a_diff_and_provenance(mixed, visit):
     page = visit(mixed.folder / "report.html")
     assert cards(page) == rows(page)[:3] == ["numbers/halves", "text/unpinned", "text/v1.2/status"]
-    card = page.locator("details").first
+    card = page.locator("details.card").first
     assert card.locator(".old").all_text_contents() == ["2", "4"]
     assert card.locator(".new").all_text_contents() == ["3", "4·"]
     assert card.locator("tr:has(.old):has(.new)").count() == 2
@@ -110,7 +57,7 @@ def test_hostile_text_stays_text(project, visit):
     page = visit(project.root / "out.html")
     assert page.evaluate("[window.ran, document.images.length]") == [None, 0]
     assert rows(page) == [f"{name}/{name}"]
-    assert page.locator(".new").all_text_contents() == [markup]
+    assert set(page.locator(".new").all_text_contents()) == {markup}
 
 
 def test_twenty_thousand_entries_stay_usable(project, visit):
@@ -142,8 +89,8 @@ def test_only_a_diff_is_shown_side_by_side_even_after_a_merge(project, visit):
     project.write("run.json", json.dumps(project.run().report))
     project.conform("merge", "run.json", "--html", "out.html", report=False)
     page = visit(project.root / "out.html")
-    assert page.locator(".old, .new").all_text_contents() == ["old", "new"]
-    assert page.locator("pre").all_text_contents() == ["-5"]
+    assert page.locator(".card .old, .card .new").all_text_contents() == ["old", "new"]
+    assert page.locator(".card pre").all_text_contents() == ["-5"]
 
 
 @pytest.fixture(scope="module")
@@ -174,13 +121,13 @@ def large(tmp_path_factory):
 
 def test_any_failure_is_found_by_its_output_with_its_command_and_links(large, visit):
     page = visit(large)
-    assert page.locator("#causes .number").all_text_contents() == ["1", "1", "378"]
+    assert page.locator("#causes .tally").all_text_contents() == [*["1"] * 31, "378"]
     page.fill("#search", "farewell")
     assert cards(page) == ["zz/crash"]
     assert page.inner_text("#count") == "1 of 3,000 entries, 1 of 380 failures"
-    assert page.inner_text(".command:visible") == "conform run zz/crash"
-    assert page.get_attribute("details:visible a", "href") == "https://example.com/7"
-    page.locator(".command:visible").focus()
+    assert page.inner_text(".card .command:visible") == "conform run zz/crash"
+    assert page.get_attribute(".card:visible dl a", "href") == "https://example.com/7"
+    page.locator(".card .command:visible").focus()
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     assert page.evaluate("getSelection().toString()") == "conform run zz/crash"
@@ -193,7 +140,7 @@ def test_the_address_and_back_keep_the_state(large, visit):
     page = visit(large)
     page.fill("#search", "w/37")
     page.uncheck("input[value=passed]")
-    page.click("summary:has-text('w/375')")
+    page.click(".card > summary:has-text('w/375')")
     address, listed = page.url, rows(page)
     page.goto("about:blank")
     page.go_back(wait_until="commit")
@@ -201,7 +148,7 @@ def test_the_address_and_back_keep_the_state(large, visit):
     other.goto("about:blank")
     other.goto(address)
     for each in (page, other):
-        each.wait_for_selector("details[open]:has-text('w/375')")
+        each.wait_for_selector(".card[open]:has-text('w/375')")
         assert (each.input_value("#search"), rows(each)) == ("w/37", listed)
         assert not each.is_checked("input[value=passed]")
 
