@@ -132,6 +132,6 @@ def test_it_can_be_read_on_a_phone(project, visit):
 def test_the_rare_cause_comes_with_the_command_that_blesses_all_else(project, visit):
     page = visit(project.root.parent / "run.html")
     command = page.locator(".cause:has(summary:has-text('i32')) .command").inner_text()
-    review = project.conform(*shlex.split(command)[1:], "w")
-    assert "i32" not in review.stdout and "599 entries have changes" in review.stdout
+    review = project.conform(*shlex.split(command)[1:], "w/34?")
+    assert "i32" not in review.stdout and "9 entries have changes" in review.stdout
     assert "--exclude=w/345" in accept_command(review)

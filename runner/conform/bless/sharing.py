@@ -1,4 +1,4 @@
-"""Files that several cases read: through a link, through `with`, or as cases of two groups.
+"""Files with several readers: through a link or `with`, or in two groups or two steps.
 
 A change to such a file is offered only if all of those cases ran, and pass with the joined edits.
 """
@@ -91,7 +91,8 @@ class _Sharing:
                 path = case.real_path(file)
                 paths.setdefault(name, set()).add(path)
                 # The cases that one group cuts from a file have no line in common.
-                owner = (case.group, case.name) if case.is_member(file) else name
+                # Two goldens of one case, such as those of two steps, may be one file too.
+                owner = (case.group, case.name) if case.is_member(file) else (case.id, file)
                 owners.setdefault(path, set()).add(owner)
         shared = self._conflicts | {path for path in owners if len(owners[path]) > 1}
         return {name: sorted(own & shared) for name, own in paths.items() if own & shared}

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from conform.common.text import clip, some, text_of_file, with_text
+from conform.common.paths_in_text import with_aliases
+from conform.common.text import clip, plain, some, text_of_file, with_text
 from conform.corpus.refuses import parse_refuses, parse_token, tokens
 from conform.judge.messages import missing_messages
 from conform.judge.refusal import check_codes, diagnostics, unpaired
@@ -18,6 +19,7 @@ from conform.model.entry import Entry
 from conform.model.findings import Detail, Fault, Finding
 from conform.model.layout import REFUSES
 from conform.model.mismatches import Mismatch, WrongAnswer
+from conform.model.observation import Observation
 from conform.model.tree import Blob
 
 
@@ -32,7 +34,13 @@ class MissingMessages(WrongAnswer, frozen=True):
         advice = "fix the subject, or correct the message"
         yield Finding("missing-code", f"missing {listed}", self.path, detail=output, help=advice)
 
-    def differences(self, entry: Entry) -> Iterator[Difference]:
+    def differences(self, entry: Entry, seen: Observation) -> Iterator[Difference]:
+        """The first line that was printed stands in for what came in their place."""
+        from conform.judge.causes.lines import line_differences
+
+        printed = (seen.stderr if seen.stderr.size else seen.stdout).head(1000)
+        if first := plain(with_aliases(printed, seen.aliases)).strip().partition("\n")[0]:
+            yield from line_differences(None, first)
         for text in self.messages:
             cause = Cause.of("diagnostic", f"drops `{text}`")
             yield Difference(cause, old=text, exact=text, code="missing-code")

@@ -14,7 +14,7 @@ from conform.model.diagnostics import Diagnostic, Expected, Refuses
 from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding
 from conform.model.goldens import Golden, GoldenName
-from conform.model.observation import Death, ForeignOrigin, UnexpectedFile
+from conform.model.observation import Death, ForeignOrigin, Observation, UnexpectedFile
 from conform.model.schema.steps import Expect, Mode
 
 
@@ -23,7 +23,7 @@ class Mismatch(Struct, frozen=True):
         """A form's own mismatch in words. `output` quotes the step, unless another finding has."""
         raise NotImplementedError(f"no wording for {type(self).__name__}")
 
-    def differences(self, entry: Entry) -> Iterable[Difference]:
+    def differences(self, entry: Entry, seen: Observation) -> Iterable[Difference]:
         """What differs in a form's own mismatch. With none, its finding's message is its cause."""
         return ()
 

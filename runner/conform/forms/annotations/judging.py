@@ -22,6 +22,7 @@ from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding
 from conform.model.goldens import GoldenName
 from conform.model.mismatches import Mismatch, SourceDiffers, WrongAnswer, WrongCodes
+from conform.model.observation import Observation
 from conform.model.step import Step
 from conform.system.paths import normpath
 
@@ -62,7 +63,7 @@ class WrongDiagnostics(SourceDiffers, frozen=True):
                 yield replace(finding, message=finding.message + more, detail=output, source=source)
                 output = ()
 
-    def differences(self, entry: Entry) -> Iterator[Difference]:
+    def differences(self, entry: Entry, seen: Observation) -> Iterator[Difference]:
         from conform.forms.annotations.differences import diagnostic_differences
 
         unmet = (tagged[0] for tagged in self.unmet_tags)
@@ -82,7 +83,7 @@ class UnreadPlace(WrongAnswer, frozen=True):
         place = entry.source_place(self.file)
         yield Finding("extra-code", message, place, self.line, detail=output, help=advice)
 
-    def differences(self, entry: Entry) -> Iterator[Difference]:
+    def differences(self, entry: Entry, seen: Observation) -> Iterator[Difference]:
         from conform.judge.causes.lines import line_differences
 
         return line_differences(None, self.text)

@@ -25,7 +25,7 @@ class Failed(AssertionFails, frozen=True):
     def findings(self, entry: Entry, output: Detail) -> list[Finding]:
         return [assertion_finding(self.how)]
 
-    def differences(self, entry: Entry) -> Iterable[Difference]:
+    def differences(self, entry: Entry, seen: Observation) -> Iterable[Difference]:
         """Only an assertion that states a whole text has one to compare."""
         from conform.judge.causes.lines import text_differences
 

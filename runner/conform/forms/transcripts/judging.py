@@ -14,6 +14,7 @@ from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding
 from conform.model.goldens import STDOUT, GoldenName
 from conform.model.mismatches import Mismatch, OutputDiffers, SourceDiffers
+from conform.model.observation import Observation
 from conform.model.step import Script
 from conform.report.excerpts import MOST_IN_WHOLE, MOST_LINES, diff, whole_if_cut
 from conform.report.mismatches.goldens import CRLF_ADVICE
@@ -55,7 +56,7 @@ class ExchangeDiffers(SourceDiffers, frozen=True):
             message = f"{command} printed something else"
             yield replace(finding, code="golden-mismatch", message=message, help=advice)
 
-    def differences(self, entry: Entry) -> Iterator[Difference]:
+    def differences(self, entry: Entry, seen: Observation) -> Iterator[Difference]:
         from conform.judge.causes.lines import text_differences
         from conform.judge.causes.mismatches import status_difference
 

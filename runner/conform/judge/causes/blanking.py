@@ -47,6 +47,10 @@ def shape_of(tokens: Collection[Token]) -> str:
     return "".join(token.shape for token in tokens)
 
 
+def without_names(text: str) -> str:
+    return shape_of(tokens_of(text))
+
+
 def blanked(line: str) -> str:
     """A line with no wording at all stays as it is, since its names are all that it says."""
     tokens = tokens_of(line)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from conform.judge.causes.blanking import blanked
+from conform.judge.causes.blanking import without_names
 from conform.model.causes import Cause, Difference
 
 NO_TRACE = "no stack trace"
@@ -86,6 +86,8 @@ def crash_difference(headline: str, stdout: str, stderr: str, inputs: Iterable[s
     general = [
         _general(re.sub(rf"(?<![\w.-])(?:{names})\b", "FILE", text), bool(frames)) for text in said
     ]
+    # Every crash of a Python program starts with these words.
+    general = [part for part in general if not (messages and part.startswith("Traceback"))]
     text = _joined([*general, *map(without_lines, frames)])
     exact = _joined([*said, *frames] if frames or _is_traced(messages) else [*said, NO_TRACE])
     return Difference(
@@ -103,7 +105,7 @@ def _general(message: str, has_frames: bool) -> str:
     if not has_frames:
         return message
     kind, colon, rest = message.partition(": ")
-    return kind + colon + blanked(f"a {rest}")[2:]
+    return kind + colon + without_names(rest)
 
 
 def _is_traced(messages: Sequence[str]) -> bool:

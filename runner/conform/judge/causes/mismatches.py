@@ -43,7 +43,7 @@ def differences_of(mismatch: m.Mismatch, entry: Entry, seen: Observation) -> Ite
             return _code_differences(
                 mismatch.missing, () if mismatch.extra_allowed else mismatch.extra
             )
-    return mismatch.differences(entry)
+    return mismatch.differences(entry, seen)
 
 
 def _crash(headline: str, seen: Observation, entry: Entry) -> Difference:

@@ -5,13 +5,16 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from conform.common.text import decode
-from conform.judge import json_values, unordered
-from conform.judge.causes.blanking import blanked
-from conform.judge.causes.lines import Hunk, hunk_differences, line_differences, text_differences
+from conform.judge import unordered
+from conform.judge.causes.lines import Hunk, hunk_differences, text_differences
+from conform.judge.causes.values import value_differences
 from conform.judge.compare import json_of, unforgiven
 from conform.model.causes import Cause, Difference
 from conform.model.entry import Entry
+from conform.model.goldens import STDERR
 from conform.model.mismatches import OutputDiffers, TreeDiffers
 
 if TYPE_CHECKING:
@@ -21,6 +24,15 @@ _MOST_SOURCES, _MOST_SOURCE_BYTES = 3, 1 << 20
 
 
 def output_differences(wrong: OutputDiffers, entry: Entry) -> Iterator[Difference]:
+    """A line that comes or goes on stderr is another change than on stdout."""
+    for difference in _differences(wrong, entry):
+        cause, is_lone = difference.cause, None in (difference.old, difference.new)
+        if cause and is_lone and wrong.name.target == STDERR:
+            cause = Cause.of(cause.kind, f"{cause.text}, on stderr", (cause.id, "stderr"))
+        yield replace(difference, cause=cause)
+
+
+def _differences(wrong: OutputDiffers, entry: Entry) -> Iterator[Difference]:
     old, new, target = wrong.expected, wrong.actual, wrong.name.target
     if new is None:
         yield file_difference("no longer writes", target.path)
@@ -61,33 +73,8 @@ def _json_differences(wrong: OutputDiffers, actual: bytes) -> Iterator[Differenc
     try:
         values = json_of(wrong.expected, wrong.mode), json_of(actual, wrong.mode)
     except ValueError:
-        yield from text_differences(wrong.expected, actual)
-        return
-    for pointer, old, new in json_values.differences(*values, wrong.tolerance):
-        was, now = (
-            None if value is json_values.MISSING else json_values.dump(value)
-            for value in (old, new)
-        )
-        if isinstance(old, str) and isinstance(new, str):
-            yield from line_differences(old, new)
-        elif was is not None and now is not None:
-            yield from line_differences(was, now)
-        else:
-            verb, place = "adds" if was is None else "drops", re.sub(r"/\d+(?=/|$)", "/N", pointer)
-            value = old if now is None else new
-            shape = blanked(value) if isinstance(value, str) else _keys(value)
-            yield Difference(Cause.of("lines", f"{verb} `{place}`: `{shape}`"), was, now)
-
-
-def _keys(value: object) -> str:
-    """A JSON value with its numbers blanked, and the names in its strings."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_keys(value[key])}" for key in sorted(value)) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(dict.fromkeys(map(_keys, value))) + "]"
-    if isinstance(value, str):
-        return blanked(f"a {value}")[2:]
-    return json_values.dump(value) if value is None or isinstance(value, bool) else "N"
+        return text_differences(wrong.expected, actual)
+    return value_differences(*values, wrong.tolerance)
 
 
 def _lexer_if_rewritten(wrong: OutputDiffers, entry: Entry) -> "Lexer | None":

@@ -27,6 +27,7 @@ _KINDS = {
     token.Name: "a name",
 }
 _WORD, _PIECE = re.compile(r"\w+"), re.compile(r"\w+|\S")
+_STRING = re.compile(r"""(['"])([^'"\n]*)\1""")
 _MOST_JOINED, _MOST_EXCHANGED = 12, 3
 _MOST_LEXED = 100_000
 """Some lexers are slow on a long text, so a larger hunk is cut at its signs alone."""
@@ -144,6 +145,8 @@ def _causes(hunk: Hunk, lexer: Lexer) -> Iterator[Cause]:
         exchanges.append(_reordered(*words))
     elif order_key([each.text for each in old], [each.text for each in new]):
         parts.append("moves a sign")
+    if _has_respaced_string(hunk):
+        parts.append("changes the spaces in a string")
     if len(hunk.old) != len(hunk.new):
         parts.append(_layout(hunk))
     elif not (parts or exchanges):
@@ -151,6 +154,12 @@ def _causes(hunk: Hunk, lexer: Lexer) -> Iterator[Cause]:
     yield from exchanges
     if parts:
         yield Cause.of("rewrite", "; ".join(parts))
+
+
+def _has_respaced_string(hunk: Hunk) -> bool:
+    old, new = ({match[2] for match in _STRING.finditer("".join(lines))} for lines in hunk[:2])
+    gone, come = ({"".join(text.split()) for text in texts} for texts in (old - new, new - old))
+    return not gone.isdisjoint(come)
 
 
 def _exchanges(lost: Sequence[_Token], won: Sequence[_Token]) -> Iterator[Cause]:

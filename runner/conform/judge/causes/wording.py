@@ -19,10 +19,12 @@ _CODE = re.compile(r"^\W{0,3}(?:\w+\[([\w-]+)\]|(?:\w+ )?([A-Z]+\d+)\b)|\s\[([\w
 _QUOTED_SOURCE = re.compile(r" *(?:\d+|LL) \|(?: |$)")
 _MARKS = re.compile(r" *\|?[ \t]*[~^][ ~^-]*")
 """The start of a line that underlines quoted source."""
+_Label = tuple[str, str]
+"""The level and the code of a diagnostic, as far as it has them."""
+_NO_LABEL = ("", "")
 
 
-def _label(text: str) -> tuple[str, str]:
-    """The level and the code of a diagnostic, as far as it has them."""
+def _label(text: str) -> _Label:
     level, code = _LEVEL.match(text), _CODE.search(text)
     return level[1].lower() if level else "", code[code.lastindex or 0] if code else ""
 
@@ -65,51 +67,64 @@ def changed_line(old: str, new: str) -> list[Cause]:
 
 
 def _moves(old: Placed, new: Placed) -> Iterator[Cause]:
-    """A slip by one is the same slip in every message. Any other move is its message's own."""
+    """A slip by one column is the same slip in every message. Any other is its message's own."""
     yield from renamed(old.path, new.path)
-    message = blanked(new.rest.lstrip(": ").rstrip())
-    if abs(new.line - old.line) == 1:
+    if new.line != old.line:
         yield Cause.of("diagnostic", f"a line number changes by {new.line - old.line:+}")
-    elif new.line != old.line:
-        yield Cause.of("diagnostic", f"another line for `{message}`")
     if old.column == new.column:
         return
-    if not (old.column and new.column):
-        yield Cause.of(
-            "diagnostic", "a place gains a column" if new.column else "a place loses its column"
-        )
-    elif (
-        old.column[1:].isdigit()
-        and new.column[1:].isdigit()
-        and abs(step := int(new.column[1:]) - int(old.column[1:])) == 1
-    ):
-        yield Cause.of("diagnostic", f"a column changes by {step:+}")
+    was, now = old.column[1:], new.column[1:]
+    if not (was and now):
+        text = "a place gains a column" if now else "a place loses its column"
+    elif was.isdigit() and now.isdigit() and abs(int(now) - int(was)) == 1:
+        text = f"a column changes by {int(now) - int(was):+}"
     else:
-        yield Cause.of("diagnostic", f"another column for `{message}`")
+        text = f"another column for `{_label(new.rest)[1] or blanked(new.rest.strip(': '))}`"
+    yield Cause.of("diagnostic", text)
 
 
 def _reworded(old: str, new: str, kind: Kind) -> Iterator[Cause]:
     ours, theirs = _tokens_beside(old, new)
-    shapes = ([token.shape for token in tokens] for tokens in (ours, theirs))
-    words, order = word_key(*shapes), order_key(_texts(ours), _texts(theirs))
-    if words or order:
-        label, new_label = (_label(old), _label(new)) if kind == "diagnostic" else (("", ""),) * 2
-        was, now = (shape_of(tokens).removeprefix(": ") for tokens in (ours, theirs))
-        text = "; ".join(dict.fromkeys(spelt(*pair) for pair in changed_words(was, now)))
-        key: tuple[object, ...] = (words, order, label)
-        if any(a and b and a != b for a, b in zip(label, new_label, strict=True)):
-            # It is another diagnostic now, so it matters which one it was.
-            key, text = (was, now), f"`{clip(was.strip(), 140)}` → `{clip(now.strip(), 140)}`"
-        elif was == now:
-            key, text = (was, order), f"names change places in `{was.strip()}`"
-        elif label[1]:
-            text += f", in {label[1]}"
-        yield Cause.of(kind, text, key)
-    for sort in (NAME, NUMBER):
-        gone, come = (
-            [token.text for token in tokens if token.kind == sort] for tokens in (ours, theirs)
-        )
-        yield from replaced(gone, come, is_whole=sort == NUMBER)
+    labels = (_label(old), _label(new)) if kind == "diagnostic" else (_NO_LABEL, _NO_LABEL)
+    if cause := _rewording(ours, theirs, kind, labels):
+        yield cause
+    yield from replaced(_texts_of(NAME, ours), _texts_of(NAME, theirs))
+    yield from _other_numbers(ours, theirs)
+
+
+def _rewording(
+    old: Sequence[Token], new: Sequence[Token], kind: Kind, labels: tuple[_Label, _Label]
+) -> Cause | None:
+    words = word_key((token.shape for token in old), (token.shape for token in new))
+    order = order_key(_texts(old), _texts(new))
+    if not (words or order):
+        return None
+    was, now = shape_of(old).removeprefix(": "), shape_of(new).removeprefix(": ")
+    (level, code), (new_level, _) = labels
+    if was == now:
+        return Cause.of(kind, f"names change places in `{was.strip()}`", (was, order))
+    if level and new_level and level != new_level and not code:
+        # With no code, only its message says which diagnostic has another level.
+        return Cause.of(kind, spelt(was.strip(), now.strip()), (was, now))
+    text = "; ".join(dict.fromkeys(spelt(*pair) for pair in changed_words(was, now)))
+    return Cause.of(kind, f"{text}, in {code}" if code else text, (words, order, labels[0]))
+
+
+def _texts_of(kind: str, tokens: Iterable[Token]) -> list[str]:
+    return [token.text for token in tokens if token.kind == kind]
+
+
+def _other_numbers(old: Sequence[Token], new: Sequence[Token]) -> Iterator[Cause]:
+    """A number means little without the word before it."""
+    words, word = dict[str, str](), ""
+    for token in old:
+        if token.kind == NUMBER:
+            words.setdefault(token.text, word)
+        elif token.shape.isalpha():
+            word = token.shape
+    for gone, come in _exchanged(_texts_of(NUMBER, old), _texts_of(NUMBER, new)):
+        place = f", after `{words[gone]}`" if words[gone] else ""
+        yield Cause.of("lines", spelt(gone, come) + place, (gone, come, words[gone]))
 
 
 def _tokens_beside(old: str, new: str) -> tuple[list[Token], list[Token]]:
@@ -134,35 +149,45 @@ def word_key(old: Iterable[str], new: Iterable[str]) -> tuple[tuple[str, int], .
     return tuple(sorted((word, number // times) for word, number in net.items() if number))
 
 
-def order_key(old: Sequence[str], new: Sequence[str]) -> tuple[int, ...]:
-    """The new order of the runs of words that stay. It is empty if they keep their order."""
+def order_key(old: Sequence[str], new: Sequence[str]) -> tuple[tuple[int, int], ...]:
+    """The new order of the runs of words that stay, with their lengths. Empty if it is the old one.
+
+    The longest run may be a message of any length that a name has moved past, so it counts as 0.
+    """
     before, after = Counter(old), Counter(new)
     ranks = defaultdict[str, deque[int]](deque)
     for rank, word in enumerate(word for word in old if before[word] == after[word]):
         ranks[word].append(rank)
     order = [ranks[word].popleft() for word in new if before[word] == after[word]]
-    moved = [rank for index, rank in enumerate(order) if rank != index]
-    starts = [rank for index, rank in enumerate(moved) if not index or moved[index - 1] != rank - 1]
-    numbers = {rank: number for number, rank in enumerate(sorted(starts))}
-    return tuple(numbers[rank] for rank in starts)
+    lengths: dict[int, int] = {}
+    start = -1
+    for rank in (rank for index, rank in enumerate(order) if rank != index):
+        if start < 0 or rank != start + lengths[start]:
+            start = rank
+        lengths[start] = lengths.get(start, 0) + 1
+    longest = max([2, *lengths.values()])
+    numbers = {rank: number for number, rank in enumerate(sorted(lengths))}
+    return tuple((numbers[rank], length % longest) for rank, length in lengths.items())
 
 
 def replaced(old: Sequence[str], new: Sequence[str], *, is_whole: bool = False) -> Iterator[Cause]:
-    """Each name or number that another takes the place of. Blanking must not hide those."""
+    """Each name that another takes the place of. Blanking must not hide those."""
+    for gone, come in _exchanged(old, new):
+        if is_whole:
+            yield _exchange(gone, come)
+        else:
+            yield from renamed(gone, come)
+
+
+def _exchanged(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[str, str]]:
     if len(old) != len(new) or Counter(old) == Counter(new):
         old, new = _without(old, new), _without(new, old)
-    pairs: Iterable[tuple[int | None, int | None]] = zip(
-        range(len(old)), range(len(new)), strict=False
-    )
-    if len(old) != len(new):
-        pairs = paired_lines(old, new)
-    for ours, theirs in pairs:
-        if ours is None or theirs is None or old[ours] == new[theirs]:
-            continue
-        if is_whole:
-            yield _exchange(old[ours], new[theirs])
-        else:
-            yield from renamed(old[ours], new[theirs])
+    if len(old) == len(new):
+        yield from ((gone, come) for gone, come in zip(old, new, strict=True) if gone != come)
+        return
+    for ours, theirs in paired_lines(old, new):
+        if ours is not None and theirs is not None:
+            yield old[ours], new[theirs]
 
 
 def _without(items: Sequence[str], others: Sequence[str]) -> list[str]:
@@ -181,8 +206,11 @@ def renamed(old: str, new: str) -> Iterator[Cause]:
 
 
 def _exchange(gone: str, come: str) -> Cause:
-    key = word_key(words_of(gone), words_of(come))
-    return Cause.of("lines", spelt(gone, come), (key, (), ("", "")) if key else (gone, come))
+    """A word has the same key in a name and outside one. A space or a sign has not."""
+    words = word_key(words_of(gone), words_of(come))
+    if any(word.isalnum() or "_" in word for word, _ in words):
+        return Cause.of("lines", spelt(gone, come), (words, (), _NO_LABEL))
+    return Cause.of("lines", f"{spelt(gone, come)}, within a name", (gone, come))
 
 
 def spelt(gone: str, come: str) -> str:

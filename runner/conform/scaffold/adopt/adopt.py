@@ -28,8 +28,9 @@ from conform.scaffold.adopt.detecting import Choices, drafts_in, style_of
 from conform.scaffold.adopt.draft import Draft
 from conform.scaffold.adopt.failures import failure_lines
 from conform.scaffold.adopt.improving import Improver, spread, with_statuses
-from conform.scaffold.adopt.leftovers import exclude_leftovers
+from conform.scaffold.adopt.leftovers import exclude_leftovers, list_unread_answers
 from conform.scaffold.adopt.pairs import named_as_pairs, unclear_answers
+from conform.scaffold.adopt.products import with_written_goldens
 from conform.scaffold.adopt.survey import AdoptOptions, Style, Survey, cannot_tell
 from conform.scaffold.adopt.trials import Trials
 from conform.scaffold.adopt.watch.learning import learn
@@ -73,13 +74,15 @@ def adopt(engine: Engine, wanted: AdoptOptions, wrote: Callable[[str], None]) ->
         best = improver.best_of(choices)
         if best.draft.needs_proof and not best.answered:
             raise unclear_answers(survey)
-        drafts[path] = with_statuses(best)
-        suites[path] = trials.suite(best.draft)
+        drafts[path] = with_written_goldens(survey, trials, with_statuses(best), best.tried)
+        suites[path] = trials.suite(drafts[path])
         looser += improver.advice(best)
     if wanted.runner or wanted.match:
         for path, draft in drafts.items():
             others = [suite for other, suite in suites.items() if other != path]
             exclude_leftovers(draft, suites[path], others)
+    if wanted.runner:
+        list_unread_answers(survey, list(suites.values()))
     write_groups(engine, survey, drafts, former)
     for path in drafts:
         wrote(path)

@@ -32,6 +32,8 @@ class Holder(NamedTuple):
     mode: Mode
     cases: frozenset[str]
     """Those whose file agrees."""
+    inexact: frozenset[str] = frozenset()
+    """Those of them that need `mode` for it."""
 
 
 class AnswerFiles:
@@ -102,7 +104,9 @@ def _agreeing(template: str, texts: Outputs, outputs: Outputs) -> Holder:
     """By the strictest of the comparisons under which most agree."""
     agreeing = {m: {c for c in texts if agree(texts[c], outputs[c], m, 0)} for m in _MODES}
     mode = max(_MODES, key=lambda mode: len(agreeing[mode]))
-    return Holder(template, mode, frozenset(agreeing[mode]))
+    return Holder(
+        template, mode, frozenset(agreeing[mode]), frozenset(agreeing[mode] - agreeing["exact"])
+    )
 
 
 def gist(data: bytes) -> bytes:

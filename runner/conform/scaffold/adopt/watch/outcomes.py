@@ -112,12 +112,17 @@ class Outcomes:
         self.answer_files.update(self._files.path(case, holder.template) for case in holder.cases)
         what = "each case" if holder.template == "{file}" else holder.template
         self._draft.guessed.append(f"{what} is the expected {target.removeprefix('files/')}")
-        if holder.mode != "exact":
-            for own in self._steps_named(step):
-                own[target if target in _STREAMS else "compare_files"] = holder.mode
-            self._draft.guessed.append(
-                f"the runner forgives what the comparison `{holder.mode}` does"
-            )
+        if holder.mode == "exact":
+            return
+        # The runner may forgive less than the comparison, so a few such cases loosen no others.
+        is_usual = len(holder.inexact) * 2 >= len(holder.cases)
+        loose = frozenset(self._cases) if is_usual else holder.inexact
+        for own in (own for case in loose for own in self._steps[case] if own["name"] == step):
+            own[target if target in _STREAMS else "compare_files"] = holder.mode
+        cases = count(len(loose), "case has", "cases have")
+        self._draft.guessed.append(
+            f"{cases} the comparison `{holder.mode}`; see that the runner forgives as much"
+        )
 
     def _in_the_cases(self) -> Style | None:
         survey, draft = self._survey, self._draft

@@ -156,12 +156,17 @@ class Placer:
 
 
 def _in_order(starts: list[Placed]) -> list[Placed]:
-    """Each start once. Those that a runner made side by side have no order, so get a fixed one."""
-    distinct = {
-        repr((one.start.label, one.start.arguments, one.start.stdin, one.start.env)): one
-        for one in starts
-    }
-    starts = list(distinct.values())
+    """Each start at most twice, as with a cold cache and a warm one.
+
+    Those that a runner made side by side have no order, so get a fixed one.
+    """
+    times, kept = Counter[str](), []
+    for one in starts:
+        key = repr((one.start.label, one.start.arguments, one.start.stdin, one.start.env))
+        times[key] += 1
+        if times[key] <= 2:
+            kept.append(one)
+    starts = kept
     if any(later.start.began < one.start.ended for one, later in pairwise(starts)):
         starts.sort(key=lambda one: (len(" ".join(one.start.arguments)), one.start.arguments))
     return starts

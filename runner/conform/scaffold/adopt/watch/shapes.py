@@ -168,6 +168,8 @@ class Shaper:
             return from_source(survey.project, path)
         if is_written_to and path not in self._watched.rewritten:
             return "."
+        if os.path.isabs(text) and os.path.isdir(path) and _RANDOM.match(posixpath.basename(path)):
+            return "."
         is_ours = is_inside(path, self._watched.top) and ("/" in text or is_written_to)
         is_gone = os.path.isabs(text) and not os.path.lexists(path) and text.count("/") > 1
         if (is_ours and self._could_be_made(placed.start, text)) or is_gone:
