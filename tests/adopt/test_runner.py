@@ -437,3 +437,45 @@ def test_answers_with_colours_get_a_subject_that_may_print_them(project):
     tool = '#!/bin/sh\n[ -n "$NO_COLOR" ] || printf "\\033[1m"\ncut -c5- "$1"\n'
     plant(project, TWO | {"a.out": "\x1b[1ma\n", "b.out": "\x1b[1mb\n"}, tool=tool)
     assert adopt(project, "unset NO_COLOR; " + each("./tool $f | cmp - $s.out")).exit == 0
+
+
+WRITER = '#!/bin/sh\nn=${1##*/}; mkdir -p "$2"; cut -c5- "$1" >"$2/${n%.x}.c"; echo done\n'
+
+
+@pytest.mark.parametrize(
+    ("answer", "check"),
+    [
+        (
+            "expected/{}.c",
+            "./tool $f out >/dev/null && cmp out/${s##*/}.c tests/expected/${s##*/}.c",
+        ),
+        ("{0}.d/{0}.c", "t=$(mktemp -d); ./tool $f $t >/dev/null && diff -r $t $s.d && rm -r $t"),
+    ],
+)
+def test_a_written_file_that_no_argument_names_is_compared(project, answer, check):
+    plant(project, TWO | {answer.format(name): f"{name}\n" for name in "ab"}, tool=WRITER)
+    assert adopt(project, each(check)).exit == 0
+    assert failing_with(project, "-c5-", "-c4-") == ["a.x", "b.x"]
+
+
+def test_an_answer_that_no_start_explains_is_named(project):
+    plant(project, TWO | OUT | {"sizes/a.txt": "2\n", "sizes/b.txt": "2\n"})
+    ran = adopt(project, each("./tool $f | cmp - $s.out"))
+    assert "nothing reads 2 files that may be answers: sizes/a.txt" in ran.stdout
+
+
+def test_a_second_start_with_a_warm_cache_is_kept(project):
+    tool = '#!/bin/sh\n[ -f "$1.c" ] && exec cat "$1.c"\ncut -c5- "$1" | tee "$1.c"\n'
+    plant(project, TWO | OUT, tool=tool)
+    assert adopt(project, each("./tool $f | cmp - $s.out && ./tool $f | cmp - $s.out")).exit == 0
+    assert failing_with(project, 'cat "$1.c"', "echo stale") == ["a.x", "b.x"]
+    # Both steps have one golden, which no bless can make right for both.
+    project.write("tool", tool.replace('cat "$1.c"', "echo stale"))
+    review = project.run("--bless")
+    assert review.exit == 1 and "--accept" not in review.stdout
+
+
+def test_one_sloppy_answer_loosens_no_other_case(project):
+    plant(project, TWO | {"c.x": "say c\n", "a.out": "a\n", "b.out": "b\n", "c.out": "c  \n"})
+    assert adopt(project, each("./tool $f | diff -Z - $s.out")).exit == 0
+    assert failing_with(project, "said $2", 'said $2 " "') == ["a.x", "b.x"]

@@ -25,3 +25,7 @@ def check(cases, data, program=None):
             assert (wrong.statuses, wrong.exit) == (expected, 1), (
                 f"a wrong subject is not red: {damages}"
             )
+            if program is None:
+                causes = wrong.report["details"]["causes"]
+                failed = {name for name, status in expected.items() if status == "failed"}
+                assert {name for cause in causes for name in cause["entries"]} == failed

@@ -120,3 +120,25 @@ def test_output_that_always_varies_is_no_change_at_the_fix(project):
     noisy = calc.TOOL.replace(calc.RIGHT, "$$")
     made = commits(project, noisy, noisy, calc.TOOL)
     assert project.conform("witness", "double", "--fix", made[1]).codes() == ["no-evidence"]
+
+
+CRASHING = calc.TOOL.replace("double) echo", "double) kill -SEGV $$; echo")
+
+
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_a_commit_where_it_fails_for_another_reason_is_not_blamed(project, is_reversed):
+    tools = [calc.TOOL, calc.TOOL, *[REWORDED] * 4, calc.TOOL, CRASHING, CRASHING]
+    made = commits(project, *(tools[::-1] if is_reversed else tools))
+    assert found(project, made[0]) == (0, made[2 if is_reversed else 7])
+
+
+def test_one_wrong_answer_is_told_from_another(project):
+    made = commits(project, calc.TOOL, *[REWORDED] * 5, calc.BUGGY, calc.BUGGY)
+    ran = project.conform("bisect", "double", f"{made[0]}..HEAD")
+    assert (ran.exit, ran.report["details"]["commit"]) == (0, made[6])
+    assert "fails otherwise" in ran.stdout
+
+
+def test_a_crash_that_may_hide_the_sought_failure_leaves_no_verdict(project):
+    made = commits(project, calc.TOOL, *[CRASHING] * 3, calc.BUGGY, calc.BUGGY)
+    assert found(project, made[0]) == (3, None)

@@ -141,3 +141,41 @@ def test_a_crash_with_no_trace_is_noted_and_the_script_keeps_its_path(project, t
     assert "with no stack trace" in ran.report["notes"][0]
     (tmp_path / "main.sh").write_text("a\n")
     assert subprocess.call([project.root / "test.sh"], cwd=tmp_path) == 0
+
+
+def with_tool(project, text, step='args = "in.txt"'):
+    project.write("tool", f"#!/bin/sh\n{text}\n")
+    subject = 'subject = { command = "{source}/tool", names = "tool" }'
+    project.config(f'format = 2\n{subject}\n[[step]]\nname = "main"\n{step}\n')
+    project.entry("big", stdout="ok\n", files={"in.txt": "one\ntwo\nodd\nthree\n"})
+
+
+@pytest.mark.parametrize("line", ["tool in.txt | sort", "cat in.txt | tool in.txt | cat; true"])
+def test_what_a_shell_says_of_a_dead_command_is_no_part_of_the_crash(project, line):
+    with_tool(project, "grep -q odd $1 && kill -SEGV $$; echo ok", f'shell = "{line}"')
+    assert project.conform("reduce", "big", "--to", "small").exit == 0
+    assert package(project, "small")["in.txt"].strip() == "odd"
+
+
+@pytest.mark.parametrize(
+    "fault", ["grep -q odd $1 && echo wrong", "grep -q odd $1 && trap 'exit 4' EXIT"]
+)
+@pytest.mark.parametrize("banner", ["All done", "$(wc -l <$1) lines"])
+def test_a_line_that_differs_on_every_input_is_not_the_fault(project, fault, banner):
+    with_tool(project, f"{fault}; echo {banner}")
+    assert project.conform("reduce", "big", "--to", "small", "--base-command", "true").exit == 0
+    assert package(project, "small")["in.txt"].strip() == "odd"
+
+
+def test_the_script_judges_the_file_that_it_is_given(project):
+    with_tool(project, "grep -q odd $1 && kill -SEGV $$; echo ok")
+    assert project.conform("reduce", "big", "--script", "../test.sh").exit == 0
+    for name, text in {"in.txt": "odd", "in-1f.txt": "even", "in-2e.txt": "odd"}.items():
+        project.write(f"../r/{name}", text)
+    statuses = [
+        subprocess.run(
+            ["../test.sh", name], cwd=project.root / "../r", env=environment()
+        ).returncode
+        for name in ("in-1f.txt", "in-2e.txt", "gone.txt")
+    ]
+    assert statuses == [1, 0, 1]

@@ -180,3 +180,45 @@ def test_two_lines_that_differ_never_look_the_same(project, encoding, old, new):
     was, now = (re.findall(rf"\| {sign}(.*)", out)[0] for sign in ("-", r"\+"))
     # An escape on one side, or on both, tells them apart.
     assert (was != now and "\\" in was + now) or "may look alike" in out
+
+
+JSON = f'{MAIN_STEP}stdout = "json"'
+
+
+@pytest.mark.parametrize(
+    ("usual", "planted", "toml"),
+    [
+        (
+            ("expected @, got int", "got int but wanted @"),
+            ("expected q, got int", "got q but wanted int"),
+            "",
+        ),
+        (("version 1", "version 2"), ("version 1\ntotal 1", "version 2\ntotal 2"), ""),
+        (("f(@,1)", "f(@, 1)"), ('f(q,"a,b")', 'f(q, "a, b")'), ""),
+        (('{"val": "@"}', '{"value": "@"}'), ('{"val": 3}', '{"value": 99}'), JSON),
+        (
+            ('{"a": true}', '{"a": false}'),
+            ('{"a": true, "b": true}', '{"a": false, "b": false}'),
+            JSON,
+        ),
+    ],
+)
+def test_a_change_that_looks_like_the_usual_one_has_a_cause_of_its_own(
+    project, usual, planted, toml
+):
+    for name in ("alpha", "beta"):
+        differing(project, name, *(text.replace("@", name) + "\n" for text in usual), toml)
+    differing(project, "planted", *(f"{text}\n" for text in planted), toml)
+    rare, common = causes(project.run()).values()
+    assert (rare, common[:2]) == (["planted"], ["alpha", "beta"])
+
+
+def test_a_bare_name_is_known_by_the_source_line_and_a_stream_tells_two_changes_apart(project):
+    for name, end in (("alpha", ">&2"), ("beta", ">&2"), ("gamma", "")):
+        script = f"echo ok; . ./rest # declared and not used\n{name}=1\n"
+        files = {"rest": f"echo './main.sh:2:1: declared and not used: {name}' {end}"}
+        project.entry(name, script, "ok\n", files=files)
+    assert causes(project.run()) == {
+        "adds `declared and not used: _`": ["gamma"],
+        "adds `declared and not used: _`, on stderr": ["alpha", "beta"],
+    }

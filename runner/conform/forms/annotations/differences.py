@@ -6,8 +6,8 @@ from itertools import islice
 from msgspec.structs import replace
 
 from conform.common.pairing import paired_lines
-from conform.forms.annotations.source_lines import SourceLines
 from conform.judge.causes.lines import line_differences
+from conform.judge.causes.sources import SourceLines
 from conform.model.causes import Cause, Difference
 from conform.model.diagnostics import Diagnostic, Expected
 from conform.model.entry import Entry
@@ -22,7 +22,7 @@ def diagnostic_differences(
     extra: Sequence[Diagnostic],
     swapped: Sequence[Expected],
 ) -> Iterator[Difference]:
-    lines = SourceLines(entry)
+    lines = SourceLines(entry.package)
 
     def exact(diagnostic: Diagnostic) -> str:
         """A line is known by its text, since its number changes as others go."""
@@ -32,7 +32,7 @@ def diagnostic_differences(
     for old, new in _paired(missing, extra):
         was = _line(_filled_in(old, new) if new else old) if old else None
         now = _line(new, like=old) if new else None
-        yield from line_differences(was, None if now == was else now)
+        yield from line_differences(was, None if now == was else now, lines)
         # A proof keeps each side by itself, and neither is a further hit.
         for side, code in ((old, "missing-code"), (new, "extra-code")):
             if side:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from conform.common.paths_in_text import with_aliases
 from conform.common.text import clip, plain, some
 from conform.forms.annotations.annotation import Annotation
-from conform.forms.annotations.source_lines import SourceLines
+from conform.judge.causes.sources import SourceLines
 from conform.judge.matching import out_of_order, paired
 from conform.judge.output import find_all, line_of
 from conform.judge.refusal import diagnostic_of, diagnostics, level_of, unpaired
@@ -55,7 +55,7 @@ class WrongDiagnostics(SourceDiffers, frozen=True):
         if self.swapped:
             missing.append((_swapped(entry, *self.swapped), self.swapped[1]))
         extra = [(_extra(entry, printed), printed) for printed in self.extra[:MOST_OF_A_KIND]]
-        lines = SourceLines(entry)
+        lines = SourceLines(entry.package)
         for findings, total in ((missing, len(missing)), (extra, len(self.extra))):
             for count, (finding, about) in enumerate(findings[:MOST_OF_A_KIND], 1):
                 more = f" (and {total - count} more)" if count == MOST_OF_A_KIND < total else ""

@@ -12,6 +12,7 @@ _TOKEN = re.compile(
     r"|\x1b\[[0-9;]*[A-Za-z]|(?P<word>\w++(?:[./\\-]\w++)*+)|(?s:.)"
 )
 """The key of a line of JSON says what the line is about, so it is wording."""
+_QUOTE = re.compile("[\"'`\u2018]")
 _CODE = re.compile(r"[A-Z]+-?\d+")
 _SIGN_OF_A_NAME = re.compile(r"[\d_./\\]")
 
@@ -51,8 +52,8 @@ def without_names(text: str) -> str:
     return shape_of(tokens_of(text))
 
 
-def blanked(line: str) -> str:
+def blanked(line: str, names: Collection[str] = ()) -> str:
     """A line with no wording at all stays as it is, since its names are all that it says."""
-    tokens = tokens_of(line)
+    tokens = tokens_of(line, () if _QUOTE.search(line) else names)
     has_wording = any(not token.kind and any(map(str.isalpha, token.text)) for token in tokens)
     return shape_of(tokens) if has_wording else line

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from conform.judge.causes.blanking import without_names
@@ -48,10 +49,11 @@ _STARTER = re.compile(r"[/\\](?:bin|Scripts)[/\\][^/\\]+$|__main__\.py$")
 _JOB_STATUS = re.compile(
     r"^(?:.*: line \d+: )? *(?:\d+ )?"
     r"(?:Done|Exit \d+|Segmentation fault|Abort(?:ed| trap)|Bus error|Killed"
-    r"|Illegal instruction|Floating point exception|Trace/\w+ trap|Broken pipe)\b.*\n?",
+    r"|Illegal instruction|Floating point exception|Trace/\w+ trap|Broken pipe)\b.*\n?"
+    r"|^ +\d+ +\| .*\n?",
     re.MULTILINE,
 )
-"""A shell says this of a command that died, with its process id."""
+"""A shell says this of each command in a pipe where one died, with its process id."""
 _ADDRESS = re.compile(r"0x[0-9a-f]+|==\d+==|(?<=' )\(\d+\)|^goroutine \d+|\(BuildId: \w+\)")
 _SIZE = re.compile(
     r"\b(?:line|column|col|offset|position|byte|index|range|len|length|size|capacity|begin|end|got)"
@@ -114,7 +116,9 @@ def _is_traced(messages: Sequence[str]) -> bool:
 
 
 def _joined(parts: Iterable[str]) -> str:
-    return "; ".join(dict.fromkeys(filter(None, (" ".join(part.split()) for part in parts))))
+    """A part is left out if the next one starts with it."""
+    texts = [*dict.fromkeys(filter(None, (" ".join(part.split()) for part in parts))), ""]
+    return "; ".join(text for text, after in pairwise(texts) if not after.startswith(f"{text} "))
 
 
 def _innermost(frames: Sequence[_Frame]) -> list[str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from conform.common.changes import changes
 from conform.common.pairing import paired_lines
 from conform.common.text import decode
+from conform.judge.causes.sources import SourceLines
 from conform.judge.causes.wording import changed_line, lone_line
 from conform.model.causes import Cause, Difference
 
@@ -44,9 +45,11 @@ def hunks_of(old: bytes, new: bytes) -> tuple[list[Hunk], list[Difference]]:
     return hunks, []
 
 
-def text_differences(old: bytes, new: bytes) -> Iterator[Difference]:
+def text_differences(
+    old: bytes, new: bytes, source: SourceLines | None = None
+) -> Iterator[Difference]:
     hunks, rest = hunks_of(old, new)
-    yield from hunk_differences(hunks, partial(_lines_in_order, old, new))
+    yield from hunk_differences(hunks, source, partial(_lines_in_order, old, new))
     yield from rest
 
 
@@ -59,7 +62,7 @@ def _lines_in_order(old: bytes, new: bytes) -> set[str]:
 
 
 def hunk_differences(
-    hunks: Sequence[Hunk], in_order: Callable[[], set[str]] = set
+    hunks: Sequence[Hunk], source: SourceLines | None, in_order: Callable[[], set[str]] = set
 ) -> Iterator[Difference]:
     """A line that goes in one place and comes in another has moved, unless it is `in_order`."""
     gone = Counter(line for hunk in hunks for line in hunk.old)
@@ -68,13 +71,13 @@ def hunk_differences(
     staying = in_order() if moved else set()
     for line in moved.elements():
         if line not in staying:
-            yield Difference(lone_line("moves", line), line, line)
+            yield Difference(lone_line("moves", line, source), line, line)
     leaving, arriving = moved.copy(), moved.copy()
     for removed, added, _ in hunks:
         old, new = list(_unmoved(removed, leaving)), list(_unmoved(added, arriving))
         for ours, theirs in paired_lines(old, new):
             yield from line_differences(
-                None if ours is None else old[ours], None if theirs is None else new[theirs]
+                None if ours is None else old[ours], None if theirs is None else new[theirs], source
             )
 
 
@@ -86,11 +89,13 @@ def _unmoved(lines: Iterable[str], moved: Counter[str]) -> Iterator[str]:
             yield line
 
 
-def line_differences(old: str | None, new: str | None) -> Iterator[Difference]:
+def line_differences(
+    old: str | None, new: str | None, source: SourceLines | None = None
+) -> Iterator[Difference]:
     if old is not None and new is not None:
         find = _changed_line if len(old) + len(new) < 1000 else changed_line
         yield from (Difference(cause, old, new) for cause in find(old, new))
     elif old is not None:
-        yield Difference(lone_line("drops", old), old, None)
+        yield Difference(lone_line("drops", old, source), old, None)
     elif new is not None:
-        yield Difference(lone_line("adds", new), None, new)
+        yield Difference(lone_line("adds", new, source), None, new)

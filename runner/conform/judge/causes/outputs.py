@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from conform.common.text import decode
 from conform.judge import unordered
 from conform.judge.causes.lines import Hunk, hunk_differences, text_differences
+from conform.judge.causes.sources import SourceLines
 from conform.judge.causes.values import value_differences
 from conform.judge.compare import json_of, unforgiven
 from conform.model.causes import Cause, Difference
@@ -34,6 +35,7 @@ def output_differences(wrong: OutputDiffers, entry: Entry) -> Iterator[Differenc
 
 def _differences(wrong: OutputDiffers, entry: Entry) -> Iterator[Difference]:
     old, new, target = wrong.expected, wrong.actual, wrong.name.target
+    source = SourceLines(entry.package)
     if new is None:
         yield file_difference("no longer writes", target.path)
     elif target.is_file and wrong.golden is None:
@@ -44,7 +46,7 @@ def _differences(wrong: OutputDiffers, entry: Entry) -> Iterator[Difference]:
         gone, come = (
             sorted(map(decode, unordered.only_in(*pair))) for pair in ((old, new), (new, old))
         )
-        yield from hunk_differences([Hunk(gone, come)])
+        yield from hunk_differences([Hunk(gone, come)], source)
     elif lexer := _lexer_if_rewritten(wrong, entry):
         from conform.judge.causes.rewrites import rewrite_differences
 
@@ -52,7 +54,7 @@ def _differences(wrong: OutputDiffers, entry: Entry) -> Iterator[Difference]:
             old, unforgiven(old, new, wrong.mode, wrong.tolerance), lexer
         )
     else:
-        yield from text_differences(old, unforgiven(old, new, wrong.mode, wrong.tolerance))
+        yield from text_differences(old, unforgiven(old, new, wrong.mode, wrong.tolerance), source)
 
 
 def tree_differences(wrong: TreeDiffers, entry: Entry) -> Iterator[Difference]:

@@ -12,6 +12,7 @@ from conform.common.pairing import Placed, paired_lines, placed
 from conform.common.text import clip
 from conform.common.words import changed_words, words_of
 from conform.judge.causes.blanking import NAME, NUMBER, Token, blanked, shape_of, tokens_of
+from conform.judge.causes.sources import SourceLines
 from conform.model.causes import Cause, Kind
 
 _LEVEL = re.compile(r"(?i)^\W{0,3}(?:fatal )?(error|warning|note|help|hint|info)\b[:\[ ]")
@@ -29,13 +30,14 @@ def _label(text: str) -> _Label:
     return level[1].lower() if level else "", code[code.lastindex or 0] if code else ""
 
 
-def lone_line(verb: str, line: str) -> Cause:
+def lone_line(verb: str, line: str, source: SourceLines | None = None) -> Cause:
     """The cause for a line that is added, dropped or moved."""
     text, place = line.removesuffix("\n"), placed(line)
     if place:
-        return Cause.of(
-            "diagnostic", f"{verb} `{blanked(place.rest.lstrip(': ').rstrip()) or 'a place'}`"
+        message = blanked(
+            place.rest.lstrip(": ").rstrip(), source.names_at(place) if source else ()
         )
+        return Cause.of("diagnostic", f"{verb} `{message or 'a place'}`")
     if _QUOTED_SOURCE.match(text):
         return Cause.of("lines", f"{verb} a line of quoted source")
     if marks := _MARKS.match(text):

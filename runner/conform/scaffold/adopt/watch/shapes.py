@@ -52,7 +52,8 @@ class Shaper:
         start, (case, way, spelling) = placed
         if self._placer.real(start, path) == case or (way, spelling) == ("argument", path):
             return "{file}"
-        name = templated(posixpath.basename(path.rstrip("/")), self.placeholders(case))
+        leaf = _RANDOM.sub("out", posixpath.basename(path.rstrip("/")))
+        name = templated(leaf, self.placeholders(case))
         is_taken = f"{self.folder_of(case)}/{posixpath.basename(path)}" in self._survey.known_files
         if self._cwd and not name.startswith(("{file}", "{stem}")):
             # There only a placeholder leads to the case's folder.
@@ -145,7 +146,8 @@ class Shaper:
         if text in start.written:
             return head + self.local_name(placed, text)
         if text in start.read and self._is_made(path) and _is_small_text(start.read[text]):
-            name = _RANDOM.sub(f"input{len(files) + 1}", self.local_name(placed, text))
+            name = self.local_name(placed, text)
+            name = f"{len(files) + 1}-{name}" if name in files else name
             files[name] = decode(start.read[text])
             return head + name
         is_path = text in start.read or "/" in text or is_value or bool(head)
