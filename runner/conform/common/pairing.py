@@ -50,10 +50,12 @@ class _Line(NamedTuple):
 
 
 def _likeness(old: _Line, new: _Line) -> float:
-    """Two diagnostics are one only if they keep their line or their words."""
+    """Two diagnostics are one only if they keep their line or their words. Below 0 is never."""
     shared = len(old.words & new.words) / (len(old.words | new.words) or 1)
-    if not (old.place and new.place):
+    if not (old.place or new.place):
         return shared if old.words or new.words else 1
+    if not (old.place and new.place):
+        return shared if shared >= _ALIKE else -1
     if old.place.line == new.place.line:
         return shared + _ALIKE
     return shared if old.words == new.words else -1
@@ -66,6 +68,7 @@ def paired_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int |
     while here < len(old) and there < len(new):
         surplus = (len(new) - there) - (len(old) - here)
         reach = min(abs(surplus) + 2, _MOST_AHEAD)
+        is_even = surplus == 0 and len(old) == len(new)
         now = _likeness(ours[here], theirs[there])
         later_new = _best(ours[here], theirs[there + 1 : there + 1 + reach])
         later_old = _best(theirs[there], ours[here + 1 : here + 1 + reach])
@@ -75,7 +78,7 @@ def paired_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int |
                 False,
             )
         else:
-            is_added, is_paired = surplus > 0, now >= _ALIKE or (surplus == 0 and now >= 0)
+            is_added, is_paired = surplus > 0, now >= _ALIKE or (is_even and now >= 0)
         if is_paired:
             yield here, there
             here, there = here + 1, there + 1

@@ -10,6 +10,7 @@ from conform.common.changes import changes, common_start
 _WORD = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\w+|\W")
 _MOST_WORDS = 20_000
 """If more than this many lie between the first change and the last, those are one change."""
+_AROUND, _MOST_PARTS = 40, 500
 Span = tuple[int, int]
 
 
@@ -65,3 +66,28 @@ def _changed_ranges(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tupl
         at = start + change.line - 1
         yield (at, at + len(change.removed)), (at + gained, at + gained + len(change.added))
         gained += len(change.added) - len(change.removed)
+
+
+def around_changes(old: str, new: str, width: int = 160) -> tuple[str, str]:
+    """Two long lines, less the middle of each stretch that is the same in both."""
+    if max(len(old), len(new)) <= width:
+        return old, new
+    found = word_changes(old, new)[:_MOST_PARTS]
+    # Within one long word, the part that differs may come late.
+    shared = [common_start(old[slice(*each.old)], new[slice(*each.new)]) for each in found]
+    sides = ([each.old for each in found], [each.new for each in found])
+    starts = [
+        [(start + same, end) for (start, end), same in zip(spans, shared, strict=True)]
+        for spans in sides
+    ]
+    return _around(old, starts[0], width), _around(new, starts[1], width)
+
+
+def _around(text: str, spans: list[Span], width: int) -> str:
+    parts, shown_to = [], 0
+    for start, end in spans or [(0, width)]:
+        first = max(start - _AROUND, shown_to)
+        last = max(min(end, start + width) + _AROUND, shown_to)
+        parts += ["…" if first > shown_to else "", text[first:last]]
+        shown_to = last
+    return "".join(parts) + ("…" if shown_to < len(text) else "")

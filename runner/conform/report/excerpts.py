@@ -11,7 +11,7 @@ from typing import Literal
 from conform.common.changes import Change, changes, common_start
 from conform.common.pairing import paired_lines
 from conform.common.text import clip, decode, escaped, plain, visible
-from conform.common.words import Span, word_changes
+from conform.common.words import around_changes
 from conform.model.findings import Detail, Line, Output
 
 MOST_LINES, WIDTH = 40, 160
@@ -19,7 +19,6 @@ MOST_IN_WHOLE = 4000
 """The page has so many lines of a diff. The review of a bless has all."""
 _CONTEXT = 2
 _LONG_LINE = 400
-_AROUND, _MOST_PARTS = 40, 20
 _PIECE = re.compile(rb".{0,150}?[ ,;]|.{150}[\x80-\xbf]{0,3}")
 _MARKS = {"same": " ", "old": "-", "new": "+"}
 
@@ -138,31 +137,6 @@ def _first_other_bytes(old: bytes, new: bytes) -> Line:
     start = common_start(old, new)
     was, now = (line[start : start + 4].hex(" ") or "nothing" for line in (old, new))
     return Line("note", f"they may look alike, but differ from byte {start + 1}: {was}, and {now}")
-
-
-def around_changes(old: str, new: str, width: int = WIDTH) -> tuple[str, str]:
-    """Two long lines, less the middle of each stretch that is the same in both."""
-    if max(len(old), len(new)) <= width:
-        return old, new
-    found = word_changes(old, new)[:_MOST_PARTS]
-    # Within one long word, the part that differs may come late.
-    shared = [common_start(old[slice(*each.old)], new[slice(*each.new)]) for each in found]
-    sides = ([each.old for each in found], [each.new for each in found])
-    starts = [
-        [(start + same, end) for (start, end), same in zip(spans, shared, strict=True)]
-        for spans in sides
-    ]
-    return _around(old, starts[0], width), _around(new, starts[1], width)
-
-
-def _around(text: str, spans: list[Span], width: int) -> str:
-    parts, shown_to = [], 0
-    for start, end in spans or [(0, width)]:
-        first = max(start - _AROUND, shown_to)
-        last = max(min(end, start + width) + _AROUND, shown_to)
-        parts += ["…" if first > shown_to else "", text[first:last]]
-        shown_to = last
-    return "".join(parts) + ("…" if shown_to < len(text) else "")
 
 
 def diff_line(kind: Literal["same", "old", "new"], line: bytes, width: int = WIDTH) -> Line:

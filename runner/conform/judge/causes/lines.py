@@ -5,17 +5,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from hashlib import sha256
+from itertools import groupby
 from typing import NamedTuple
 
 from conform.common.changes import changes
 from conform.common.pairing import paired_lines
 from conform.common.text import decode
 from conform.judge.causes.sources import SourceLines
-from conform.judge.causes.wording import changed_line, lone_line
+from conform.judge.causes.wording import changed_line, is_diagnostic, lone_line
 from conform.model.causes import Cause, Difference
 
 MOST_LINES = 50_000
 """Past so many changed lines in one output, the rest is a cause that no other output shares."""
+_LEAST_IN_BLOCK = 3
 _changed_line = lru_cache(maxsize=4096)(changed_line)
 
 
@@ -75,10 +77,33 @@ def hunk_differences(
     leaving, arriving = moved.copy(), moved.copy()
     for removed, added, _ in hunks:
         old, new = list(_unmoved(removed, leaving)), list(_unmoved(added, arriving))
-        for ours, theirs in paired_lines(old, new):
-            yield from line_differences(
-                None if ours is None else old[ours], None if theirs is None else new[theirs], source
-            )
+        pairs = (
+            (None if ours is None else old[ours], None if theirs is None else new[theirs])
+            for ours, theirs in paired_lines(old, new)
+        )
+        for verb, group in groupby(pairs, _verb_for_block):
+            run = list(group)
+            if verb and len(run) >= _LEAST_IN_BLOCK:
+                yield _block(verb, [was or now or "" for was, now in run])
+            else:
+                yield from (each for pair in run for each in line_differences(*pair, source))
+
+
+def _verb_for_block(pair: tuple[str | None, str | None]) -> str:
+    """Lines that come or go together are one change, unless each is a diagnostic of its own."""
+    old, new = pair
+    if (old is None) == (new is None) or is_diagnostic(old or new or ""):
+        return ""
+    return "adds" if old is None else "drops"
+
+
+def _block(verb: str, lines: Sequence[str]) -> Difference:
+    causes = list(dict.fromkeys(lone_line(verb, line) for line in lines))
+    cause, text = causes[0], "".join(lines)
+    if causes[1:]:
+        key = sorted(each.id for each in causes)
+        cause = Cause.of("lines", f"{cause.text} and the lines after it", key)
+    return Difference(cause, None, text) if verb == "adds" else Difference(cause, text, None)
 
 
 def _unmoved(lines: Iterable[str], moved: Counter[str]) -> Iterator[str]:

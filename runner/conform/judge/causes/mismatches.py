@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from conform.common.changes import common_start
 from conform.common.paths_in_text import with_aliases
-from conform.common.text import plain
+from conform.common.text import clip, plain
+from conform.common.words import around_changes
 from conform.judge.causes.crashes import crash_difference
 from conform.judge.causes.outputs import file_difference, output_differences, tree_differences
 from conform.model import mismatches as m
@@ -19,7 +19,7 @@ from conform.system.signals import signal_name
 
 MOST_CAUSES = 500
 """Past so many in one output, the rest are one cause, whose key is all of theirs."""
-_WIDTH = 240
+_WIDTH, _MOST_SHOWN = 240, 1200
 
 
 def differences_of(mismatch: m.Mismatch, entry: Entry, seen: Observation) -> Iterable[Difference]:
@@ -87,16 +87,7 @@ def counted(differences: Iterable[Difference]) -> tuple[Hits, ...]:
 
 
 def _shortened(difference: Difference) -> tuple[str | None, str | None]:
-    """Both sides from a little before the first place where they differ."""
     old, new = difference.old, difference.new
-    start = max(common_start(old or "", new or "") - _WIDTH // 3, 0)
-    if max(len(old or ""), len(new or "")) <= _WIDTH:
-        start = 0
-
-    def cut(text: str | None) -> str | None:
-        if text is None:
-            return None
-        head, tail = "…" if start else "", "…" if len(text) > start + _WIDTH else ""
-        return head + text[start : start + _WIDTH] + tail
-
-    return cut(old), cut(new)
+    if old and new and old != new:
+        old, new = around_changes(old, new, _WIDTH)
+    return old and clip(old, _MOST_SHOWN), new and clip(new, _MOST_SHOWN)

@@ -30,6 +30,10 @@ def _label(text: str) -> _Label:
     return level[1].lower() if level else "", code[code.lastindex or 0] if code else ""
 
 
+def is_diagnostic(line: str) -> bool:
+    return bool(placed(line) or _LEVEL.match(line))
+
+
 def lone_line(verb: str, line: str, source: SourceLines | None = None) -> Cause:
     """The cause for a line that is added, dropped or moved."""
     text, place = line.removesuffix("\n"), placed(line)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from conform.common.changes import changes
 from conform.common.text import clip, some
+from conform.common.words import around_changes
 from conform.judge import json_values, unordered
 from conform.judge.compare import agree, can_be_aligned, json_of, unforgiven
 from conform.model.entry import Entry
@@ -14,15 +15,7 @@ from conform.model.goldens import GoldenName, file_target
 from conform.model.mismatches import OutputDiffers, TreeDiffers
 from conform.model.schema.steps import Mode
 from conform.model.step import Step
-from conform.report.excerpts import (
-    MOST_IN_WHOLE,
-    MOST_LINES,
-    around_changes,
-    diff,
-    diff_line,
-    quoted,
-    whole_if_cut,
-)
+from conform.report.excerpts import MOST_IN_WHOLE, MOST_LINES, diff, diff_line, quoted, whole_if_cut
 from conform.system.environment import PLATFORM
 from conform.system.paths import normpath
 
