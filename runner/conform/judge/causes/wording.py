@@ -6,9 +6,11 @@ A key counts the words that go and come, and so does not depend on the words aro
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from math import gcd
 
-from conform.common.pairing import Placed, paired_lines, placed
+from conform.common.changes import common_start
+from conform.common.pairing import Placed, placed
 from conform.common.text import clip
 from conform.common.words import changed_words, words_of
 from conform.judge.causes.blanking import NAME, NUMBER, Token, blanked, shape_of, tokens_of
@@ -23,6 +25,7 @@ _MARKS = re.compile(r" *\|?[ \t]*[~^][ ~^-]*")
 _Label = tuple[str, str]
 """The level and the code of a diagnostic, as far as it has them."""
 _NO_LABEL = ("", "")
+_MOST_TRIED = 20
 
 
 def _label(text: str) -> _Label:
@@ -191,9 +194,15 @@ def _exchanged(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[str, st
     if len(old) == len(new):
         yield from ((gone, come) for gone, come in zip(old, new, strict=True) if gone != come)
         return
-    for ours, theirs in paired_lines(old, new):
-        if ours is not None and theirs is not None:
-            yield old[ours], new[theirs]
+    # The wording has gained or lost one, so each of the fewer goes with that most like it.
+    fewer, more = sorted((old, new), key=len)
+    for text in fewer:
+        other = max(more[:_MOST_TRIED], key=partial(_shared_ends, text))
+        yield (text, other) if fewer is old else (other, text)
+
+
+def _shared_ends(text: str, other: str) -> int:
+    return common_start(text, other) + common_start(text[::-1], other[::-1])
 
 
 def _without(items: Sequence[str], others: Sequence[str]) -> list[str]:
