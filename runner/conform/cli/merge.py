@@ -13,6 +13,7 @@ from conform.model.findings import Fault
 @click.command("merge")
 @click.argument("reports", metavar="REPORT...", nargs=-1, required=True)
 @options.reports
+@options.markdown_report
 @in_session
 def merge_command(session: Session, reports: tuple[str, ...]) -> None:
     """Join shards' JSON reports, and prove that every entry ran exactly once on one source."""
@@ -22,6 +23,6 @@ def merge_command(session: Session, reports: tuple[str, ...]) -> None:
     merge(reports, session.report)
     session.console.say(*(f"note: {note}" for note in session.report.notes))
     for result in session.report.entries:
-        if result.status != "passed":
+        if result.status != "passed" and session.report.command == "run":
             session.console.result(result)
     session.console.findings(session.report.findings)

@@ -80,6 +80,11 @@ def _parse_scale(_: click.Context, __: click.Parameter, scale: float | None) -> 
     return scale
 
 
+def shard(function: F) -> F:
+    about = "Only share K of N."
+    return click.option("--shard", metavar="K/N", callback=_parse_shard, help=about)(function)
+
+
 def selection(function: F) -> F:
     return _together(
         entries,
@@ -94,7 +99,7 @@ def selection(function: F) -> F:
         ),
         config,
         click.option("--failed", is_flag=True, help="Only those that failed last time."),
-        click.option("--shard", metavar="K/N", callback=_parse_shard, help="Only share K of N."),
+        shard,
     )(function)
 
 
@@ -103,11 +108,21 @@ def json_report(function: F) -> F:
     return click.option("--json", metavar="FILE", help=about)(function)
 
 
+def html_report(function: F) -> F:
+    about = "Write a self-contained HTML report."
+    return click.option("--html", metavar="FILE", help=about)(function)
+
+
+def markdown_report(function: F) -> F:
+    about = "Write a summary for a pull request; - is standard output."
+    return click.option("--markdown", metavar="FILE", help=about)(function)
+
+
 def reports(function: F) -> F:
     return _together(
         json_report,
         click.option("--junit", metavar="FILE", help="Write a JUnit XML report."),
-        click.option("--html", metavar="FILE", help="Write a self-contained HTML report."),
+        html_report,
     )(function)
 
 

@@ -126,6 +126,10 @@ class Session:
             from conform.report.causes import cause_lines
 
             console.show(cause_lines(report.entries))
+        if report.command == "sweep":
+            from conform.report.sweeps import sweep_lines
+
+            console.show(sweep_lines(report, console.context))
         last = (text.summary(report) if report.entries else None) if ended_early else self.summary()
         if last:
             console.say(last)

@@ -28,6 +28,7 @@ from conform.model.schema.files import (
     GroupFile,
     SubjectSpec,
 )
+from conform.model.step import Step
 from conform.system.paths import abspath, joinpath, realpath
 
 if TYPE_CHECKING:
@@ -57,6 +58,12 @@ class Project:
         messages = [*_problems(self.config)]
         findings = [Finding("bad-config", f"{CONFIG}: {each}", CONFIG) for each in messages]
         self.fixture_steps, faults = prepared_steps(self.config, raw, settings.defaults)
+        self.sweep_steps: dict[str, tuple[Step, ...]] = {}
+        if self.config.sweep:
+            from conform.corpus.sweeps import sweep_steps
+
+            self.sweep_steps, further = sweep_steps(self.config, raw, settings.defaults)
+            faults += further
         settings = replace(settings, faults=(*settings.faults, *faults))
         findings += [
             Finding("bad-config", each.message, CONFIG) for each in malformed(settings.faults)

@@ -4,7 +4,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from conform.common.text import clip, some
@@ -12,6 +14,7 @@ from conform.engine.selection import selection_hash
 from conform.model.findings import Finding, exit_status, fault
 from conform.model.results import ClassSummary, Report
 from conform.model.subject import VOID, Identity
+from conform.model.sweeps import NOTHING_SWEPT, SweepDetails
 from conform.report import json_report
 
 MOST_BYTES = 512 << 20
@@ -19,7 +22,7 @@ _SHARD = re.compile(r"([1-9][0-9]{0,5})/([1-9][0-9]{0,5})")
 
 
 def read_report(path: str) -> Report:
-    """The report of a `conform run`, if it is one that a run could have written."""
+    """The report of a run or a sweep, if it is one that conform could have written."""
     try:
         with open(path, "rb") as file:
             data = file.read(MOST_BYTES + 1)
@@ -44,8 +47,12 @@ def read_timings(path: str) -> dict[str, float]:
 
 
 def _problems(report: Report) -> Iterator[str]:
-    if report.command != "run":
-        yield f"comes from `conform {clip(report.command)}`, not from `conform run`"
+    if report.command not in ("run", "sweep"):
+        yield f"comes from `conform {clip(report.command)}`, not from `conform run` or `sweep`"
+    try:
+        msgspec.convert(report.details if report.command == "sweep" else {}, SweepDetails)
+    except msgspec.ValidationError as error:
+        yield f"has details that no sweep could give: {clip(str(error))}"
     index, total = _position(report)
     if not 1 <= index <= total:
         yield "names no shard of the form K/N"
@@ -66,10 +73,14 @@ def _position(report: Report) -> tuple[int, int]:
 
 def merge(paths: Sequence[str], into: Report) -> None:
     reports = [read_report(path) for path in paths]
-    into.command = "run"
+    if len({each.command for each in reports}) > 1:
+        raise fault("bad-report", "the reports of a run and of a sweep cannot be merged")
+    into.command = reports[0].command
+    if into.command == "sweep":
+        into.details = _joined_sweeps(reports)
     into.entries = list({result.id: result for each in reports for result in each.entries}.values())
     into.selected = max(
-        len(into.entries), sum({_position(r): r.selected for r in reports}.values())
+        len(_shared_out(into)), sum({_position(r): r.selected for r in reports}.values())
     )
     into.subject = _joined_subject(reports)
     into.seconds = max(each.seconds for each in reports)
@@ -84,6 +95,22 @@ def merge(paths: Sequence[str], into: Report) -> None:
     _add_findings(reports, into)
 
 
+def _shared_out(report: Report) -> list[str]:
+    """What shards divide among them: entries, or the projects of a sweep."""
+    if report.command == "sweep":
+        return list(report.details.get("projects", ()))
+    return [result.id for result in report.entries]
+
+
+def _joined_sweeps(reports: Sequence[Report]) -> dict[str, Any]:
+    parts = [msgspec.convert(each.details, SweepDetails) for each in reports]
+    sections: dict[str, list[tuple[str, str]]] = {}
+    for title, rows in (pair for part in parts for pair in part.sections.items()):
+        sections[title] = sorted([*sections.get(title, ()), *rows])
+    projects = {name: files for part in parts for name, files in part.projects.items()}
+    return msgspec.structs.asdict(replace(parts[0], projects=projects, sections=sections))
+
+
 def _joined_subject(reports: Sequence[Report]) -> Identity | None:
     subjects = [report.subject for report in reports if report.subject]
     is_built = len(subjects) == len(reports) and all(subject.built for subject in subjects)
@@ -94,7 +121,9 @@ def _add_findings(reports: Sequence[Report], into: Report) -> None:
     # Only a release before 2.0 put warnings in a run's report, and each could hide a wrong answer.
     own = (finding for each in reports for finding in (*each.findings, *each.warnings))
     # One shard may hold only skipped entries; what counts is the whole.
-    into.findings += dict.fromkeys(finding for finding in own if finding.code != "all-skipped")
+    is_idle = not (into.entries or any(into.details.get("projects", {}).values()))
+    passed_over = ("all-skipped",) if is_idle else ("all-skipped", NOTHING_SWEPT)
+    into.findings += dict.fromkeys(finding for finding in own if finding.code not in passed_over)
     into.error = next((each.error for each in reports if each.error), None)
     into.findings += (Finding("bad-shards", each) for each in _shard_problems(reports, into))
     if not into.findings and len({each.subject.ignored for each in reports if each.subject}) > 1:
@@ -123,13 +152,15 @@ def _shard_problems(reports: Sequence[Report], whole: Report) -> Iterator[str]:
         yield from problems
         return
     yield from _mixed_sources(reports)
-    times = Counter(result.id for each in reports for result in each.entries)
+    times = Counter(name for each in reports for name in _shared_out(each))
     if twice := [name for name, number in times.items() if number > 1]:
         yield f"ran more than once: {some(twice)}"
     selections = {each.selection for each in reports if each.shard}
     if whole.error:
         return
-    if short := [each.shard or "1/1" for each in reports if each.selected != len(each.entries)]:
+    if short := [
+        each.shard or "1/1" for each in reports if each.selected != len(_shared_out(each))
+    ]:
         yield f"shard {some(short)} did not run all of its entries"
     elif selections - {selection_hash(times)}:
         yield "the shards do not add up to one selection: their entries or configurations differ"
@@ -148,6 +179,7 @@ def _mixed_sources(reports: Sequence[Report]) -> Iterator[str]:
         return
     facts: Mapping[str, set[str]] = {
         "commits": {each.commit[:40] or "none" for each in subjects},
+        "bases": {str(each.details.get("base", "none")) for each in reports if not each.error},
         "versions of the subject": {each.version or "none" for each in subjects},
         "kinds of subject": {"installed" if each.installed else "from source" for each in subjects},
         "subjects": {os.path.basename(word) for each in subjects for word in each.command[:1]},

@@ -184,7 +184,10 @@ class Scratch:
                     f"{self.top}/{name}",
                     self.real_work if name == WORK else f"{self.folder}/{name}",
                 )
-        lay_out(entry.package, self.real_work, is_made=True)
+        if self._plan.workspace:
+            self._plan.workspace.lend(self.real_work)
+        else:
+            lay_out(entry.package, self.real_work, is_made=True)
         for name, tree in entry.fixtures.items():
             lay_out(tree, f"{self.folder}/{name}")
         if self._plan.layout == "symlink-root":
@@ -221,6 +224,9 @@ class Scratch:
 
     def remove(self) -> None:
         """Making folders is slow on a disk, so an emptied one is kept for the next entry."""
+        if self._plan.workspace:
+            self._plan.workspace.take_back(self.real_work)
+            os.makedirs(self.real_work, exist_ok=True)
         if self._plan.layout == "plain" and _emptied(self.top):
             self._spares += [] if self.top in self._spares else [self.top]
         else:

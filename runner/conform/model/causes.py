@@ -7,7 +7,7 @@ from msgspec import Struct
 from conform.common.files import digest
 from conform.common.text import clip, visible
 
-Kind = Literal["crash", "diagnostic", "lines", "rewrite", "status", "other"]
+Kind = Literal["crash", "diagnostic", "lines", "rewrite", "status", "count", "other"]
 BREAKDOWNS = ("crashed", "timed-out")
 """The codes of faults that are wrong whatever the input is."""
 _WIDTH = 300
@@ -39,15 +39,21 @@ class Difference(Struct, frozen=True):
     """What `reduce` must keep of it, wherever in the input it comes to stand."""
     code: str = ""
     """That of its finding, where one mismatch has findings of several codes."""
+    line: int | None = None
+    """Where it starts, in a rewritten file."""
 
 
-class Hits(Struct, frozen=True):
+class Hits(Struct, frozen=True, omit_defaults=True):
     """How often one finding shows a cause, with the first place as a short example."""
 
     cause: Cause
     count: int = 1
     old: str | None = None
     new: str | None = None
+    size: int = 0
+    line: int | None = None
+    source: str = ""
+    """In a sweep: the bytes of the example's file, and the number and the text of its line."""
 
 
 class Symptom(Struct, frozen=True, order=True):

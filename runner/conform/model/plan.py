@@ -1,7 +1,7 @@
 """One run of an entry's steps, as the engine asks execute/ for it."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,6 +24,15 @@ RESERVED_PREFIX = "conform-"
 """Every other name that conform puts in a scratch folder starts with this."""
 
 
+class Lender(Protocol):
+    """It has a folder that stands in for the copy of a package, for one run at a time."""
+
+    def lend(self, place: str) -> None:
+        """Put the folder in place of this empty one."""
+
+    def take_back(self, place: str) -> None: ...
+
+
 class Plan(Struct, frozen=True):
     entry: Entry
     subjects: Subjects
@@ -38,6 +47,7 @@ class Plan(Struct, frozen=True):
     """The subject that a variant tests in place of the main one."""
 
     may_be_warm: bool = False
+    workspace: Lender | None = None
 
     @property
     def subject(self) -> Subject:

@@ -55,6 +55,10 @@ class Tree(Struct, frozen=True):
         source = self.files[name]
         return Content(source.data) if isinstance(source, Blob) else Content.of_file(source)
 
+    def size(self, name: str) -> int:
+        source = self.files[name]
+        return len(source.data) if isinstance(source, Blob) else os.path.getsize(source)
+
     def is_executable(self, name: str) -> bool:
         source = self.files[name]
         if isinstance(source, Blob):

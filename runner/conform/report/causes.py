@@ -8,10 +8,12 @@ from msgspec import Struct
 
 from conform.common.text import clip, count, some
 from conform.model.causes import BREAKDOWNS, Cause, Hits
-from conform.model.findings import Finding
+from conform.model.findings import Detail, Finding, Line
 from conform.model.results import Result
 
 _LEAST_FAILURES, _MOST_LISTED = 4, 20
+_ORDER = {"crash": -1, "count": 1}
+"""A count in a summary only follows from other causes."""
 
 
 class Group(Struct):
@@ -19,7 +21,8 @@ class Group(Struct):
 
     cause: Cause
     example: Hits
-    """The shortest of their first places."""
+    example_in: str
+    """The shortest of their first places, and the result that has it."""
     hits: int = 0
     entries: list[str] = []
 
@@ -45,20 +48,31 @@ def grouped(results: Iterable[Result]) -> list[Group]:
     for result in sorted(results, key=lambda result: result.id):
         for hits in hits_of(result):
             if (group := groups.get(hits.cause.id)) is None:
-                group = groups[hits.cause.id] = Group(hits.cause, hits)
+                group = groups[hits.cause.id] = Group(hits.cause, hits, result.id)
             elif _size(hits) < _size(group.example):
-                group.cause, group.example = hits.cause, hits
+                group.cause, group.example, group.example_in = hits.cause, hits, result.id
             group.hits += hits.count
             if group.entries[-1:] != [result.id]:
                 group.entries.append(result.id)
     return sorted(
         groups.values(),
-        key=lambda group: (group.cause.kind != "crash", len(group.entries), group.entries[0]),
+        key=lambda group: (_ORDER.get(group.cause.kind, 0), len(group.entries), group.entries[0]),
     )
 
 
-def _size(hits: Hits) -> int:
-    return len(hits.old or "") + len(hits.new or "")
+def _size(hits: Hits) -> tuple[int, int]:
+    return hits.size, len(hits.old or "") + len(hits.new or "")
+
+
+def example_of(hits: Hits) -> Detail:
+    """The place that a cause shows as a diff. A line that has only moved is neither old nor new."""
+    old, new = (
+        None if text is None else text.removesuffix("\n").split("\n")
+        for text in (hits.old, hits.new)
+    )
+    if hits.old == hits.new or hits.cause.kind in ("crash", "other"):
+        return tuple(Line("note", line) for line in new or ())
+    return (*(Line("old", line) for line in old or ()), *(Line("new", line) for line in new or ()))
 
 
 def published(results: Iterable[Result]) -> list[dict[str, Any]]:

@@ -20,7 +20,9 @@ _PROPERTY = _MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 def annotations(report: Report, context: text.Context) -> str:
     """Workflow commands for the log. Each failing entry gets one before any gets a second."""
     faults = [(0, "", finding) for finding in report.findings]
-    for result in report.entries:
+    # The files of a sweep are in no checkout that GitHub shows.
+    results = [] if report.command == "sweep" else report.entries
+    for result in results:
         faults += [(index, result.id, finding) for index, finding in enumerate(result.findings)]
     first = sorted(faults, key=lambda each: each[0])[:MOST_ANNOTATIONS]
     lines = [_annotation("error", finding, entry, context) for _, entry, finding in first]

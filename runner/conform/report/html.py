@@ -13,11 +13,10 @@ from markupsafe import Markup
 
 from conform.common.text import clip, count, visible, visible_lines
 from conform.common.words import Span
-from conform.model.causes import Hits
-from conform.model.findings import Detail, Line
+from conform.model.findings import Detail
 from conform.model.results import Report, Result
-from conform.report import text
-from conform.report.causes import grouped
+from conform.report import sweeps, text
+from conform.report.causes import example_of, grouped
 from conform.report.excerpts import as_text, lines_of
 from conform.report.marks import line_pairs, marks
 
@@ -73,17 +72,6 @@ def _prose(words: str) -> Markup:
     parts = _CODE.split(visible(words))
     code = Markup("<code>{}</code>")
     return Markup().join(code.format(each) if n % 2 else each for n, each in enumerate(parts))
-
-
-def _example(hits: Hits) -> Detail:
-    """The place that a cause shows as a diff. A line that has only moved is neither old nor new."""
-    old, new = (
-        None if text is None else text.removesuffix("\n").split("\n")
-        for text in (hits.old, hits.new)
-    )
-    if hits.old == hits.new or hits.cause.kind in ("crash", "other"):
-        return tuple(Line("note", line) for line in new or ())
-    return (*(Line("old", line) for line in old or ()), *(Line("new", line) for line in new or ()))
 
 
 def _failed_variants(result: Result) -> list[str]:
@@ -149,7 +137,7 @@ def render(report: Report, context: text.Context) -> bytes:
         "linked": _linked,
         "anchor": _anchor,
         "prose": _prose,
-        "example": _example,
+        "example": example_of,
         "failed_variants": _failed_variants,
         "visible_lines": visible_lines,
         "counted": count,
@@ -169,6 +157,8 @@ def render(report: Report, context: text.Context) -> bytes:
     page = environment.get_template("report.html").render(
         report=report,
         text=text,
+        sweeps=sweeps,
+        is_sweep=report.command == "sweep",
         context=context,
         causes=groups,
         causes_of=causes_of,

@@ -75,7 +75,7 @@ class FindingJson(Struct, frozen=True):
 
 def _printable(hits: Hits) -> Hits:
     old, new = (text and visible_lines(text) for text in (hits.old, hits.new))
-    return msgspec.structs.replace(hits, old=old, new=new)
+    return msgspec.structs.replace(hits, old=old, new=new, source=visible(hits.source))
 
 
 def _if_diff(detail: Detail) -> tuple[Line, ...]:
@@ -164,6 +164,10 @@ def render(report: Report, _: text.Context) -> bytes:
     fields["warnings"] = list(map(WarningJson.of, report.warnings))
     if report.command == "run":
         fields["details"]["causes"] = causes.published(report.entries)
+    elif report.command == "sweep":
+        from conform.report import sweeps
+
+        fields["details"]["causes"] = sweeps.published(report)
     # Names and texts that were read from files are subclasses of str.
     document = msgspec.json.encode(ReportJson(format=FORMAT, **fields), enc_hook=str)
     # GitHub obeys `##[command]` anywhere in a log, and a report may be printed there.

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from conform.common.text import clip, count, visible
 from conform.model.results import Report
-from conform.report import text
+from conform.report import sweeps, text
+from conform.report.causes import grouped
 
 MOST_BYTES = 60_000
 """A pull request's comment holds 65,536 characters."""
@@ -32,24 +33,40 @@ def _fenced(lines: list[str]) -> str:
     return f"{_marks(body, 3)}text\n{body}\n{_marks(body, 3)}"
 
 
+def _causes(report: Report, context: text.Context) -> Iterator[str]:
+    """A table of all comes before the examples, since those may not fit."""
+    groups = grouped(report.entries)
+    rows = [
+        f"- {code(clip(group.cause.text, 150))}: {sweeps.size_of(report, group)}"
+        for group in groups
+    ]
+    for start in range(0, len(rows), _MOST_ROWS // 10):
+        yield "\n".join(rows[start : start + _MOST_ROWS // 10])
+    for group in groups:
+        lines = list(sweeps.example_lines(report, group, context))
+        yield f"### {code(group.cause.text)}\n\n{_fenced(lines)}"
+
+
 def _blocks(report: Report, context: text.Context) -> Iterator[str]:
     yield f"## conform {report.command}: {text.verdict(report)}"
     if report.shard:
         yield f"Shard {code(report.shard)}"
-    if report.entries:
+    if report.entries or report.command == "sweep":
         yield text.summary(report).partition(": ")[2]
     if report.subject:
         yield f"Subject: {code(text.subject_line(report.subject))}"
     yield from (f"Note: {code(note)}" for note in report.notes)
     for finding in report.findings:
         yield _fenced(list(text.finding_lines(finding, context)))
+    if report.command == "sweep":
+        yield from _causes(report, context)
     for title, rows in report.details.get("sections", {}).items():
         lines = [f"- {code(name)}" + (f": {code(why)}" if why else "") for name, why in rows]
         yield f"### {title} ({len(rows)})"
         for start in range(0, len(lines), _MOST_ROWS):
             yield "\n".join(lines[start : start + _MOST_ROWS])
     for result in report.entries:
-        if result.findings:
+        if result.findings and report.command != "sweep":
             lines = list(text.failure_lines(result, context))
             yield f"### {result.status} {code(result.id)}\n\n{_fenced(lines)}"
     for warning in report.warnings:

@@ -233,6 +233,10 @@ def verdict(report: Report) -> str:
 
 
 def summary(report: Report) -> str:
+    if report.command == "sweep":
+        from conform.report import sweeps
+
+        return f"{verdict(report)}: {sweeps.counts(report)}, in {report.seconds:.2f} s"
     tally = counts(report)
     order = ("passed", "cached", "failed", "rejected", "gap", "skipped")
     parts = [f"{tally[status]} {status}" for status in order if tally[status]]

@@ -21,6 +21,10 @@ COULD_NOT_START = (126, 127)
 """The statuses by which a shell or `env` says that it could not start a program."""
 
 
+MOST_ARGUMENTS = 24_000 if sys.platform == "win32" else 500_000
+"""So many bytes of arguments fit on one command line, beside the environment."""
+
+
 def is_shortage(error: OSError) -> bool:
     """Whether the machine ran out of something, which says nothing about the program."""
     return error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.ENOSPC)

@@ -11,9 +11,7 @@ from conform.prove.contract import check_contract
 
 @click.command("contract")
 @click.option("--base", metavar="REV", required=True, help="The branch that this one will join.")
-@click.option(
-    "--markdown", metavar="FILE", help="Write a summary for a pull request; - is standard output."
-)
+@options.markdown_report
 @options.running
 @options.reports
 @in_session

@@ -77,7 +77,7 @@ def counted(differences: Iterable[Difference]) -> tuple[Hits, ...]:
         if (cause := difference.cause) is None:
             continue
         if cause.id not in counts and len(first) < MOST_CAUSES:
-            first.append(Hits(cause, 0, *_shortened(difference)))
+            first.append(Hits(cause, 0, *shortened(difference)))
         counts[cause.id] += 1
     hits = [replace(each, count=counts.pop(each.cause.id)) for each in first]
     if counts:
@@ -86,7 +86,7 @@ def counted(differences: Iterable[Difference]) -> tuple[Hits, ...]:
     return tuple(hits)
 
 
-def _shortened(difference: Difference) -> tuple[str | None, str | None]:
+def shortened(difference: Difference) -> tuple[str | None, str | None]:
     old, new = difference.old, difference.new
     if old and new and old != new:
         old, new = around_changes(old, new, _WIDTH)

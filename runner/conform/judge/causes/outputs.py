@@ -38,9 +38,9 @@ def _differences(wrong: OutputDiffers, entry: Entry) -> Iterator[Difference]:
     source = SourceLines(entry.package)
     if new is None:
         yield file_difference("no longer writes", target.path)
-    elif target.is_file and wrong.golden is None:
+    elif target.is_file and wrong.golden is None and not old:
         yield file_difference("writes", target.path)
-    elif wrong.mode in ("json", "jsonl") and wrong.golden:
+    elif wrong.mode in ("json", "jsonl") and old:
         yield from _json_differences(wrong, new)
     elif wrong.mode == "unordered":
         gone, come = (

@@ -27,6 +27,8 @@ _KINDS = {
     token.Name: "a name",
 }
 _WORD, _PIECE = re.compile(r"\w+"), re.compile(r"\w+|\S")
+_PREFIX = re.compile(r"""\b[bfru]{1,2}(?=['"])""")
+"""Where strings are joined or parted, such a letter before a quote moves."""
 _STRING = re.compile(r"""(['"])([^'"\n]*)\1""")
 _MOST_JOINED, _MOST_EXCHANGED = 12, 3
 _MOST_LEXED = 100_000
@@ -55,7 +57,9 @@ def rewrite_differences(old: bytes, new: bytes, lexer: Lexer) -> Iterator[Differ
     for hunk in _balanced(hunks, list(map(decode, io.BytesIO(old)))):
         for part in _parts(hunk):
             was, now = "".join(part.old) or None, "".join(part.new) or None
-            yield from (Difference(cause, was, now) for cause in _causes(part, lexer))
+            yield from (
+                Difference(cause, was, now, line=part.line) for cause in _causes(part, lexer)
+            )
     yield from rest
 
 
@@ -98,7 +102,8 @@ def _parts(hunk: Hunk) -> list[Hunk]:
     """Lines that each change by themselves are apart, so that their causes are not mixed."""
     if len(hunk.old) != len(hunk.new):
         return [hunk]
-    parts = [Hunk([old], [new]) for old, new in zip(hunk.old, hunk.new, strict=True) if old != new]
+    pairs = enumerate(zip(hunk.old, hunk.new, strict=True), hunk.line)
+    parts = [Hunk([old], [new], line) for line, (old, new) in pairs if old != new]
     is_rewrapped = sum(_size(_net_words(part)) for part in parts) > _size(_net_words(hunk))
     return [hunk] if is_rewrapped else parts
 
@@ -135,7 +140,7 @@ def _causes(hunk: Hunk, lexer: Lexer) -> Iterator[Cause]:
         gone, come = (
             [each for each in side if not _WORD.match(each.text)] for side in (gone, come)
         )
-    words = [_WORD.findall("".join(lines)) for lines in (hunk.old, hunk.new)]
+    words = [_WORD.findall(_PREFIX.sub("", "".join(lines))) for lines in (hunk.old, hunk.new)]
     parts = [
         f"{verb} {', '.join(sorted({each.kind for each in side}))}"
         for verb, side in (("drops", gone), ("adds", come))

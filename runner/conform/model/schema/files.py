@@ -85,6 +85,18 @@ class Fixture(Table, frozen=True):
     ]
 
 
+class Sweep(Table, frozen=True):
+    """Steps to run over real projects, which have no goldens."""
+
+    name: Annotated[Name, doc("What `conform sweep` calls it.")]
+    projects: Annotated[Texts, doc("Folders, globs of folders, and git URLs that end in @COMMIT.")]
+    match: Annotated[Texts, doc("Globs of the files to sweep in each project.")]
+    step: Annotated[
+        tuple[StepTable, ...],
+        doc("`{files}` is all those files, and `{file}` one for each start.", min_length=1),
+    ]
+
+
 class Contract(Table, frozen=True):
     """Which commits `conform contract` takes for fixes, and what it asks of each."""
 
@@ -155,6 +167,7 @@ class ConformFile(Inheritable, frozen=True):
     sandbox: Annotated[SandboxSpec, doc("What an entry is kept from.")] = SandboxSpec()
     inventory: Annotated[tuple[Inventory, ...], doc("Lists that must be covered.")] = ()
     contract: Annotated[Contract, doc("Which commits are fixes.")] = Contract()
+    sweep: Annotated[tuple[Sweep, ...], doc("What `conform sweep` runs.")] = ()
 
 
 class GroupProvenance(Table, frozen=True):

@@ -95,7 +95,7 @@ function filter() {
     each.hidden = !tallies[index];
   });
   if (cards.length) byId("failures").hidden = !failing.length;
-  if (cards.length > 1) byId("causes").hidden = !failing.length;
+  if (cards.length > 1 || byId("entries").hidden) byId("causes").hidden = !failing.length;
   for (const box of boxes) box.nextElementSibling.textContent = fitting.filter((entry) => entry.status === box.value).length;
   byId("count").textContent = `${number(matching.length)} of ${number(entries.length)} entries` +
     (cards.length ? `, ${number(failing.length)} of ${number(cards.length)} failures` : "");
