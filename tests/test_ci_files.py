@@ -84,3 +84,17 @@ def test_the_inventory_hook_leaves_its_own_python_off_the_subjects_path(project,
     project.write("exemptions.toml", '[[exempt]]\nitem = "flags:--users"\nreason = "No output."\n')
     own, rest = environment()["PATH"].split(":", 1)
     assert shell(project, inventory, PATH=f"{own}:{tmp_path}/bin:{rest}") == 0
+
+
+def test_the_sweep_of_a_pull_request_is_red_for_a_difference(project):
+    (sweep,) = commands("docs/ci/github-actions-sweep.yml")
+    table = 'name = "s"\nprojects = "code"\nmatch = "*"\nstep = [{ name = "a", args = "{files}" }]'
+    project.config(f'format = 2\nsubject.command = "{{source}}/tool"\n[[sweep]]\n{table}\n')
+    project.write("code/a.x", "a\n")
+    project.write("tool", '#!/bin/sh\ncat "$@"\n')
+    project.git("update-ref", "refs/remotes/origin/main", project.commit())
+    env = {"RUNNER_TEMP": project.temp, "GITHUB_BASE_REF": "main"}
+    assert shell(project, sweep, **env) == 0
+    project.write("tool", '#!/bin/sh\nsed s/a/b/ "$@"\n')
+    assert shell(project, sweep, **env) == 1
+    assert "code/a.x" in (project.temp / "sweep.html").read_text()

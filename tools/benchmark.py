@@ -267,6 +267,32 @@ def failing(work: Path, size: int) -> Contender:
     return Contender(f"{size:,} failures", root, [[*command, *reports]], status=1)
 
 
+def sweeps(work: Path) -> list[Contender]:
+    """5,000 files in 20 projects. The base says the same, or differs on one file in 50, or on all."""
+    root, pyflakes = Path(tempfile.mkdtemp(dir=work)), peer("pyflakes")
+    for number in range(5000):
+        functions = "".join(f"def f{n}(a):\n    return a + {n}\n" for n in range(40))
+        name = "rare" if number % 50 == 0 else f"unknown{number}"
+        write(root / f"code/p{number % 20}/m{number}.py", f"{functions}print({name})\n")
+    sweep = 'name = "s"\nprojects = "code/*"\nmatch = "*.py"\nstep = [{ name = "a", args = "{files}", exit = 1 }]'
+    write(
+        root / "conform.toml",
+        f'format = 2\nsubject = {{ installed = true, command = "{pyflakes}" }}\n[[sweep]]\n{sweep}\n',
+    )
+    write(root / "projects", "".join(f"code/p{number}\n" for number in range(20)) * 2)
+    bare = ["xargs", "-P2", "-n1", "-aprojects", "sh", "-c", f'cd "$0"; {pyflakes} *.py; true']
+    contenders = [Contender("both sides, bare", root, [bare])]
+    for name, edit in (("no hit", ""), ("100 hits", "/rare/d"), ("5,000 hits", "s/undefined/no/")):
+        write(
+            base := root / f"base{len(contenders)}",
+            f'#!/bin/sh\n{pyflakes} "$@" | sed "{edit}"; exit 1\n',
+        )
+        base.chmod(0o755)
+        command = [CONFORM, "sweep", "-j2", "--base-command", str(base)]
+        contenders.append(Contender(name, root, [command], status=int(bool(edit))))
+    return contenders
+
+
 def linter(work: Path, tool: str, size: int, ways: dict[str, tuple[str, str]]) -> list[Contender]:
     """The floor, then conform in each way: with those further settings, and that flag."""
     root, names = Path(tempfile.mkdtemp(dir=work)), [f"case{number}" for number in range(size)]
@@ -328,7 +354,7 @@ def install_peers() -> None:
 
 def main() -> None:
     parts = ["throughput", "transcripts", "in-place", "start-up", "scale", "cache", "shard"]
-    parts += ["warm", "fixture", "causes"]
+    parts += ["warm", "fixture", "causes", "sweep"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -395,6 +421,8 @@ def main() -> None:
                 [few, many, as_last_release(few, "before: 2,000")],
                 rounds,
             )
+        if "sweep" in arguments.parts:
+            race("A sweep with pyflakes", sweeps(work), rounds)
         if "scale" in arguments.parts:
             race("conform", [contender(work, conform, 2000, "2,000 entries"), large], rounds)
         # Last, since its million files can slow all that follows.

@@ -1,4 +1,4 @@
-"""Try the four laws on fresh seeds, and say which pairs of features were reached.
+"""Try the laws on fresh seeds, and say which pairs of features were reached.
 
 tools/env python tools/try_laws.py --minutes 60 [LAW]...
 """
@@ -24,7 +24,7 @@ EXAMPLES = 20
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("laws", nargs="*", default=list(LAWS), metavar="LAW", help="1 to 4")
+    parser.add_argument("laws", nargs="*", default=list(LAWS), metavar="LAW", help="1 to 5")
     parser.add_argument("--minutes", type=float, default=5)
     parser.add_argument("--seed", type=int, help="repeat one round, and shrink what fails")
     parser.add_argument("--conform", help="another release's program")

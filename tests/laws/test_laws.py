@@ -1,4 +1,4 @@
-"""A seeded share of the four laws. tools/try_laws.py tries them for as long as it is told."""
+"""A seeded share of the laws. tools/try_laws.py tries them for as long as it is told."""
 
 import subprocess
 
@@ -10,7 +10,9 @@ from laws.projects import project_of
 from laws.running import try_law
 
 
-@pytest.mark.parametrize(("law", "examples"), [("1", 15), ("2", 25), ("3", 8), ("4", 12)])
+@pytest.mark.parametrize(
+    ("law", "examples"), [("1", 15), ("2", 25), ("3", 8), ("4", 12), ("5", 12)]
+)
 def test_law(law, examples):
     try_law(law, examples, start=1)
 

@@ -84,7 +84,8 @@ def around_changes(old: str, new: str, width: int = 160) -> tuple[str, str]:
 
 
 def _around(text: str, spans: list[Span], width: int) -> str:
-    parts, shown_to = [], 0
+    """The start is kept too, since it says where and what the line is."""
+    parts, shown_to = [text[:_AROUND]], _AROUND
     for start, end in spans or [(0, width)]:
         first = max(start - _AROUND, shown_to)
         last = max(min(end, start + width) + _AROUND, shown_to)

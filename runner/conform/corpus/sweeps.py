@@ -32,13 +32,18 @@ def sweep_steps(
         problems = ["repeats the name of an earlier one"] if sweep.name in steps else []
         given = given_steps(sweep.step, table)
         own = tuple(replace(with_defaults(step, kept), excused=STREAMS) for step in given)
-        filled = [with_files(step, ["file"]) for step in own]
+        filled = [_as_checked(with_files(step, ["file"]), step) for step in own]
         faults += (*step_faults(filled, CONFIG), *unread_in_steps(filled, given, CONFIG))
         problems += _problems(sweep, own, config)
         about = f"{CONFIG}: the sweep `{sweep.name}`"
         faults += (Finding("bad-entry", f"{about} {each}", CONFIG) for each in problems)
         steps[sweep.name] = own
     return steps, faults
+
+
+def _as_checked(filled: Step, given: Step) -> Step:
+    """Only once it is loaded may a `run` or a `shell` step have `args`."""
+    return filled if given.is_subject else replace(filled, args=given.args)
 
 
 def _problems(sweep: Sweep, steps: Sequence[Step], config: ConformFile) -> Iterator[str]:

@@ -15,8 +15,8 @@ from conform.common.words import around_changes
 from conform.model.findings import Detail, Line, Output
 
 MOST_LINES, WIDTH = 40, 160
-MOST_IN_WHOLE = 4000
-"""The page has so many lines of a diff. The review of a bless has all."""
+MOST_IN_WHOLE, _WIDTH_IN_WHOLE = 4000, 2000
+"""The page has so many lines of a diff, and so much of each. The review of a bless has all."""
 _CONTEXT = 2
 _LONG_LINE = 400
 _PIECE = re.compile(rb".{0,150}?[ ,;]|.{150}[\x80-\xbf]{0,3}")
@@ -68,6 +68,11 @@ def diff(
     else:
         shown += _context_after(old, shown_to, width) if shown else []
     return tuple(shown)
+
+
+def long_diff(old: bytes, new: bytes) -> tuple[Line, ...]:
+    """As much of a diff as the page has."""
+    return diff(old, new, MOST_IN_WHOLE, _WIDTH_IN_WHOLE)
 
 
 def whole_if_cut(detail: Detail, whole: Detail) -> Detail:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from conform.common.text import count, shell_line, visible, visible_lines
-from conform.model.findings import Detail
+from conform.model.findings import Detail, Finding
 from conform.model.results import Report
 from conform.report import text
 from conform.report.causes import Group, example_of, grouped
@@ -57,11 +57,16 @@ def _shown(group: Group) -> Detail:
 def sweep_lines(report: Report, context: text.Context) -> Iterator[str]:
     groups = grouped(report.entries)
     for index, group in enumerate(groups[: _MOST_WHOLE + _MOST_BRIEF]):
-        yield f"{group.cause.kind}[{group.cause.id}]: {group.cause.text}  ({size_of(report, group)})"
+        cause = group.cause
+        yield f"{cause.kind}[{cause.id}]: {cause.text}  ({size_of(report, group)})"
         if index < _MOST_WHOLE:
             yield from (*example_lines(report, group, context), "")
     if rest := groups[_MOST_WHOLE + _MOST_BRIEF :]:
         yield f"and {count(len(rest), 'commoner cause')}, which --html and --json list"
+    if any(finding.code == "sweep-hit" for finding in report.all_findings()):
+        yield from text.finding_lines(
+            Finding("sweep-hit", "the subject and the base differ"), context
+        )
     for title, rows in report.details.get("sections", {}).items():
         yield f"{title} ({len(rows)}):"
         yield from (visible(f"  {name}  {why}".rstrip()) for name, why in rows[:_MOST_ROWS])

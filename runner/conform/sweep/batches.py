@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from conform.common.text import count, some
+from conform.common.text import count, decode, some
 from conform.corpus.project import Project
 from conform.corpus.sweeps import takes_files
 from conform.execute.sandbox import SandboxSettings
+from conform.judge.causes.wording import order_key
 from conform.model.causes import Difference
 from conform.model.subject import Subjects
 from conform.sweep.comparing import Part, Values, differences_in, differing_parts, is_of_numbers
@@ -172,6 +173,8 @@ class Batch:
             others = self._parts(again)
             for part in [part for part in found if others.get(part) != parts[part]]:
                 kept = _in_both(found[part], _differences(again, others, part).get(part, []))
+                if part in others and _is_shuffled(parts[part], others[part]):
+                    kept = [each for each in kept if not _is_move(each)]
                 if is_listing and len(kept) < len(found[part]):
                     self._tally.list_unstable(
                         part.file, f"{_named(part)} is not the same each time"
@@ -229,18 +232,22 @@ def _causes(found: Mapping[Part, Sequence[Difference]]) -> set[tuple[str | None,
 
 
 def _in_both(first: Sequence[Difference], second: Sequence[Difference]) -> list[Difference]:
-    """An output that varies may have any order, so no move in it counts."""
-    left, kept = Counter(second), []
-    for difference in first:
-        is_move = difference.old is not None and difference.old == difference.new
-        if left[difference] and not is_move:
-            left[difference] -= 1
-            kept.append(difference)
-    return kept
+    return list((Counter(first) & Counter(second)).elements())
+
+
+def _is_shuffled(first: Values, second: Values) -> bool:
+    """Whether one side gave the same lines in two orders."""
+    return any(
+        order_key(decode(one or b"").split("\n"), decode(other or b"").split("\n"))
+        for one, other in zip(first, second, strict=True)
+    )
+
+
+def _is_move(difference: Difference) -> bool:
+    return difference.old is not None and difference.old == difference.new
 
 
 def _may_be_chance(difference: Difference) -> bool:
     """A time, or an order of two things, has few values to take."""
-    is_move = difference.old is not None and difference.old == difference.new
     is_plain = difference.cause is not None and difference.cause.kind == "lines"
-    return is_move or (is_plain and is_of_numbers(difference))
+    return _is_move(difference) or (is_plain and is_of_numbers(difference))

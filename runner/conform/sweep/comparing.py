@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from conform.common.content import Content
+from conform.common.text import encode
 from conform.judge.causes.blanking import without_names
 from conform.judge.causes.outputs import file_difference, output_differences
 from conform.judge.compare import agree
@@ -20,7 +21,7 @@ from conform.model.tree import Tree
 from conform.sweep.parts import parts_by_file
 from conform.sweep.sides import Outcome
 
-_IN_ORDER = b"\0the order of the files: "
+_IN_ORDER = b"\0the order of the files:\n"
 
 
 class Part(NamedTuple):
@@ -77,7 +78,7 @@ def _in_stream(
     differing = {file: pair for file, pair in pairs.items() if not _agree(pair, step, stream)}
     if not differing:
         # Each file's lines are the same, so only the order of the files is left to differ.
-        was, now = (_IN_ORDER + ascii(list(side)).encode() for side in (old, new))
+        was, now = (_IN_ORDER + "\n".join(map(ascii, side)).encode() for side in (old, new))
         return {Part(None, step.name, stream): (was, now)}
     return {Part(file, step.name, stream): pair for file, pair in differing.items()}
 
@@ -98,10 +99,17 @@ def differences_in(part: Part, values: Values, entry: Entry) -> Iterator[Differe
         step = next(step for step in entry.steps if step.name == part.step)
         mode = "exact" if step.mode(part.target) == "wildcard" else step.mode(part.target)
         name_in_step = GoldenName(step.name, part.target)
+        if part.file and part.target.is_stream:
+            old, new = (_in_one_word(part.file, text or b"") for text in (old, new))
         wrong = OutputDiffers(name_in_step, None, old, new, mode, step.allowance)
         files = {part.file: entry.package.files[part.file]} if part.file else {}
         found = output_differences(wrong, replace(entry, package=Tree(files)))
         yield from map(_as_count, found)
+
+
+def _in_one_word(file: str, output: bytes) -> bytes:
+    """With spaces, a file's name would be taken for words of the message."""
+    return output.replace(encode(file), encode(file.replace(" ", "\u2423")))
 
 
 def is_of_numbers(difference: Difference) -> bool:

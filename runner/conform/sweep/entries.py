@@ -77,7 +77,7 @@ def write_entry(
     source = f", from {target.remote.shown} at {target.remote.commit}" if target.remote else ""
     readme = (
         f"- guards: a sweep found this in {origin}{source}: {visible(cause.text)}\n"
-        "- method: someone read what the subject printed, and blessed it\n"
+        "- method: a review of what the subject prints, since neither side is known to be right\n"
     )
     files[README] = Blob(readme.encode(errors="replace"))
     text = toml_text(({"package": PACKAGE} if is_apart else {}) | settings)

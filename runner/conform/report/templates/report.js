@@ -97,7 +97,9 @@ function filter() {
   if (cards.length) byId("failures").hidden = !failing.length;
   if (cards.length > 1 || byId("entries").hidden) byId("causes").hidden = !failing.length;
   for (const box of boxes) box.nextElementSibling.textContent = fitting.filter((entry) => entry.status === box.value).length;
-  byId("count").textContent = `${number(matching.length)} of ${number(entries.length)} entries` +
+  // The page of a sweep has no table, and a card for each file with a hit.
+  const counts = `${number(matching.length)} of ${number(entries.length)}`;
+  byId("count").textContent = byId("entries").hidden ? `${counts} files` : `${counts} entries` +
     (cards.length ? `, ${number(failing.length)} of ${number(cards.length)} failures` : "");
   Object.assign(byId("clear"), { hidden: !(cause || group), textContent: `Only ${group ?? "one cause"} \u00d7` });
   byId("sort").setAttribute("aria-pressed", state.has("sort"));

@@ -1,0 +1,190 @@
+"""What a sweep takes for a hit, and what it only lists."""
+
+import json
+
+import pytest
+
+from support import tree
+from sweeping import beside_base, causes, listed, many, plant, starts
+
+CRASH = 'grep -q boom "$f" && kill -SEGV $$'
+WAYS = [{"args": "{files}"}, {"args": "{file}"}]
+SCRIPTS = [[{"shell": '"$CONFORM_SUBJECT" {files} | cat'}], [{"run": "$CONFORM_SUBJECT {files}"}]]
+
+
+@pytest.mark.parametrize("step", [*WAYS, *SCRIPTS], ids=range(4))
+def test_a_crash_comes_first_and_the_rest_of_its_batch_is_compared(project, step):
+    files = many(20) | {
+        "p/f07.x": "boom\n",
+        "p/f11.x": "long line\n\nodd b\n",
+        "q/-a b.x": "odd a\n",
+    }
+    plant(project, files, here=CRASH, word="strange", step=step)
+    ran = beside_base(project)
+    assert ran.exit == 1
+    assert list(causes(ran).items()) == [
+        ("SIGSEGV", ["p/f07.x"]),
+        ("`odd` → `strange`", ["p/f11.x", "q/-a b.x"]),
+    ]
+    example = ran.report["details"]["causes"][1]["example"]
+    assert (example["file"], example["line"], example["source"]) == ("q/-a b.x", 1, "odd a")
+    assert ran.stdout.index("SIGSEGV") < ran.stdout.index("   >  odd a")
+    assert sorted(starts(project, "tool")) == sorted(starts(project, "old")) or "shell" in step[0]
+
+
+def test_equal_sides_take_one_start_each_and_give_no_hit(project):
+    plant(project, many(30) | {"p/odd.x": "odd\n"})
+    ran = beside_base(project)
+    assert (ran.exit, len(starts(project, "tool"))) == (0, 1)
+    assert "no hit in 31 files of 1 project" in ran.stdout
+
+
+def test_with_no_base_only_a_failure_is_a_hit(project):
+    hang, refuse = 'grep -q hang "$f" && sleep 60', 'grep -q bad "$f" && exit 4'
+    files = many(9) | {"p/f01.x": "hang", "p/f04.x": "bad", "p/f08.x": "flood", "p/f05.x": "odd"}
+    step = {"timeout": 0.5, "max_output": 5000}
+    plant(project, files, here=f'{hang}; {refuse}; grep -q flood "$f" && yes', step=step)
+    ran = project.conform("sweep")
+    assert {name: ran.codes(name) for name in ran.statuses} == {
+        "p/f01.x": ["timed-out"],
+        "p/f04.x": ["wrong-exit"],
+        "p/f08.x": ["too-much-output"],
+    }
+
+
+def test_a_batch_that_is_only_too_large_is_no_hit(project):
+    plant(project, many(8), here="sleep 0.2; seq 200", step={"timeout": 1.2})
+    assert project.conform("sweep").exit == 0
+    plant(project, many(8), here="seq 200", step={"max_output": 3000})
+    assert project.conform("sweep").exit == 0
+
+
+def test_a_set_that_will_not_split_is_the_hit(project):
+    both = 'case "$*" in *f00*f03*) kill -SEGV $$;; esac'
+    plant(project, many(4) | {"p/f01.x": "odd"}, here=both, word="strange")
+    ran = beside_base(project)
+    assert causes(ran) == {"SIGSEGV": ["p"], "`odd` → `strange`": ["p/f01.x"]}
+    assert "these 4 files" in ran.findings("p")[0]["message"]
+
+
+def test_a_shared_failure_is_only_listed_and_one_of_the_base_alone_is_a_hit(project):
+    mended = 'grep -q old "$f" && kill -ABRT $$'
+    files = many(4) | {"p/f00.x": "boom", "p/f02.x": "old"}
+    plant(project, files, here=CRASH, base=f"{CRASH}; {mended}")
+    ran = beside_base(project)
+    assert causes(ran) == {"only the base fails: SIGABRT": ["p/f02.x"]}
+    assert listed(ran, "share") == ["p/f00.x"]
+
+
+def test_sides_that_fail_on_every_file_have_swept_nothing(project):
+    plant(project, many(200), here="exit 2", base="exit 2")
+    ran = beside_base(project)
+    assert (ran.exit, ran.codes()) == (3, ["nothing-swept"]) and len(starts(project, "tool")) < 100
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        "echo took $$ ms",
+        'echo "$f:1: note: at $$"',
+        "seq 9 | shuf",
+        "echo $$ >stamp",
+        '[ "$f" = f00.x ] && echo "$@" | tr " " "\\n" | shuf',
+    ],
+)
+def test_what_does_not_repeat_is_listed_and_hides_no_hit(project, noise):
+    plant(project, many(12), here=noise, base=noise)
+    ran = beside_base(project)
+    assert ran.exit == 0 and listed(ran, "unstable")
+    plant(project, {"p/f03.x": "odd"}, here=noise, base=noise, word="strange")
+    assert causes(beside_base(project)) == {"`odd` → `strange`": ["p/f03.x"]}
+
+
+@pytest.mark.parametrize(("once", "status"), [("kill -SEGV $$", 1), ("exit 9", 0)])
+def test_a_failure_that_comes_once_is_a_hit_only_if_it_is_a_crash(project, once, status):
+    plant(project, many(4), here=f"mkdir {project.root}/../once 2>/dev/null && {once}")
+    assert beside_base(project).exit == status
+
+
+def test_a_later_step_tests_an_invariant_on_fresh_files(project):
+    fix = '[ -e "$f.seen" ] && exit 7; touch "$f.seen"; grep -q break "$f" && echo "(" >>"$f"'
+    steps = [{"args": "{files}"}, {"shell": 'for f in {files}; do sh -n "./$f" || exit; done'}]
+    plant(project, many(9) | {"p/f05.x": "break\n"}, here=fix, step=steps)
+    before = tree(project.root / "../code")
+    ran = project.conform("sweep")
+    assert [(name, ran.codes(name)) for name in ran.statuses] == [("p/f05.x", ["wrong-exit"])]
+    assert tree(project.root / "../code") == before
+
+
+@pytest.mark.parametrize("step", WAYS)
+@pytest.mark.parametrize(
+    ("write", "cause"),
+    [
+        ('sed -i s/0/7/ "$f"', "`0` → `7`, after `line`"),
+        ('printf "line 7\\n" 1<>"$f"', "`0` → `7`, after `line`"),
+        ('rm "$f"; set -- ; break', "no longer writes `*.x`"),
+        ("mkdir -p a/b; echo >a/b/c.o", "writes `*.o`"),
+        ("echo more >>deep/er/settings", "adds `more`"),
+        ("rm -rf deep", "no longer writes `settings`"),
+    ],
+)
+def test_a_written_file_is_compared_and_never_reaches_the_next_run(project, step, write, cause):
+    files = {"p/in/f0.x": "line 0\n", "p/in/f1.x": "", "p/deep/er/settings": "a\n"}
+    fresh = '[ "$f" = in/f0.x ] || [ $# = 2 ] || { cat in/f0.x deep/er/settings; ls -R; }'
+    plant(
+        project, files, here=f'{fresh}; [ "$f" = in/f0.x ] && {{ {write}; }}', base=fresh, step=step
+    )
+    found = causes(beside_base(project))
+    assert cause in found and not any("p/in/f1.x" in files for files in found.values())
+
+
+def test_the_comparison_of_a_step_and_normalisers_apply(project):
+    plant(
+        project,
+        many(3),
+        here="echo v2 $PWD; echo x >&2",
+        base="echo v1 $PWD",
+        step={"stderr": "ignore"},
+    )
+    assert beside_base(project).exit == 1
+    project.config(
+        project.read("conform.toml").decode() + "[[normalize]]\npattern = 'v\\d'\nreplace = 'v'\n"
+    )
+    assert beside_base(project).exit == 0
+
+
+def test_a_status_that_differs_is_a_hit_though_both_are_allowed(project):
+    plant(project, many(1), here="trap 'exit 1' EXIT", step={"exit": [0, 1]})
+    assert causes(beside_base(project)) == {
+        "exits with 1, where the base exits with 0": ["p/f00.x"]
+    }
+
+
+def test_a_file_that_is_no_utf_8_is_swept_like_any_other(project):
+    plant(project, {"p/\udcff.x": b"odd \xff\xfe\n", "p/b.x": b"\0\1"}, word="strange")
+    ran = beside_base(project, "--html", "../out.html", "--markdown", "../out.md")
+    assert causes(ran) == {"`odd` → `strange`": ["p/\\xff.x"]}
+
+
+def test_shards_merge_to_the_causes_of_one_run_and_a_lost_one_is_seen(project):
+    files = {f"p{n}/f{m}.x": "odd\n" * n + "boom" * (m == n) for n in range(5) for m in range(3)}
+    plant(project, files, here=CRASH, word="strange")
+    whole, names = beside_base(project).report["details"], []
+    for shard in range(1, 7):
+        names.append(
+            project.write(
+                f"../{shard}.json", json.dumps(beside_base(project, "--shard", f"{shard}/6").report)
+            )
+        )
+    merged = project.conform("merge", *names, "--markdown", "../out.md")
+    assert (merged.exit, merged.report["findings"]) == (1, [])
+    assert merged.report["details"]["causes"] == whole["causes"]
+    assert "bad-shards" in project.conform("merge", *names[1:]).codes()
+
+
+def test_a_base_is_built_from_a_revision(project):
+    plant(project, {"p/a.x": "odd"})
+    project.commit()
+    assert project.conform("sweep", "--base", "HEAD").exit == 0
+    plant(project, {}, word="strange")
+    assert causes(project.conform("sweep", "--base", "HEAD")) == {"`odd` → `strange`": ["p/a.x"]}

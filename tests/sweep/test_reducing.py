@@ -1,0 +1,68 @@
+"""`conform sweep --reduce`."""
+
+import shlex
+
+import pytest
+
+from blessing import bless
+from support import tree
+from sweeping import beside_base, many, plant
+
+FILLER = "".join(f"word {n}\n" for n in range(60))
+
+
+def reduced(project, ran, text):
+    """Run the command that the console gives for a cause."""
+    cause = next(each["id"] for each in ran.report["details"]["causes"] if text in each["text"])
+    line = next(line for line in ran.stdout.splitlines() if f"--reduce {cause}" in line)
+    ran = project.conform(*shlex.split(line.partition("reduce: conform ")[2])[:-1], "new/small")
+    assert ran.exit == 0
+    return ran, {
+        name: data.decode() for name, data in tree(project.root / "corpus/new/small").items()
+    }
+
+
+@pytest.mark.parametrize(
+    "step", [{"args": "{files}"}, {"args": "{file}"}, [{"shell": '"$CONFORM_SUBJECT" {files}'}]]
+)
+def test_the_entry_keeps_that_one_cause_and_names_its_origin(project, step):
+    files = many(5) | {"p/in/-a.x": f"{FILLER}odd\n{FILLER}other\n"}
+    other = 'grep -q other "$f" && echo "$f:1: error: new"; echo banner'
+    plant(project, files, here=other, word="strange", step=step)
+    ran, entry = reduced(project, beside_base(project), "strange")
+    assert entry.keys() == {"README.md", "entry.toml", "in/-a.x"} and entry["in/-a.x"] == "odd\n"
+    assert "p/in/-a.x" in entry["README.md"]
+    assert ran.stdout.index("warning: odd") < ran.stdout.index("warning: strange")
+    assert project.run().codes() == ["no-golden"]
+    assert bless(project).exit == 0
+    assert project.run("--subject-command", project.root / "old").exit == 1
+
+
+def test_a_file_that_the_crash_needs_stays_even_with_a_name_of_ours(project):
+    files = many(3) | {"p/a.x": f"{FILLER}boom\n", "p/README.md": f"{FILLER}strict\n"}
+    plant(project, files, here='grep -qs strict README.md && grep -q boom "$f" && kill -SEGV $$')
+    _, entry = reduced(project, project.conform("sweep"), "SIGSEGV")
+    assert (entry["package/README.md"], entry["package/a.x"]) == ("strict\n", "boom\n")
+
+
+def test_a_set_of_files_is_reduced_to_those_that_it_needs(project):
+    plant(project, many(8), here='case "$*" in *f01*f06*) kill -SEGV $$;; esac')
+    _, entry = reduced(project, project.conform("sweep"), "SIGSEGV")
+    assert entry.keys() == {"README.md", "entry.toml", "f01.x", "f06.x"}
+
+
+def test_a_rewritten_file_is_held_by_the_entry(project):
+    plant(project, {"p/a.x": f"{FILLER}keep this\n"}, here='sed -i s/keep/lose/ "$f"')
+    reduced(project, beside_base(project), "lose")
+    bless(project)
+    assert b"lose" in project.read("corpus/new/small/golden/s0.files/a.x")
+
+
+def test_a_cause_from_another_machine_is_found_again_and_an_unknown_one_is_not(project):
+    plant(project, {"p/a.x": "odd\n"}, word="strange")
+    cause = beside_base(project).report["details"]["causes"][0]["id"]
+    (project.root / ".conform/sweep.json").write_text("[1")
+    assert beside_base(project, "--reduce", "ffff", "--to", "a").codes() == ["no-match"]
+    (project.root / ".conform/sweep.json").unlink()
+    assert beside_base(project, "--reduce", cause[:6], "--to", "a").exit == 0
+    assert beside_base(project, "--reduce", cause, "--to", "a").codes() == ["already-exists"]
