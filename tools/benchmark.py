@@ -268,16 +268,18 @@ def failing(work: Path, size: int) -> Contender:
 
 
 def sweeps(work: Path) -> list[Contender]:
-    """5,000 files in 20 projects. The base says the same, or differs on one file in 50, or on all."""
+    """5,000 files in 20 projects. The base differs on none, on one file in 50, or on all."""
     root, pyflakes = Path(tempfile.mkdtemp(dir=work)), peer("pyflakes")
     for number in range(5000):
         functions = "".join(f"def f{n}(a):\n    return a + {n}\n" for n in range(40))
         name = "rare" if number % 50 == 0 else f"unknown{number}"
         write(root / f"code/p{number % 20}/m{number}.py", f"{functions}print({name})\n")
-    sweep = 'name = "s"\nprojects = "code/*"\nmatch = "*.py"\nstep = [{ name = "a", args = "{files}", exit = 1 }]'
+    step = '{ name = "a", args = "{files}", exit = 1 }'
+    sweep = f'name = "s"\nprojects = "code/*"\nmatch = "*.py"\nstep = [{step}]'
+    subject = f'subject = {{ installed = true, command = "{pyflakes}" }}'
     write(
         root / "conform.toml",
-        f'format = 2\nsubject = {{ installed = true, command = "{pyflakes}" }}\n[[sweep]]\n{sweep}\n',
+        f"format = 2\n{subject}\n[[sweep]]\n{sweep}\n",
     )
     write(root / "projects", "".join(f"code/p{number}\n" for number in range(20)) * 2)
     bare = ["xargs", "-P2", "-n1", "-aprojects", "sh", "-c", f'cd "$0"; {pyflakes} *.py; true']

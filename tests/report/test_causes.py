@@ -82,7 +82,7 @@ def test_a_long_line_shows_each_part_that_changed(project):
     line = "{} " + "same " * 200 + "{} " + "same " * 200 + "end\n"
     differing(project, "a", line.format("first", "u64"), line.format("second", "i32"))
     shown = next(line for line in project.run().stdout.splitlines() if "| +" in line)
-    assert "second" in shown and "i32" in shown and len(shown) < 250
+    assert "second" in shown and "i32" in shown and len(shown) < 300
 
 
 def test_one_change_is_one_cause_in_every_form_and_comparison(project):

@@ -59,7 +59,7 @@ def opened(page, name):
 @pytest.mark.parametrize(("name", "has_scripts"), [("run", True), ("run", False), ("merged", True)])
 def test_each_failure_shows_all_that_a_reviewer_needs(project, visit, name, has_scripts):
     page = visit(project.root.parent / f"{name}.html", java_script_enabled=has_scripts)
-    odd = opened(page, "w/345")
+    odd = opened(page, "w/345").locator("table").first
     assert odd.locator(".new mark").all_text_contents() == ["cannot", "i32"]
     assert len(odd.locator(".new").inner_text()) < 300
     tall = opened(page, "tall")
@@ -123,7 +123,7 @@ def test_it_can_be_read_on_a_phone(project, visit):
     page = visit(project.root.parent / "run.html", viewport={"width": 360, "height": 700})
     old, new = (
         opened_line.bounding_box()
-        for opened_line in opened(page, "w/345").locator(".old, .new").all()
+        for opened_line in opened(page, "w/345").locator(".old:visible, .new:visible").all()
     )
     assert old["y"] < new["y"] and new["width"] > 280
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

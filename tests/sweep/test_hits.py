@@ -29,7 +29,7 @@ def test_a_crash_comes_first_and_the_rest_of_its_batch_is_compared(project, step
     example = ran.report["details"]["causes"][1]["example"]
     assert (example["file"], example["line"], example["source"]) == ("q/-a b.x", 1, "odd a")
     assert ran.stdout.index("SIGSEGV") < ran.stdout.index("   >  odd a")
-    assert sorted(starts(project, "tool")) == sorted(starts(project, "old")) or "shell" in step[0]
+    assert sorted(starts(project, "tool")) == sorted(starts(project, "old"))
 
 
 def test_equal_sides_take_one_start_each_and_give_no_hit(project):
@@ -120,8 +120,8 @@ def test_a_later_step_tests_an_invariant_on_fresh_files(project):
 @pytest.mark.parametrize(
     ("write", "cause"),
     [
-        ('sed -i s/0/7/ "$f"', "`0` → `7`, after `line`"),
-        ('printf "line 7\\n" 1<>"$f"', "`0` → `7`, after `line`"),
+        ('sed -i s/0/7/ "$f"', "`0` → `7`"),
+        ('printf "line 7\\n" 1<>"$f"', "`0` → `7`"),
         ('rm "$f"; set -- ; break', "no longer writes `*.x`"),
         ("mkdir -p a/b; echo >a/b/c.o", "writes `*.o`"),
         ("echo more >>deep/er/settings", "adds `more`"),

@@ -47,7 +47,7 @@ class Hits(Struct, frozen=True, omit_defaults=True):
     """How often one finding shows a cause, with the first place as a short example."""
 
     cause: Cause
-    count: int = 1
+    count: int
     old: str | None = None
     new: str | None = None
     size: int = 0

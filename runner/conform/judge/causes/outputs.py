@@ -12,6 +12,7 @@ from conform.judge import unordered
 from conform.judge.causes.lines import Hunk, hunk_differences, text_differences
 from conform.judge.causes.sources import SourceLines
 from conform.judge.causes.values import value_differences
+from conform.judge.causes.wording import is_diagnostic
 from conform.judge.compare import json_of, unforgiven
 from conform.model.causes import Cause, Difference
 from conform.model.entry import Entry
@@ -101,6 +102,8 @@ def _lexer_if_rewritten(wrong: OutputDiffers, entry: Entry) -> "Lexer | None":
 
 
 def _has_the_words_of(output: bytes, entry: Entry, name: str) -> bool:
+    if is_diagnostic(decode(output[:1000])):
+        return False
     texts = output, entry.package.read(name).head(_MOST_SOURCE_BYTES)
     ours, theirs = (set(re.findall(rb"\w+", text)) for text in texts)
     return len(ours & theirs) * 10 > len(ours) * 8 and len(ours & theirs) * 2 > len(theirs)

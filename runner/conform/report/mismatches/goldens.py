@@ -15,7 +15,15 @@ from conform.model.goldens import GoldenName, file_target
 from conform.model.mismatches import OutputDiffers, TreeDiffers
 from conform.model.schema.steps import Mode
 from conform.model.step import Step
-from conform.report.excerpts import MOST_IN_WHOLE, MOST_LINES, diff, diff_line, quoted, whole_if_cut
+from conform.report.excerpts import (
+    MOST_IN_WHOLE,
+    MOST_LINES,
+    diff,
+    diff_line,
+    long_diff,
+    quoted,
+    whole_if_cut,
+)
 from conform.system.environment import PLATFORM
 from conform.system.paths import normpath
 
@@ -121,7 +129,7 @@ def _difference(
         return [(*notes("the output is too long to align; it ends:"), *quoted(actual)), ()], None
     actual = unforgiven(golden, actual, mode, tolerance)
     first = next(changes(golden, actual), None)
-    diffs = [diff(golden, actual, most) or notes("no line differs") for most in sizes]
+    diffs = [make(golden, actual) or notes("no line differs") for make in (diff, long_diff)]
     return diffs, first.line if first else 1
 
 

@@ -101,7 +101,7 @@ function filter() {
   const counts = `${number(matching.length)} of ${number(entries.length)}`;
   byId("count").textContent = byId("entries").hidden ? `${counts} files` : `${counts} entries` +
     (cards.length ? `, ${number(failing.length)} of ${number(cards.length)} failures` : "");
-  Object.assign(byId("clear"), { hidden: !(cause || group), textContent: `Only ${group ?? "one cause"} \u00d7` });
+  Object.assign(byId("clear"), { hidden: !(cause || group), textContent: `Only ${group ?? "the chosen cause"} \u00d7` });
   byId("sort").setAttribute("aria-pressed", state.has("sort"));
   byId("rows").replaceChildren();
   showMore();
