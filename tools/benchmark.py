@@ -163,7 +163,7 @@ def transcripts(work: Path) -> list["Contender"]:
 
 def as_last_release(ours: "Contender", name: str = "the last release") -> "Contender":
     program = str(PEERS.with_name(LAST_RELEASE) / "bin" / "conform")
-    return Contender(name, ours.root, [[program, *ours.commands[0][1:]]], status=ours.status)
+    return Contender(name, ours.root, [[program, *ours.commands[0][1:]]], fails=ours.fails)
 
 
 def in_git(root: Path) -> Path:
@@ -222,7 +222,7 @@ class Contender:
     mebibytes: float = 0
     forgets: bool = False
     """Whether each round starts with no cache."""
-    status: int = 0
+    fails: bool = False
 
     def run(self) -> tuple[bool, float]:
         if self.forgets:
@@ -230,7 +230,7 @@ class Contender:
         words = [sys.executable, "-S", "-c", STOPWATCH, *map("\n".join, self.commands)]
         status, seconds, peak = subprocess.check_output(words, cwd=self.root).split()
         self.mebibytes = max(self.mebibytes, int(peak) / 1024)
-        return int(status) == self.status, float(seconds)
+        return bool(int(status)) == self.fails, float(seconds)
 
 
 def contender(
@@ -264,7 +264,7 @@ def failing(work: Path, size: int) -> Contender:
         text = path.read_text().replace("line", "row")
         path.write_text(text if number % 10 else text.replace("row 0", f"row {number + 1}"))
     reports = [f"--json={work}/report.json", f"--html={work}/report.html"]
-    return Contender(f"{size:,} failures", root, [[*command, *reports]], status=1)
+    return Contender(f"{size:,} failures", root, [[*command, *reports]], fails=True)
 
 
 def sweeps(work: Path) -> list[Contender]:
@@ -291,7 +291,7 @@ def sweeps(work: Path) -> list[Contender]:
         )
         base.chmod(0o755)
         command = [CONFORM, "sweep", "-j2", "--base-command", str(base)]
-        contenders.append(Contender(name, root, [command], status=int(bool(edit))))
+        contenders.append(Contender(name, root, [command], fails=bool(edit)))
     return contenders
 
 

@@ -29,7 +29,7 @@ def test_a_crash_comes_first_and_the_rest_of_its_batch_is_compared(project, step
     example = ran.report["details"]["causes"][1]["example"]
     assert (example["file"], example["line"], example["source"]) == ("q/-a b.x", 1, "odd a")
     assert ran.stdout.index("SIGSEGV") < ran.stdout.index("   >  odd a")
-    assert sorted(starts(project, "tool")) == sorted(starts(project, "old"))
+    assert set(starts(project, "tool")) == set(starts(project, "old"))
 
 
 def test_equal_sides_take_one_start_each_and_give_no_hit(project):

@@ -73,9 +73,7 @@ def _position(report: Report) -> tuple[int, int]:
 
 def merge(paths: Sequence[str], into: Report) -> None:
     reports = [read_report(path) for path in paths]
-    if len({each.command for each in reports}) > 1:
-        raise fault("bad-report", "the reports of a run and of a sweep cannot be merged")
-    into.command = reports[0].command
+    into.command = _command_of(reports)
     if into.command == "sweep":
         into.details = _joined_sweeps(reports)
     into.entries = list({result.id: result for each in reports for result in each.entries}.values())
@@ -93,6 +91,12 @@ def merge(paths: Sequence[str], into: Report) -> None:
         into.notes.append("the subject has no commit, so only part of its source was compared")
     into.classes = _joined_classes([summary for each in reports for summary in each.classes])
     _add_findings(reports, into)
+
+
+def _command_of(reports: Sequence[Report]) -> str:
+    if len({each.command for each in reports}) > 1:
+        raise fault("bad-report", "the reports of a run and of a sweep cannot be merged")
+    return reports[0].command
 
 
 def _shared_out(report: Report) -> list[str]:
@@ -168,6 +172,10 @@ def _shard_problems(reports: Sequence[Report], whole: Report) -> Iterator[str]:
         yield "no shard ran an entry"
 
 
+def _bases(reports: Sequence[Report]) -> set[str]:
+    return {str(each.details.get("base", "none")) for each in reports if not each.error}
+
+
 def _mixed_sources(reports: Sequence[Report]) -> Iterator[str]:
     subjects = [each.subject or Identity() for each in reports if not each.error]
     if void := [
@@ -179,7 +187,7 @@ def _mixed_sources(reports: Sequence[Report]) -> Iterator[str]:
         return
     facts: Mapping[str, set[str]] = {
         "commits": {each.commit[:40] or "none" for each in subjects},
-        "bases": {str(each.details.get("base", "none")) for each in reports if not each.error},
+        "bases": _bases(reports),
         "versions of the subject": {each.version or "none" for each in subjects},
         "kinds of subject": {"installed" if each.installed else "from source" for each in subjects},
         "subjects": {os.path.basename(word) for each in subjects for word in each.command[:1]},

@@ -70,9 +70,11 @@ def diff(
     return tuple(shown)
 
 
-def long_diff(old: bytes, new: bytes) -> tuple[Line, ...]:
-    """As much of a diff as the page has."""
-    return diff(old, new, MOST_IN_WHOLE, _WIDTH_IN_WHOLE)
+def short_and_long_diff(old: bytes, new: bytes) -> list[tuple[Line, ...]]:
+    """As much as the console shows, and as much as the page has."""
+    short = diff(old, new)
+    is_cut = any("…" in line.text for line in short)
+    return [short, diff(old, new, MOST_IN_WHOLE, _WIDTH_IN_WHOLE) if is_cut else short]
 
 
 def whole_if_cut(detail: Detail, whole: Detail) -> Detail:

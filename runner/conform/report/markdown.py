@@ -47,6 +47,14 @@ def _causes(report: Report, context: text.Context) -> Iterator[str]:
         yield f"### {code(group.cause.text)}\n\n{_fenced(lines)}"
 
 
+def _sections(report: Report) -> Iterator[str]:
+    for title, rows in report.details.get("sections", {}).items():
+        lines = [f"- {code(name)}" + (f": {code(why)}" if why else "") for name, why in rows]
+        yield f"### {title} ({len(rows)})"
+        for start in range(0, len(lines), _MOST_ROWS):
+            yield "\n".join(lines[start : start + _MOST_ROWS])
+
+
 def _blocks(report: Report, context: text.Context) -> Iterator[str]:
     yield f"## conform {report.command}: {text.verdict(report)}"
     if report.shard:
@@ -60,11 +68,7 @@ def _blocks(report: Report, context: text.Context) -> Iterator[str]:
         yield _fenced(list(text.finding_lines(finding, context)))
     if report.command == "sweep":
         yield from _causes(report, context)
-    for title, rows in report.details.get("sections", {}).items():
-        lines = [f"- {code(name)}" + (f": {code(why)}" if why else "") for name, why in rows]
-        yield f"### {title} ({len(rows)})"
-        for start in range(0, len(lines), _MOST_ROWS):
-            yield "\n".join(lines[start : start + _MOST_ROWS])
+    yield from _sections(report)
     for result in report.entries:
         if result.findings and report.command != "sweep":
             lines = list(text.failure_lines(result, context))

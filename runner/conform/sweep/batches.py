@@ -147,7 +147,7 @@ class Batch:
         if self._can_split and 0 < len(suspects) * 6 <= len(files):
             few = self.run(suspects)
             repeated = self._repeated(suspects, few, self._parts(few)) if not few.has_failed else {}
-            if _causes(_differences(both, parts)) <= _causes(repeated):
+            if _covers(repeated, _differences(both, parts)):
                 self._note(both, parts)
                 return
         found = self._repeated(files, both, parts, is_listing=True)
@@ -172,7 +172,7 @@ class Batch:
                 self._note_rare_failure(files, again)
             others = self._parts(again)
             for part in [part for part in found if others.get(part) != parts[part]]:
-                kept = _in_both(found[part], _differences(again, others, part).get(part, []))
+                kept = _in_both(found[part], _differences_at(part, again, others))
                 if part in others and _is_shuffled(parts[part], others[part]):
                     kept = [each for each in kept if not _is_move(each)]
                 if is_listing and len(kept) < len(found[part]):
@@ -217,18 +217,24 @@ def _was_too_large(whole: Both, halves: Sequence[Both]) -> bool:
     return False
 
 
-def _differences(
-    both: Both, parts: Mapping[Part, Values], only: Part | None = None
-) -> dict[Part, list[Difference]]:
-    wanted = (part for part in ([only] if only else parts) if part in parts)
-    return {part: list(differences_in(part, parts[part], both.here.entry)) for part in wanted}
+def _differences(both: Both, parts: Mapping[Part, Values]) -> dict[Part, list[Difference]]:
+    return {part: _differences_at(part, both, parts) for part in parts}
 
 
-def _causes(found: Mapping[Part, Sequence[Difference]]) -> set[tuple[str | None, object]]:
-    """What is about no one file is about the only one, when that runs alone."""
-    return {(None, each.cause and each.cause.id) for own in found.values() for each in own} | {
-        (part.file, None) for part in found if part.file
-    }
+def _differences_at(part: Part, both: Both, parts: Mapping[Part, Values]) -> list[Difference]:
+    return list(differences_in(part, parts[part], both.here.entry)) if part in parts else []
+
+
+def _covers(
+    few: Mapping[Part, Sequence[Difference]], whole: Mapping[Part, Sequence[Difference]]
+) -> bool:
+    """Whether some files by themselves have shown each cause, and each a difference."""
+    causes = [
+        {each.cause.id for own in found.values() for each in own if each.cause}
+        for found in (few, whole)
+    ]
+    files = {part.file for part in whole} - {None}
+    return causes[1] <= causes[0] and files <= {part.file for part in few}
 
 
 def _in_both(first: Sequence[Difference], second: Sequence[Difference]) -> list[Difference]:

@@ -16,7 +16,7 @@ from conform.model.goldens import STDOUT, GoldenName
 from conform.model.mismatches import Mismatch, OutputDiffers, SourceDiffers
 from conform.model.observation import Observation
 from conform.model.step import Script
-from conform.report.excerpts import diff, long_diff, whole_if_cut
+from conform.report.excerpts import short_and_long_diff, whole_if_cut
 from conform.report.mismatches.goldens import CRLF_ADVICE
 
 _EXIT = re.compile(r"exit \d+")
@@ -40,8 +40,8 @@ class ExchangeDiffers(SourceDiffers, frozen=True):
         )
         old, new = _joined(self.exchange.expected), _joined(self.updated)
         detail, whole = (
-            tuple(line for line in make(old, new) if line.kind != "heading")
-            for make in (diff, long_diff)
+            tuple(line for line in lines if line.kind != "heading")
+            for lines in short_and_long_diff(old, new)
         )
         source, rest = "\n".join(self.exchange.command), whole_if_cut(detail, whole)
         finding = Finding("", "", place, at, detail=detail, source=source, whole=rest)

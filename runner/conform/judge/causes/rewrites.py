@@ -150,15 +150,19 @@ def _causes(hunk: Hunk, lexer: Lexer) -> Iterator[Cause]:
         exchanges.append(_reordered(*words))
     elif order_key([each.text for each in old], [each.text for each in new]):
         parts.append("moves a sign")
-    if _has_respaced_string(hunk):
-        parts.append("changes the spaces in a string")
-    if len(hunk.old) != len(hunk.new):
-        parts.append(_layout(hunk))
-    elif not (parts or exchanges):
-        parts.append(_spacing(hunk))
+    parts += _in_layout(hunk, is_all=not (parts or exchanges))
     yield from exchanges
     if parts:
         yield Cause.of("rewrite", "; ".join(parts))
+
+
+def _in_layout(hunk: Hunk, *, is_all: bool) -> list[str]:
+    """Spaces between tokens count only if they are all that changes."""
+    if _has_respaced_string(hunk):
+        return ["changes the spaces in a string"]
+    if len(hunk.old) != len(hunk.new):
+        return [_layout(hunk)]
+    return [_spacing(hunk)] if is_all else []
 
 
 def _has_respaced_string(hunk: Hunk) -> bool:

@@ -18,10 +18,9 @@ from conform.model.step import Step
 from conform.report.excerpts import (
     MOST_IN_WHOLE,
     MOST_LINES,
-    diff,
     diff_line,
-    long_diff,
     quoted,
+    short_and_long_diff,
     whole_if_cut,
 )
 from conform.system.environment import PLATFORM
@@ -129,7 +128,7 @@ def _difference(
         return [(*notes("the output is too long to align; it ends:"), *quoted(actual)), ()], None
     actual = unforgiven(golden, actual, mode, tolerance)
     first = next(changes(golden, actual), None)
-    diffs = [make(golden, actual) or notes("no line differs") for make in (diff, long_diff)]
+    diffs = [lines or notes("no line differs") for lines in short_and_long_diff(golden, actual)]
     return diffs, first.line if first else 1
 
 

@@ -221,10 +221,11 @@ class Outcomes:
                     f"the {cases} with no answer print the same {stream}, now recorded"
                 )
             else:
-                names = [posixpath.basename(case) for case, data in rest.items() if data]
-                self._draft.lost.append(f"no file holds {name} of {some(names, 1)}")
+                printing = [case for case, data in rest.items() if data]
+                names = some(map(posixpath.basename, printing), 1)
+                self._draft.lost.append(f"no file holds {name} of {names}")
                 self._make_room_for(name)
-                answered |= {case for case, data in rest.items() if data}
+                answered.update(printing)
         self._record(shared, answered)
 
     def _record(self, shared: dict[str, dict[str, str]], answered: set[str]) -> None:

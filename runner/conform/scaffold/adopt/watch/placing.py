@@ -87,7 +87,7 @@ class Placer:
         for start, own in zip(starts, mentions, strict=True):
             earlier = (products.get(self.real(start, path)) for path in start.read)
             own = [Mention(case, "product") for case in earlier if case][:1] + own
-            if not own or _is_batch(own, shared) or reads_a_descriptor(start):
+            if _is_of_no_case(start, own, shared):
                 unplaced.append(start)
                 continue
             best = min(own, key=doubt)
@@ -170,6 +170,10 @@ def _in_order(starts: list[Placed]) -> list[Placed]:
     if any(later.start.began < one.start.ended for one, later in pairwise(starts)):
         starts.sort(key=lambda one: (len(" ".join(one.start.arguments)), one.start.arguments))
     return starts
+
+
+def _is_of_no_case(start: Start, mentions: list[Mention], shared: Counter[str]) -> bool:
+    return not mentions or _is_batch(mentions, shared) or reads_a_descriptor(start)
 
 
 def _is_batch(mentions: list[Mention], shared: Counter[str]) -> bool:

@@ -66,7 +66,9 @@ def scripts_draft(survey: Survey, watched: Watched, scripts: Mapping[str, Script
     names = [relpath(path, survey.top) for path in scripts]
     leaves = set(map(posixpath.basename, names))
     ends = {f"*{suffix_of(leaf)}" if suffix_of(leaf) else escape(leaf) for leaf in leaves}
-    match = sorted(f"**/{end}" for end in (map(escape, leaves) if len(leaves) == 1 else ends))
+    if len(leaves) == 1:
+        ends = set(map(escape, leaves))
+    match = sorted(f"**/{end}" for end in ends)
     step = _step(survey, watched, scripts)
     draft = Draft(survey.top, {"match": match[0] if len(match) == 1 else match}, {"step": [step]})
     draft.is_start_known = draft.learns_statuses = True

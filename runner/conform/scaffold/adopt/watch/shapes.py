@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from glob import escape
 
 from conform.common.files import is_inside
@@ -146,8 +146,7 @@ class Shaper:
         if text in start.written:
             return head + self.local_name(placed, text)
         if text in start.read and self._is_made(path) and _is_small_text(start.read[text]):
-            name = self.local_name(placed, text)
-            name = f"{len(files) + 1}-{name}" if name in files else name
+            name = _unused(self.local_name(placed, text), files)
             files[name] = decode(start.read[text])
             return head + name
         is_path = text in start.read or "/" in text or is_value or bool(head)
@@ -170,7 +169,7 @@ class Shaper:
             return from_source(survey.project, path)
         if is_written_to and path not in self._watched.rewritten:
             return "."
-        if os.path.isabs(text) and os.path.isdir(path) and _RANDOM.match(posixpath.basename(path)):
+        if _is_temporary_folder(text):
             return "."
         is_ours = is_inside(path, self._watched.top) and ("/" in text or is_written_to)
         is_gone = os.path.isabs(text) and not os.path.lexists(path) and text.count("/") > 1
@@ -206,9 +205,21 @@ class Shaper:
         return relpath(path, self._cwd) if self._cwd else f"{{work}}/{relpath(path, self._top)}"
 
 
+def _is_temporary_folder(path: str) -> bool:
+    return (
+        os.path.isabs(path)
+        and os.path.isdir(path)
+        and bool(_RANDOM.match(posixpath.basename(path)))
+    )
+
+
 def _spells(word: str, case: str) -> bool:
     """A plain name may be a part of another word by chance, and a path may not."""
     return case == word or (case in word and ("." in case or "/" in case))
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    return f"{len(taken) + 1}-{name}" if name in taken else name
 
 
 def _is_small_text(data: bytes) -> bool:
