@@ -79,7 +79,9 @@ def test_a_shared_failure_is_only_listed_and_one_of_the_base_alone_is_a_hit(proj
 def test_sides_that_fail_on_every_file_have_swept_nothing(project):
     plant(project, many(200), here="exit 2", base="exit 2")
     ran = beside_base(project)
-    assert (ran.exit, ran.codes()) == (3, ["nothing-swept"]) and len(starts(project, "tool")) < 100
+    assert (ran.exit, ran.codes()) == (3, ["not-swept", "nothing-swept"]) and len(
+        starts(project, "tool")
+    ) < 120
 
 
 @pytest.mark.parametrize(
@@ -188,3 +190,42 @@ def test_a_base_is_built_from_a_revision(project):
     assert project.conform("sweep", "--base", "HEAD").exit == 0
     plant(project, {}, word="strange")
     assert causes(project.conform("sweep", "--base", "HEAD")) == {"`odd` → `strange`": ["p/a.x"]}
+
+
+def test_many_shared_failures_hide_no_crash(project):
+    refuse = 'grep -q bad "$f" && exit 2'
+    files = many(60) | dict.fromkeys(many(40), "bad") | {"p/f52.x": "boom"}
+    plant(project, files, here=f"{refuse}; {CRASH}", base=refuse)
+    assert causes(beside_base(project)) == {"SIGSEGV": ["p/f52.x"]}
+
+
+def test_files_that_many_shared_hangs_leave_unswept_are_not_green(project):
+    hang = 'grep -q hang "$f" && sleep 60'
+    files = many(8) | dict.fromkeys(many(5), "hang") | {"q/a.x": ""}
+    plant(project, files, here=hang, base=hang, step={"timeout": 0.3})
+    ran = beside_base(project)
+    assert (ran.exit, ran.codes()) == (3, ["not-swept"])
+
+
+def test_an_execute_bit_counts_and_any_steps_comparison_of_files_holds(project):
+    steps = [{"args": "{files}", "compare_files": {"*.log": "ignore"}}, {"run": "true"}]
+    plant(project, many(1), here="echo a >out >a.log; chmod +x out", base=": >out", step=steps)
+    assert causes(beside_base(project)) == {"changes the execute bit of `out`": ["p/f00.x"]}
+
+
+def test_a_name_with_spaces_is_not_taken_for_its_end(project):
+    files = {"p/a.x": "", "p/copy of a.x": "new", "p/b.x": ""}
+    plant(project, files, here='grep -q new "$f" && echo "would change $f"')
+    assert list(beside_base(project).statuses) == ["p/copy of a.x"]
+
+
+def test_a_change_that_repeats_is_a_hit_beside_a_number_that_does_not(project):
+    plant(project, many(1), here="echo took $$ ms, wrong", base="echo took $$ ms, right")
+    assert list(causes(beside_base(project))) == ["`right` → `wrong`"]
+
+
+def test_two_installed_programs_may_print_their_own_paths(project):
+    plant(project, many(1), here="echo $0", base="echo $0")
+    config = project.read("conform.toml").decode()
+    project.config(config.replace('"{source}/tool"', f'"{project.root}/tool"\ninstalled = true'))
+    assert beside_base(project).exit == 0

@@ -66,3 +66,23 @@ def test_a_cause_from_another_machine_is_found_again_and_an_unknown_one_is_not(p
     (project.root / ".conform/sweep.json").unlink()
     assert beside_base(project, "--reduce", cause[:6], "--to", "a").exit == 0
     assert beside_base(project, "--reduce", cause, "--to", "a").codes() == ["already-exists"]
+
+
+@pytest.mark.parametrize("name", ["a b.x", "{args}.x", "\udcff.x", "it's.x"])
+@pytest.mark.parametrize(
+    "step", [{"shell": '"$CONFORM_SUBJECT" "{file}"'}, {"run": "$CONFORM_SUBJECT {files}"}]
+)
+def test_the_entry_runs_whatever_its_file_is_called(project, name, step):
+    plant(project, {f"p/{name}": "odd\n"}, word="strange", step=[step])
+    reduced(project, beside_base(project), "strange")
+    assert bless(project).exit == 0
+    assert b"strange" in project.read("corpus/new/small/golden/s0.stdout")
+
+
+def test_a_link_that_the_crash_needs_stays(project):
+    plant(project, {"p/a.x": "", "p/c/real": "boom\n"}, here="grep -qs boom cfg && kill -SEGV $$")
+    for name in ("cfg", "idle"):
+        (project.root / "../code/p" / name).symlink_to("c/real")
+    reduced(project, project.conform("sweep"), "SIGSEGV")
+    entry = project.root / "corpus/new/small"
+    assert (entry / "cfg").is_symlink() and not (entry / "idle").exists()

@@ -1,7 +1,6 @@
 """Settings as the TOML that a person would type."""
 
 import re
-import shlex
 from collections.abc import Callable, Mapping
 from glob import escape
 from typing import Any
@@ -97,8 +96,13 @@ def _filled_in(step: Step, values: Mapping[str, str]) -> Step:
             words += added if word == ARGS else [expand(word, values)]
         run = Command(words)
     if shell:
-        quoted = {name: shlex.quote(text) for name, text in values.items()}
-        shell = Text(expand(shell, quoted | {"args": shlex.join(added)}))
+        from conform.common.shell import shell_script
+
+        shell = Text(
+            shell_script(
+                shell, {name: [text] for name, text in values.items()} | {"args": list(added)}
+            )
+        )
     return replace(step, env=env, args=None, run=run, shell=shell)
 
 

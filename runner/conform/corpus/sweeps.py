@@ -13,7 +13,7 @@ from conform.model.findings import Finding
 from conform.model.goldens import STREAMS
 from conform.model.layout import CONFIG
 from conform.model.schema.files import ConformFile, Sweep
-from conform.model.schema.steps import ARGS
+from conform.model.schema.steps import ARGS, Mode
 from conform.model.schema.values import Command, Text, Words
 from conform.model.step import Step
 
@@ -37,8 +37,22 @@ def sweep_steps(
         problems += _problems(sweep, own, config)
         about = f"{CONFIG}: the sweep `{sweep.name}`"
         faults += (Finding("bad-entry", f"{about} {each}", CONFIG) for each in problems)
-        steps[sweep.name] = own
+        steps[sweep.name] = (
+            *own[:-1],
+            replace(own[-1], compare_files=_comparisons(own) or "exact"),
+        )
     return steps, faults
+
+
+def _comparisons(steps: Sequence[Step]) -> dict[str, Mode]:
+    """Files are compared as the last step leaves them, so it gets what any step says of them."""
+    modes: dict[str, Mode] = {}
+    for step in steps:
+        if not isinstance(step.compare_files, str):
+            modes |= step.compare_files
+        elif step.compare_files != "exact":
+            modes = {"*": step.compare_files}
+    return modes
 
 
 def _as_checked(filled: Step, given: Step) -> Step:

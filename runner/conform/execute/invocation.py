@@ -103,7 +103,7 @@ class Invoker:
             return self._in_shell(step, step.script.text, "sh" if shell == "/bin/sh" else shell)
         if step.shell is not None:
             values = {name: [text] for name, text in self._placeholders.items()}
-            from conform.execute.shell import shell_script
+            from conform.common.shell import shell_script
 
             script = shell_script(self._through_launcher(step.shell), {**values, "args": added})
             return self._in_shell(step, script, "bash", "-o", "pipefail")

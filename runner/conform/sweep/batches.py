@@ -18,7 +18,8 @@ from conform.sweep.workspace import Workspace
 
 _MOST_HANGS, _MOST_ALIKE = 4, 16
 """Splitting ends after so many files that hang, or so many that fail with none that passes."""
-_MOST_RUNS = 4
+_STEADY_RUNS, _MOST_RUNS = 4, 10
+"""What may repeat by chance runs so often, or more if anything else has varied."""
 _BREAKDOWNS = {"crashed", "timed-out", "too-much-output"}
 Files = Sequence[str]
 
@@ -57,6 +58,8 @@ class Batch:
         self._workspace, self._settings, self._tally = workspace, settings, tally
         self._can_split = takes_files(project.sweep_steps[sweep])
         self._hangs = self._failures = self._passes = 0
+        self._whole: Files = ()
+        self._given_up: set[tuple[str, ...]] = set()
 
     def run(self, files: Files) -> Both:
         entry = entry_for(self._project, self._sweep, self._workspace.tree, files)
@@ -69,6 +72,7 @@ class Batch:
         if not both.has_failed:
             self._compare(files, both)
             return
+        self._whole = files
         at_fault = list(self._at_fault(files, both))
         for some_files, failed in at_fault:
             self._judge_failure(some_files, failed)
@@ -91,10 +95,9 @@ class Batch:
 
     def _at_fault(self, files: Files, both: Both) -> Iterator[tuple[Files, Both]]:
         """The smallest sets that fail. One whose halves both pass will not split."""
-        is_hopeless = self._hangs >= _MOST_HANGS or (
-            self._failures >= _MOST_ALIKE and not self._passes
-        )
-        if len(files) == 1 or not self._can_split or is_hopeless:
+        if len(files) > 1 and self._can_split and self._is_hopeless():
+            self._given_up.add(tuple(files))
+        if len(files) == 1 or not self._can_split or tuple(files) in self._given_up:
             self._failures += 1
             self._hangs += any("timed-out" in side.codes for side in both.outcomes)
             yield files, both
@@ -110,6 +113,14 @@ class Batch:
             yield files, both
             for half, ran in passing:
                 self._compare(half, ran, counts=False)
+
+    def _is_hopeless(self) -> bool:
+        """Whether splitting would take too long, or every file is likely to fail."""
+        if self._failures == _MOST_ALIKE and not self._passes:
+            spread = self._whole[:: len(self._whole) // _MOST_ALIKE + 1]
+            self._passes += any(not self.run([name]).has_failed for name in spread[::-1])
+            self._failures += 1
+        return self._hangs >= _MOST_HANGS or (self._failures >= _MOST_ALIKE and not self._passes)
 
     def _judge_failure(self, files: Files, both: Both) -> None:
         """A crash is a hit even if it does not come again."""
@@ -131,10 +142,13 @@ class Batch:
         among = "" if _only(files) else f", for these {count(len(files), 'file')}: {some(files, 5)}"
         if _is_shared(both):
             self._tally.list_shared(_only(files), here.findings[0].message + among)
+            if tuple(files) in self._given_up:
+                self._tally.unswept += files
             return
         self._tally.swept += len(files)
         if here.findings:
-            self._tally.add_failure(_only(files), here.findings, among)
+            theirs = f"; the base {base.findings[0].message}" if base and base.findings else ""
+            self._tally.add_failure(_only(files), here.findings, among + theirs)
         elif base:
             self._tally.add_mended(_only(files), base.findings, among)
 
@@ -166,7 +180,8 @@ class Batch:
     ) -> dict[Part, list[Difference]]:
         """The differences that come again. A time may do that by chance, so gets further runs."""
         found = _differences(both, parts)
-        for _ in range(_MOST_RUNS):
+        is_steady = True
+        for number in range(1, _MOST_RUNS + 1):
             again = self.run(files)
             if again.has_failed and is_listing and not both.has_failed:
                 self._note_rare_failure(files, again)
@@ -179,8 +194,8 @@ class Batch:
                     self._tally.list_unstable(
                         part.file, f"{_named(part)} is not the same each time"
                     )
-                found[part] = kept
-            if not any(_may_be_chance(each) for own in found.values() for each in own):
+                found[part], is_steady = kept, False
+            if not _may_be_chance(found) or (is_steady and number == _STEADY_RUNS):
                 break
         return {part: own for part, own in found.items() if own}
 
@@ -238,7 +253,18 @@ def _covers(
 
 
 def _in_both(first: Sequence[Difference], second: Sequence[Difference]) -> list[Difference]:
-    return list((Counter(first) & Counter(second)).elements())
+    """A line may have one change that repeats, beside a number that does not."""
+
+    def key(difference: Difference) -> object:
+        cause, is_changed = difference.cause, difference.old and difference.new
+        return cause.id if cause and is_changed and cause.kind != "count" else difference
+
+    left, kept = Counter(map(key, second)), []
+    for difference in first:
+        left[key(difference)] -= 1
+        if left[key(difference)] >= 0:
+            kept.append(difference)
+    return kept
 
 
 def _is_shuffled(first: Values, second: Values) -> bool:
@@ -253,7 +279,13 @@ def _is_move(difference: Difference) -> bool:
     return difference.old is not None and difference.old == difference.new
 
 
-def _may_be_chance(difference: Difference) -> bool:
-    """A time, or an order of two things, has few values to take."""
-    is_plain = difference.cause is not None and difference.cause.kind == "lines"
-    return _is_move(difference) or (is_plain and is_of_numbers(difference))
+def _may_be_chance(found: Mapping[Part, Sequence[Difference]]) -> bool:
+    """A time, or an order of two things, has few values to take. A count follows from the rest."""
+    differences = [each for own in found.values() for each in own]
+    others = [each for each in differences if each.cause and each.cause.kind != "count"]
+    for each in others:
+        is_plain = each.cause is not None and each.cause.kind == "lines"
+        is_reordered = sorted(each.old or "") == sorted(each.new or "") and each.old is not None
+        if is_reordered or (is_plain and is_of_numbers(each)):
+            return True
+    return bool(differences) and not others

@@ -21,6 +21,8 @@ from conform.model.tree import Tree
 from conform.sweep.parts import parts_by_file
 from conform.sweep.sides import Outcome
 
+_MODE = "/mode"
+"""No step has this name. It stands for a file's execute bit."""
 _IN_ORDER = b"\0the order of the files:\n"
 
 
@@ -51,9 +53,12 @@ def differing_parts(base: Outcome, here: Outcome, tree: Tree) -> dict[Part, Valu
                 parts |= _in_stream(entry, step, stream, texts, only)
     for file in sorted({*base.written, *here.written}):
         target, values = file_target(file), (base.file(file, tree), here.file(file, tree))
-        if not _agree(values, steps[-1], target):
-            owner = file if file in entry.package.files else only
-            parts[Part(owner, str(steps[-1].name), target)] = values
+        last, owner = entry.steps[-1], file if file in entry.package.files else only
+        modes = base.is_executable(file, tree), here.is_executable(file, tree)
+        if not _agree(values, last, target):
+            parts[Part(owner, str(last.name), target)] = values
+        if modes[0] != modes[1] and None not in values and last.mode(target) != "ignore":
+            parts[Part(owner, _MODE, target)] = b"%d" % modes[0], b"%d" % modes[1]
     return parts
 
 
@@ -88,6 +93,8 @@ def differences_in(part: Part, values: Values, entry: Entry) -> Iterator[Differe
     if part.target is None:
         text = f"exits with {int(new or 0)}, where the base exits with {int(old or 0)}"
         yield Difference(Cause.of("status", text))
+    elif part.step == _MODE:
+        yield file_difference("changes the execute bit of", part.target.path)
     elif (new or b"").startswith(_IN_ORDER):
         yield Difference(Cause.of("lines", "reports the files in another order"), "", "")
     elif old is None:

@@ -1,6 +1,7 @@
 """A reduced example as an entry. It has no golden, since neither side is known to be right."""
 
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -25,6 +26,10 @@ from conform.system.paths import relpath, slashed
 from conform.writer.writer import writing
 
 
+def tree_with(files: Mapping[str, str | Blob], links: Mapping[str, str]) -> Tree:
+    return replace(Tree.of(files, *map(posixpath.dirname, links)), links=links)
+
+
 class Said(NamedTuple):
     """What one side printed, wrote and ended with."""
 
@@ -46,7 +51,8 @@ def _detail(outcome: Outcome, tree: Tree) -> Detail:
         for stream in STREAMS:
             if text := outcome.stream(step, stream):
                 lines += [Line("heading", f"{stream.kind} of {step}"), *quoted(text)]
-        lines.append(Line("note", f"step {step} ended with {seen.status}"))
+        ending = "did not end" if seen.status is None else f"ended with {seen.status}"
+        lines.append(Line("note", f"step {step} {ending}"))
     for name in sorted(outcome.written)[:5]:
         lines += [Line("heading", name), *quoted(outcome.file(name, tree) or b"(removed)")]
     return (*lines, *(Line("note", f"{each.code}: {each.message}") for each in outcome.findings))
@@ -79,10 +85,11 @@ def write_entry(
         f"- guards: a sweep found this in {origin}{source}: {visible(cause.text)}\n"
         "- method: a review of what the subject prints, since neither side is known to be right\n"
     )
+    links = {f"{PACKAGE}/{link}" if is_apart else link: to for link, to in tree.links.items()}
     files[README] = Blob(readme.encode(errors="replace"))
     text = toml_text(({"package": PACKAGE} if is_apart else {}) | settings)
     files[ENTRY_FILE] = Blob(text.encode(errors="replace"))
     with writing(project.root, engine.note) as writer:
         folder = slashed(place_for(project, name))
-        writer.write([FolderChange(writer.vacant(folder), None, Tree.of(files))])
+        writer.write([FolderChange(writer.vacant(folder), None, tree_with(files, links))])
     return relpath(folder, project.root)

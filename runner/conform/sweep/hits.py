@@ -51,6 +51,8 @@ class Tally:
         self._target, self._tree, self.swept = target, tree, 0
         self._files: dict[str | None, _FileHits] = {}
         self._examples: dict[str, tuple[str | None, Hits]] = {}
+        self.unswept: list[str] = []
+        """The files of sets that both sides fail on, and that were not split further."""
         self._shared: dict[str, str] = {}
         self._unstable: dict[str, str] = {}
 
@@ -101,6 +103,8 @@ class Tally:
                 place = placed(difference.new or difference.old or "")
                 line = place.line if place and part.file else difference.line
                 text = source.of(Diagnostic(path=part.file, line=place.line)) if place else None
+                if part.target and part.target.is_file and part.target.path != part.file:
+                    text = f"(in the written file {part.target.path})"
                 example = Hits(cause, 0, old, new, size, line, clip(text or "", 300))
                 self._examples[cause.id] = part.file, example
             if own.counts.total() < _MOST_SHOWN:
@@ -113,6 +117,11 @@ class Tally:
             if found := (*own.findings, *self._differences(file, own)):
                 results.append(Result(self._target.name_of(file), "", findings=found))
         shared, unstable = list(self._shared.items()), list(self._unstable.items())
+        if self.unswept:
+            files = f"{count(len(self.unswept), 'file')}, such as {self.unswept[0]}"
+            message = f"both sides fail so often that the search ended, with {files} not swept"
+            advice = "narrow `match` to the files that the base can do"
+            findings = [*findings, Finding("not-swept", message, help=advice)]
         return Swept(results, self.swept, shared, unstable, findings)
 
     def _differences(self, file: str | None, own: _FileHits) -> list[Finding]:

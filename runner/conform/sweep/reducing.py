@@ -1,6 +1,7 @@
 """`conform sweep --reduce`: from one cause to a small entry that shows it."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
@@ -23,7 +24,7 @@ from conform.prove.reduce.reduce import MOST_BYTES, Size
 from conform.prove.reduce.search import Files, Search
 from conform.report.causes import grouped, hits_of
 from conform.sweep.batches import Batch, Sides
-from conform.sweep.entries import Said, said_by, write_entry
+from conform.sweep.entries import Said, said_by, tree_with, write_entry
 from conform.sweep.hits import Tally
 from conform.sweep.projects import Target, selected, targets_of, tree_of
 from conform.sweep.sweep import EXAMPLES, Sweeping, made_ready
@@ -60,22 +61,32 @@ class _Example:
 
     def starts(self) -> list[tuple[list[str], list[str]]]:
         """The files to begin with, and those of them that the steps get. The fewest come first."""
-        everything, inputs = list(self.tree.files), set(self.inputs)
+        everything, inputs = [*self.tree.files, *self.tree.links], set(self.inputs)
         if self.file is None:
             return [(self.inputs, self.inputs), (everything, self.inputs)]
-        settings = [
-            name for name in everything if name not in inputs and self.tree.size(name) < 1 << 16
-        ]
+        settings = [name for name in everything if name not in inputs and self.size(name) < 1 << 16]
         own = [self.file]
         starts = [(own, own), ([*own, *settings], own), (everything, own)]
         is_alone = takes_one_file(self._project.sweep_steps[self.target.sweep.name])
         return starts if is_alone else [*starts, (everything, self.inputs)]
 
+    def size(self, name: str) -> int:
+        return 0 if name in self.tree.links else self.tree.size(name)
+
+    def read(self, name: str) -> bytes:
+        """A link counts as an empty file, so that the search can drop it."""
+        return b"" if name in self.tree.links else self.tree.read(name).read()
+
     def as_tree(self, files: Files) -> Tree:
-        executables = set(filter(self.tree.is_executable, files))
-        return Tree.of(
-            {name: Blob.of(data, executable=name in executables) for name, data in files.items()}
-        )
+        links = {name: to for name, to in self.tree.links.items() if name in files}
+        blobs = {
+            name: Blob.of(
+                data, executable=name in self.tree.files and self.tree.is_executable(name)
+            )
+            for name, data in files.items()
+            if name not in links
+        }
+        return tree_with(blobs, links)
 
     def shown_by(self, files: Files, given: Sequence[str], place: Workplace) -> _Shown | None:
         if not (given := [name for name in given if name in files]):
@@ -149,17 +160,26 @@ def _start(
 ) -> tuple[Files, Sequence[str], _Shown]:
     origin = example.target.name_of(example.file)
     for names, given in example.starts():
-        if sum(map(example.tree.size, names)) > MOST_BYTES:
+        if sum(map(example.size, names)) > MOST_BYTES:
             message = (
                 f"{origin} shows that cause only among more than {MOST_BYTES >> 20} MiB of files"
             )
             raise fault("cannot-reduce", message, help="sweep a smaller folder of that project")
-        files = {name: example.tree.read(name).read() for name in names}
-        first, second = tried([files, files], given)
+        files = {name: example.read(name) for name in names}
+        files, words = _plainly_named(files, given)
+        first, second = tried([files, files], words)
         if first and second:
-            return files, given, first
+            return files, words, first
     advice = "sweep again with the same base; a cause that comes and goes cannot be reduced"
     raise fault("cannot-reduce", f"{origin} does not show that cause each time", help=advice)
+
+
+def _plainly_named(files: Files, given: Sequence[str]) -> tuple[Files, Sequence[str]]:
+    """A step cannot spell a name with braces, or one that is no text, so it gets a plain one."""
+    odd = [name for name in given if re.search(r"[{}]", name) or not name.isprintable()]
+    plain = {name: re.sub(r"[^\w./-]", "_", name, flags=re.ASCII) for name in odd}
+    renamed = {plain.get(name, name): data for name, data in files.items()}
+    return renamed, [plain.get(name, name) for name in given]
 
 
 def _example(engine: Engine, sweeps: Sequence[Sweep], sides: Sides, wanted: str) -> _Example:

@@ -27,6 +27,7 @@ from conform.model.subject import Subjects
 from conform.model.tree import Tree
 from conform.report.causes import hits_of
 from conform.sweep.workspace import Workspace, Written
+from conform.system.files import EXECUTE_BIT
 
 _NO_RUN = ("not-started", "misused", "subject-unused", "wrong-origin")
 """With these, the subject never looked at a file."""
@@ -65,6 +66,8 @@ class Outcome(Struct, frozen=True):
     findings: list[Finding]
     """How it failed by itself: a crash, a time-out, a wrong status or a broken assertion."""
     seconds: float
+    program: bytes
+    """The path of a program that is started by itself. The two sides have different ones."""
 
     @property
     def codes(self) -> set[str]:
@@ -95,7 +98,15 @@ class Outcome(Struct, frozen=True):
             content = Content.of_file(path) if os.path.isfile(path) else Content(b"no plain file\n")
         return None if content is None else self._as_compared(content, last, file_target(name))
 
+    def is_executable(self, name: str, tree: Tree) -> bool:
+        if name not in self.written:
+            return name in tree.files and tree.is_executable(name)
+        path = self.written[name]
+        return path is not None and bool(os.lstat(path).st_mode & EXECUTE_BIT)
+
     def _as_compared(self, content: Content, seen: Observation, target: Target) -> bytes:
+        if self.program:
+            seen = replace(seen, aliases=((self.program, b"[SUBJECT]"), *seen.aliases))
         return normalized(content, seen, normalizers_for(self.entry, target, content))
 
 
@@ -112,4 +123,6 @@ def run_side(
             raise fault("not-swept", message, detail=finding.detail, help=advice)
     seen = {str(result.step.name): result.seen for result in execution.steps}
     findings = [replace(finding, path="", help="") for finding in findings]
-    return Outcome(entry, seen, workspace.written, findings, seconds)
+    main = subjects.main
+    program = os.fsencode(main.program) if len(main.spec.command) == 1 else b""
+    return Outcome(entry, seen, workspace.written, findings, seconds, program)
