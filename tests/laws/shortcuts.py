@@ -162,7 +162,8 @@ def check(cases, data, program=None):
                 name: status.replace("rejected", "failed")
                 for name, status in plain.statuses.items()
             }
-            assert under_pytest(project) == (plain.exit, statuses), "pytest changes a verdict"
+            collected = under_pytest(project)
+            assert collected == (plain.exit, statuses), f"pytest changes a verdict: {collected}"
         elif shortcut == "pack":
             assert verdicts(repacked(project, cases)) == verdicts(plain), (
                 "packing changes a verdict"

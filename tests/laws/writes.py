@@ -35,7 +35,9 @@ def shown_in(review):
         if name:
             shown.setdefault(path := name, Counter())
         else:
-            shown[path][text] += 1 if sign == "+" else -1
+            # A review shows a changed line's last spaces as dots.
+            bare = text.rstrip("·")
+            shown[path][bare.ljust(len(text))] += 1 if sign == "+" else -1
     return shown
 
 

@@ -239,14 +239,14 @@ class _Editor:
         """Record from the most distinctive value, since each place of it becomes `[VALUE]`."""
         runs = runs_of(variant, entry, VariantFilter())
         run = max(runs, key=lambda each: (each.value == PLAIN, len(each.value or "")))
-        ran = run_variant(entry, run, self._subjects, self._settings, recording=True)
-        if ran.findings or ran.execution is None:
-            raise Fault(*ran.findings)
         is_first = lacks_own_golden(entry, variant)
-        try:
-            answers = new_answers(ran.execution, Recording(is_first, variant.name, run.value))
-        except Fault as error:
-            raise Fault(*map(run.label, error.findings)) from None
+        with run_variant(entry, run, self._subjects, self._settings, recording=True) as ran:
+            if ran.findings or ran.execution is None:
+                raise Fault(*ran.findings)
+            try:
+                answers = new_answers(ran.execution, Recording(is_first, variant.name, run.value))
+            except Fault as error:
+                raise Fault(*map(run.label, error.findings)) from None
         self._take(_with_absences(answers, entry, str(variant.name)), entry, is_first)
 
     def _take(self, answers: Answers, entry: Entry, is_first: bool) -> None:

@@ -50,7 +50,8 @@ def debug(
             with place.cleanup:
                 place.lock(entry.locks)
                 if run:
-                    findings = run_variant(entry, run, subjects, settings).findings
+                    with run_variant(entry, run, subjects, settings) as ran:
+                        findings = ran.findings
                 else:
                     findings = tuple(run_steps(Plan(entry, subjects), settings).findings())
         except Detached as end:

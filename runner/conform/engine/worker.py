@@ -205,9 +205,11 @@ class Worker:
             entry = replace(entry, variants=(instead,))
         from conform.engine.variants.run import run_variant
 
-        ran = run_variant(entry, run, self.subjects, settings, self.layout, may_be_warm=may_be_warm)
-        result = Result(entry.id, entry.path, findings=ran.findings)
-        if execution := ran.execution:
-            result = replace(result, kept=execution.kept, warm=execution.was_warm)
-            return self._with_evidence(result, execution, run)
+        with run_variant(
+            entry, run, self.subjects, settings, self.layout, may_be_warm=may_be_warm
+        ) as ran:
+            result = Result(entry.id, entry.path, findings=ran.findings)
+            if execution := ran.execution:
+                result = replace(result, kept=execution.kept, warm=execution.was_warm)
+                return self._with_evidence(result, execution, run)
         return result

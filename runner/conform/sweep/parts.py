@@ -37,7 +37,7 @@ class _Names:
             start = _START.match(word)
             for name in (word, word[start.end() if start else 0 :]):
                 if name in self._files:
-                    return name
+                    return str(name)
         return str(odd[0]) if odd else None
 
 

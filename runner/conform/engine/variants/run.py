@@ -1,5 +1,8 @@
 """Running an entry once with a variant's change, and judging the variant's claim."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -28,6 +31,7 @@ class VariantOutcome(Struct, frozen=True):
     """None if the run could not be set up."""
 
 
+@contextmanager
 def run_variant(
     entry: Entry,
     run: VariantRun,
@@ -37,18 +41,24 @@ def run_variant(
     *,
     recording: bool = False,
     may_be_warm: bool = False,
-) -> VariantOutcome:
-    """If `recording`, the caller wants the output for new goldens, so it may differ from any."""
+) -> Iterator[VariantOutcome]:
+    """The changed package is on disk for as long as the context lasts.
+
+    If `recording`, the caller wants the output for new goldens, so it may differ from any.
+    """
     variant = next(each for each in entry.variants if each.name == run.variant)
     subject = subjects.called(variant.subject or entry.subject)
     changed = claim.with_change(entry, variant, run.value, subject.spec)
     execution: Execution | None = None
     change: Detail = ()
-    try:
-        inert.require_two_subjects(variant, subjects, subjects.called(entry.subject))
-        inert.require_a_change(entry, changed, variant, run.value, subject)
-        claimed = claim.with_claim(changed, variant)
-        with staged(claimed, variant, run, subjects, settings) as (claimed, moves):
+    with ExitStack() as cleanup:
+        try:
+            inert.require_two_subjects(variant, subjects, subjects.called(entry.subject))
+            inert.require_a_change(entry, changed, variant, run.value, subject)
+            claimed = claim.with_claim(changed, variant)
+            claimed, moves = cleanup.enter_context(
+                staged(claimed, variant, run, subjects, settings)
+            )
             claimed = followed(claimed, moves)
             has_answer = recording or inert.states_an_answer(entry, claimed, variant)
             original = claim.with_value(followed(changed, moves), run.value)
@@ -69,20 +79,20 @@ def run_variant(
                 findings = list(disagreements(answer, execution))
             findings += gap_golden_findings(execution, pinned)
             change = describe_change(entry, execution.plan, variant) if findings else ()
-    except Fault as error:
-        findings = list(error.findings)
-    except TooLarge as error:
-        findings = [Finding("too-much-output", f"too large: {error}")]
-    worded = (
-        replace(
-            run.label(finding),
-            path=finding.path or entry.path,
-            change=() if index else change,
-            help=variant_advice(finding, variant),
+        except Fault as error:
+            findings = list(error.findings)
+        except TooLarge as error:
+            findings = [Finding("too-much-output", f"too large: {error}")]
+        worded = (
+            replace(
+                run.label(finding),
+                path=finding.path or entry.path,
+                change=() if index else change,
+                help=variant_advice(finding, variant),
+            )
+            for index, finding in enumerate(findings)
         )
-        for index, finding in enumerate(findings)
-    )
-    return VariantOutcome(tuple(worded), execution)
+        yield VariantOutcome(tuple(worded), execution)
 
 
 def _completed(
