@@ -224,6 +224,15 @@ def test_a_change_that_repeats_is_a_hit_beside_a_number_that_does_not(project):
     assert list(causes(beside_base(project))) == ["`right` → `wrong`"]
 
 
+@pytest.mark.parametrize("side", ["here", "base"])
+def test_a_line_of_one_side_is_a_hit_next_to_a_line_that_varies(project, side):
+    scripts = {"here": 'echo "$f: t$$"', "base": 'echo "$f: t$$"'}
+    scripts[side] = f'echo "$f: alpha"; {scripts[side]}'
+    plant(project, many(1), **scripts)
+    ((cause, files),) = causes(beside_base(project)).items()
+    assert "alpha" in cause and files == ["p/f00.x"]
+
+
 def test_two_installed_programs_may_print_their_own_paths(project):
     plant(project, many(1), here="echo $0", base="echo $0")
     config = project.read("conform.toml").decode()

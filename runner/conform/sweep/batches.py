@@ -13,6 +13,7 @@ from conform.model.causes import Difference
 from conform.model.subject import Subjects
 from conform.sweep.comparing import Part, Values, differences_in, differing_parts, is_of_numbers
 from conform.sweep.hits import Tally
+from conform.sweep.lone_lines import LoneLines
 from conform.sweep.sides import Outcome, entry_for, run_side
 from conform.sweep.workspace import Workspace
 
@@ -180,7 +181,7 @@ class Batch:
     ) -> dict[Part, list[Difference]]:
         """The differences that come again. A time may do that by chance, so gets further runs."""
         found = _differences(both, parts)
-        is_steady = True
+        is_steady, lasting = True, {part: LoneLines.of(values) for part, values in parts.items()}
         for number in range(1, _MOST_RUNS + 1):
             again = self.run(files)
             if again.has_failed and is_listing and not both.has_failed:
@@ -194,6 +195,9 @@ class Batch:
                     self._tally.list_unstable(
                         part.file, f"{_named(part)} is not the same each time"
                     )
+                lasting[part] &= LoneLines.of(others.get(part, (b"", b"")))
+                if not kept:
+                    kept = lasting[part].differences(part, parts[part], both.here.entry)
                 found[part], is_steady = kept, False
             if not _may_be_chance(found) or (is_steady and number == _STEADY_RUNS):
                 break
