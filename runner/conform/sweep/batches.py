@@ -189,8 +189,7 @@ class Batch:
             others = self._parts(again)
             for part in [part for part in found if others.get(part) != parts[part]]:
                 kept = _in_both(found[part], _differences_at(part, again, others))
-                if part in others and _is_shuffled(parts[part], others[part]):
-                    kept = [each for each in kept if not _is_move(each)]
+                kept = _without_shuffling(kept, parts[part], others.get(part))
                 if is_listing and len(kept) < len(found[part]):
                     self._tally.list_unstable(
                         part.file, f"{_named(part)} is not the same each time"
@@ -269,6 +268,14 @@ def _in_both(first: Sequence[Difference], second: Sequence[Difference]) -> list[
         if left[key(difference)] >= 0:
             kept.append(difference)
     return kept
+
+
+def _without_shuffling(
+    differences: list[Difference], first: Values, second: Values | None
+) -> list[Difference]:
+    if second and _is_shuffled(first, second):
+        return [each for each in differences if not _is_move(each)]
+    return differences
 
 
 def _is_shuffled(first: Values, second: Values) -> bool:
