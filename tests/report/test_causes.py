@@ -222,3 +222,13 @@ def test_a_bare_name_is_known_by_the_source_line_and_a_stream_tells_two_changes_
         "adds `declared and not used: _`": ["gamma"],
         "adds `declared and not used: _`, on stderr": ["alpha", "beta"],
     }
+
+
+def test_a_huge_line_shows_where_it_first_differs_and_joins_no_other_change(project):
+    line = "a " * 600_000
+    for name, word in {"a": "i32", "b": "f32"}.items():
+        project.entry(name, "cat line", f"{line}u64\n")
+        project.write(f"corpus/{name}/line", f"{line}{word}\n".encode())
+    ran = project.run()
+    assert len(ran.report["details"]["causes"]) == 2
+    assert all(f"a a {word}\n" in ran.stdout for word in ("u64", "i32", "f32"))

@@ -13,6 +13,8 @@ _PLACE = deferred(
 )
 _LEVEL = deferred(r"(?i): (?:fatal )?(?:error|warning|note)\b")
 _MOST_AHEAD = 20
+_MOST_READ = 10_000
+"""Lines are paired by so many of their first characters."""
 _ALIKE = 0.3
 """Lines that share less than this part of their words are unrelated."""
 
@@ -45,8 +47,9 @@ class _Line(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> "_Line":
-        place = placed(text)
-        return cls(frozenset(re.findall(r"\w+|\S", place.rest if place else text)), place)
+        start = text[:_MOST_READ]
+        place = placed(start)
+        return cls(frozenset(re.findall(r"\w+|\S", place.rest if place else start)), place)
 
 
 def _likeness(old: _Line, new: _Line) -> float:

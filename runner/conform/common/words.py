@@ -10,6 +10,8 @@ from conform.common.changes import changes, common_start
 _WORD = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\w+|\W")
 _MOST_WORDS = 20_000
 """If more than this many lie between the first change and the last, those are one change."""
+LONGEST_LINE = 1_000_000
+"""A longer line is not split into words."""
 _AROUND, _MOST_PARTS = 40, 500
 Span = tuple[int, int]
 
@@ -28,6 +30,9 @@ def words_of(text: str) -> list[str]:
 
 def word_changes(old: str, new: str, joints: Container[str] = (" ",)) -> list[WordChange]:
     """Changes with only one of `joints` between them are one. So are lines that share no word."""
+    if max(len(old), len(new)) > LONGEST_LINE:
+        start = common_start(old, new)
+        return [WordChange((start, len(old)), (start, len(new)))] if old != new else []
     ours, theirs = words_of(old), words_of(new)
     if old != new and not any(word.strip() for word in {*ours} & {*theirs}):
         return [WordChange((0, len(old)), (0, len(new)))]

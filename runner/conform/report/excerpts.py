@@ -4,14 +4,14 @@ import io
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Literal
 
 from conform.common.changes import Change, changes, common_start
 from conform.common.pairing import paired_lines
 from conform.common.text import clip, decode, escaped, plain, visible
-from conform.common.words import around_changes
+from conform.common.words import LONGEST_LINE, around_changes
 from conform.model.findings import Detail, Line, Output
 
 MOST_LINES, WIDTH = 40, 160
@@ -101,7 +101,7 @@ def _context_after(old: bytes, offset: int, width: int) -> list[Line]:
 
 
 def _changed_lines(change: Change, most: int, width: int) -> Iterator[Line]:
-    removed, added = change.removed[:most], change.added[:most]
+    removed, added = _near_the_change(change.removed[:most], change.added[:most])
     old = [diff_line("old", line, width) for line in removed]
     new = [diff_line("new", line, width) for line in added]
     was, now = ([decode(line.removesuffix(b"\n")) for line in lines] for lines in (removed, added))
@@ -122,6 +122,21 @@ def _changed_lines(change: Change, most: int, width: int) -> Iterator[Line]:
         if len(lines) > most:
             yield Line("note", f"… and more lines {what}")
     yield from remarks[:1]
+
+
+def _near_the_change(
+    removed: Sequence[bytes], added: Sequence[bytes]
+) -> tuple[list[bytes], list[bytes]]:
+    """Of a huge line, only its start and the stretch where it first differs are read."""
+    sides = list(removed), list(added)
+    for lines, others, shown in zip((removed, added), (added, removed), sides, strict=True):
+        for index, line in enumerate(lines):
+            if len(line) > LONGEST_LINE:
+                start = common_start(line, others[index]) if index < len(others) else 0
+                start, end = max(start - 1000, 0), b"\n" if line.endswith(b"\n") else b""
+                part = line[start : start + 2 * _WIDTH_IN_WHOLE].removesuffix(b"\n")
+                shown[index] = (line[:100] + "…".encode() if start else b"") + part + end
+    return sides
 
 
 def _look_alike(old: str, new: str) -> bool:

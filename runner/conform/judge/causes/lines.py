@@ -1,6 +1,7 @@
 """The differences between two texts, line by line."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
@@ -11,12 +12,14 @@ from typing import NamedTuple
 from conform.common.changes import changes
 from conform.common.pairing import paired_lines
 from conform.common.text import decode
+from conform.common.words import LONGEST_LINE
 from conform.judge.causes.sources import SourceLines
 from conform.judge.causes.wording import changed_line, is_diagnostic, lone_line
 from conform.model.causes import Cause, Difference
 
 MOST_LINES = 50_000
 """Past so many changed lines in one output, the rest is a cause that no other output shares."""
+_HUGE_LINE = re.compile(rb"(?m)^[^\n]{%d}" % (LONGEST_LINE + 1))
 _LEAST_IN_BLOCK = 3
 _changed_line = lru_cache(maxsize=4096)(changed_line)
 
@@ -45,6 +48,15 @@ def hunks_of(old: bytes, new: bytes) -> tuple[list[Hunk], list[Difference]]:
         hunks[-1].new.extend(map(decode, change.added))
         lines += max(len(change.removed), len(change.added))
     return hunks, []
+
+
+def huge_line_differences(old: bytes, new: bytes) -> list[Difference]:
+    """An output with a huge line is a cause that no other output shares."""
+    large = (text for text in (old, new) if len(text) > LONGEST_LINE)
+    if not any(_HUGE_LINE.search(text) for text in large):
+        return []
+    text = f"changes an output that has a line of over {LONGEST_LINE:,} bytes"
+    return [Difference(Cause.of("lines", text, (sha256(old).digest(), sha256(new).digest())))]
 
 
 def text_differences(

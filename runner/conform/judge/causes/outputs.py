@@ -9,7 +9,12 @@ from msgspec.structs import replace
 
 from conform.common.text import decode
 from conform.judge import unordered
-from conform.judge.causes.lines import Hunk, hunk_differences, text_differences
+from conform.judge.causes.lines import (
+    Hunk,
+    huge_line_differences,
+    hunk_differences,
+    text_differences,
+)
 from conform.judge.causes.sources import SourceLines
 from conform.judge.causes.values import value_differences
 from conform.judge.causes.wording import is_diagnostic
@@ -43,6 +48,8 @@ def _differences(wrong: OutputDiffers, entry: Entry) -> Iterator[Difference]:
         yield file_difference("writes", target.path)
     elif wrong.mode in ("json", "jsonl") and old:
         yield from _json_differences(wrong, new)
+    elif huge := huge_line_differences(old, new):
+        yield from huge
     elif wrong.mode == "unordered":
         gone, come = (
             sorted(map(decode, unordered.only_in(*pair))) for pair in ((old, new), (new, old))
@@ -76,7 +83,8 @@ def _json_differences(wrong: OutputDiffers, actual: bytes) -> Iterator[Differenc
     try:
         values = json_of(wrong.expected, wrong.mode), json_of(actual, wrong.mode)
     except ValueError:
-        return text_differences(wrong.expected, actual)
+        huge = huge_line_differences(wrong.expected, actual)
+        return iter(huge) if huge else text_differences(wrong.expected, actual)
     return value_differences(*values, wrong.tolerance)
 
 
