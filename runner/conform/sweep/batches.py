@@ -181,7 +181,7 @@ class Batch:
     ) -> dict[Part, list[Difference]]:
         """The differences that come again. A time may do that by chance, so gets further runs."""
         found = _differences(both, parts)
-        is_steady, lasting = True, {part: LoneLines.of(values) for part, values in parts.items()}
+        is_steady, lasting = True, dict[Part, LoneLines]()
         for number in range(1, _MOST_RUNS + 1):
             again = self.run(files)
             if again.has_failed and is_listing and not both.has_failed:
@@ -194,7 +194,8 @@ class Batch:
                     self._tally.list_unstable(
                         part.file, f"{_named(part)} is not the same each time"
                     )
-                lasting[part] &= LoneLines.of(others.get(part, (b"", b"")))
+                so_far = lasting.get(part) or LoneLines.of(parts[part])
+                lasting[part] = so_far & LoneLines.of(others.get(part, (b"", b"")))
                 if not kept:
                     kept = lasting[part].differences(part, parts[part], both.here.entry)
                 found[part], is_steady = kept, False

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -27,6 +27,7 @@ from conform.model.mismatches import OutputDiffers, TreeDiffers
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
+_JSON = ("json", "jsonl")
 _MOST_SOURCES, _MOST_SOURCE_BYTES = 3, 1 << 20
 
 
@@ -46,10 +47,12 @@ def _differences(wrong: OutputDiffers, entry: Entry) -> Iterator[Difference]:
         yield file_difference("no longer writes", target.path)
     elif target.is_file and wrong.golden is None and not old:
         yield file_difference("writes", target.path)
-    elif wrong.mode in ("json", "jsonl") and old:
-        yield from _json_differences(wrong, new)
+    elif values := _json_values(wrong, new):
+        yield from value_differences(*values, wrong.tolerance)
     elif huge := huge_line_differences(old, new):
         yield from huge
+    elif wrong.mode in _JSON and old:
+        yield from text_differences(old, new)
     elif wrong.mode == "unordered":
         gone, come = (
             sorted(map(decode, unordered.only_in(*pair))) for pair in ((old, new), (new, old))
@@ -79,13 +82,14 @@ def file_difference(verb: str, path: str) -> Difference:
     return Difference(Cause.of("other", f"{verb} `{name}`"), new=path)
 
 
-def _json_differences(wrong: OutputDiffers, actual: bytes) -> Iterator[Difference]:
+def _json_values(wrong: OutputDiffers, actual: bytes) -> tuple[Any, Any] | None:
+    """Both values, if they are compared as JSON and both are that."""
+    if wrong.mode not in _JSON or not wrong.expected:
+        return None
     try:
-        values = json_of(wrong.expected, wrong.mode), json_of(actual, wrong.mode)
+        return json_of(wrong.expected, wrong.mode), json_of(actual, wrong.mode)
     except ValueError:
-        huge = huge_line_differences(wrong.expected, actual)
-        return iter(huge) if huge else text_differences(wrong.expected, actual)
-    return value_differences(*values, wrong.tolerance)
+        return None
 
 
 def _lexer_if_rewritten(wrong: OutputDiffers, entry: Entry) -> "Lexer | None":
