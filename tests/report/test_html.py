@@ -109,8 +109,11 @@ def large(tmp_path_factory):
     gap = '[gap]\nreference = "https://example.com/gap-99"\nfindings = ["golden-mismatch"]'
     project.entry("zz/gap", "echo a", "b\n", toml=gap)
     report = project.run().report
+    # The times are set here, since those of a real run depend on the machine's load.
+    for each in report["entries"]:
+        each["seconds"] = 0
     model = next(each for each in report["entries"] if each["id"] == "words")
-    report["entries"] += [model | {"id": f"w/{n}", "seconds": 0} for n in range(377)]
+    report["entries"] += [model | {"id": f"w/{n}"} for n in range(377)]
     report["entries"] += [
         {"id": f"p/{n}", "status": "passed", "seconds": 9 * (n == 2500) / 100} for n in range(2619)
     ]
