@@ -24,7 +24,7 @@ EXAMPLES = 20
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("laws", nargs="*", default=list(LAWS), metavar="LAW", help="1 to 5")
+    parser.add_argument("laws", nargs="*", default=list(LAWS), metavar="LAW", help="1 to 6")
     parser.add_argument("--minutes", type=float, default=5)
     parser.add_argument("--seed", type=int, help="repeat one round, and shrink what fails")
     parser.add_argument("--conform", help="another release's program")

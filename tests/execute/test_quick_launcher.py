@@ -8,6 +8,9 @@ ONCE = 'if [ ! -e "$MARK" ]; then : >"$MARK"; {}; fi; echo hi'
 # No entry may hint at a signal, so the subject's script lies outside the package.
 CASES = {
     "a high status": ("exit 139", 'tool "$SCRIPT" || echo $?', "139\n", []),
+    "a wrapper's crash": ("exit 139", 'tool "$SCRIPT" | cat; echo 1', "1\n", ["crashed"]),
+    "a wrapper's abort": ("exit 134", 'tool "$SCRIPT" || echo failed', "failed\n", ["crashed"]),
+    "a status of no crash": ("exit 130", 'tool "$SCRIPT" || echo failed', "failed\n", []),
     "a crash": ("kill -SEGV $$", 'tool "$SCRIPT" 2>&1 | cat; echo 1', "1\n", ["crashed"]),
     "a rare crash": (ONCE.format("kill -SEGV $$"), 'tool "$SCRIPT"; true', "hi\n", ["crashed"]),
     "a rare hang": (ONCE.format("sleep 99"), 'tool "$SCRIPT"', "hi\n", ["timed-out"]),
@@ -73,3 +76,20 @@ def test_a_crash_shows_behind_a_wrapper_and_by_the_subjects_path(project):
     project.entry("wrapper", stdout="hi\n", toml=step + "args = []\nexit = 'nonzero'")
     ran = project.run()
     assert ran.codes("path") == ran.codes("wrapper") == ["crashed"]
+
+
+def test_a_wrappers_crash_in_a_transcript_passes_only_where_it_is_stated(project):
+    project.config(f"{SH}names = ['tool']")
+    group = "provenance = { feature = 'f', method = 'm' }\n"
+    project.write("corpus/g/group.toml", group + "cases = { match = '*.t', dialect = 'cram' }")
+    project.write("corpus/g/piped.t", b"  $ tool -c 'echo a; exit 139' | cat\n  a\n")
+    project.write("corpus/g/stated.t", b"  $ tool -c 'echo a; exit 139'\n  a\n  [139]\n")
+    ran = project.run()
+    assert (ran.codes("g/piped.t"), ran.codes("g/stated.t")) == (["crashed"], [])
+
+
+def test_crash_reports_false_lets_a_script_drop_a_high_status(project):
+    project.config(f"{SH}names = ['tool']")
+    step = "[[step]]\nname = 'main'\nshell = 'tool main.sh || true'\ncrash_reports = false"
+    project.entry("a", "echo a; exit 134", "a\n", toml=step)
+    assert project.run().exit == 0

@@ -75,7 +75,8 @@ class Case:
         return found
 
     def _kinds(self, in_variant, is_known):
-        kinds = ["crash", "traceback"]
+        kinds = ["crash", "wrapped", "traceback"]
+        kinds += {"server": ["stop-crash"], "dialogue": ["late-crash"]}.get(self.before, [])
         if in_variant and self.variant == "symlink-root":
             kinds.append("linked")
         if self.has_later_step:
@@ -83,6 +84,7 @@ class Case:
         # A known failure excuses any wrong answer with the same finding, and `contains` is loose.
         if is_known or (in_variant and (self.form, self.variant) == ("transcript", "different")):
             return kinds
+        kinds += {"server": ["stop-status"], "dialogue": ["reply"]}.get(self.before, [])
         # In sh, the status of a pipe is that of its last command.
         if not (self.form == "transcript" and self.start == "pipe"):
             kinds.append("status")

@@ -12,6 +12,7 @@ FEATURES = {
     ),
     "start": ("args", "script", "helper", "pipe", "stdin"),
     "compare": ("exact", "wildcard", "unordered", "spaces", "json", "jsonl", "numeric"),
+    "before": ("nothing", "server", "dialogue"),
     "settings": ("own", "inherited"),
     "config": ("none", "env", "args"),
     "variant": (
@@ -53,6 +54,8 @@ APART = [
     ("answer=session", "config=args", "its step takes no arguments"),
     ("form=transcript", "variant=refused", "a session has no refusal status"),
     ("answer=session", "variant=refused", "a session has no refusal status"),
+    ("form=transcript", "before=server,dialogue", "a transcript takes no step beside it"),
+    ("answer=session", "before=server,dialogue", "a transcript takes no step beside it"),
     ("answer=expect", "settings=inherited", "an inherited assertion is no golden"),
     (CODES, "variant=refused", "the entry is refused already, so the variant is inert"),
     ("gap=variant", "variant=none", "it has no variant to be about"),

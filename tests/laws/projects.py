@@ -120,9 +120,17 @@ class Layout:
         if case.form == "transcript":
             return
         # An entry with codes inherits no step, but may take that of [refusal].
-        (self.own if case.lists_codes else self.keys)["step"] = [self.step]
+        (self.own if case.lists_codes else self.keys)["step"] = [*self._steps_before(), self.step]
         if case.has_later_step:
             self.own["step"].append({"name": "later", "run": ["true"], "absent": ["litter"]})
+
+    def _steps_before(self):
+        turns = [{"expect": r"\? "}, {"send": "word"}, {"expect": "got word"}]
+        return {
+            "nothing": [],
+            "server": [{"name": "server", "args": f"--serve {self.case.name}", "ready": "up"}],
+            "dialogue": [{"name": "talk", "args": f"--ask {self.case.name}", "dialogue": turns}],
+        }[self.case.before]
 
     def _stdout(self, mode):
         lines = answer_to(self.case.program, mode).stdout

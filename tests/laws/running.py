@@ -3,10 +3,10 @@
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
-from laws import shortcuts, sweeps, unread, writes, wrong_subject
+from laws import shortcuts, sweeps, unread, witnesses, writes, wrong_subject
 from laws.cases import corpora
 
-LAWS = {"1": wrong_subject, "2": unread, "3": shortcuts, "4": writes, "5": sweeps}
+LAWS = {"1": wrong_subject, "2": unread, "3": shortcuts, "4": writes, "5": sweeps, "6": witnesses}
 
 
 def try_law(

@@ -8,6 +8,8 @@ A program has a statement on each line. A line that ends in a backslash goes on 
 | `put W` | write the word to out/made.txt |
 | `odd W`, `bad W` | give a warning or an error; after an error the status is 1 |
 
+With `--serve NAME` it runs until it is stopped, and with `--ask NAME` it repeats a typed word.
+
 A line `CASE PLACE KIND` in the file `damage` beside it plants a bug. The kinds that
 `mutants --output` has are done by its own code, to the first two words.
 """
@@ -23,13 +25,20 @@ LAUNCHER = r"""#!/bin/sh
 [ "$1" = --version ] && exec echo tool 1
 mode=$MODE
 while [ $# -gt 0 ]; do
-  case $1 in --mode) mode=$2; shift;; *) file=$1;; esac; shift
+  case $1 in --mode) mode=$2; shift;; --serve|--ask) job=$1 name=$2; shift;; *) file=$1;; esac; shift
 done
 here=${0%/*}
+has() { grep -Eq "^$name (${mode:-a}$IN|all) $1\$" "$here/damage"; }
+stop() { has stop-crash && kill -SEGV $$; has stop-status && exit 3; exit 0; }
+case $job in
+  --serve) trap stop TERM; echo up; while sleep 0.01; do :; done;;
+  --ask) printf '? '; read word; has reply && word=other; echo "got $word"; has late-crash && kill -SEGV $$; exit 0;;
+esac
 [ "$PWD" = "$(pwd -P)" ] || export LINKED=1
 awk -v mode="$mode" -v pid=$$ -v plan="$here/damage" -v here="$here" -f "$here/rules.awk" "$file"
 status=$?
 [ $status = 99 ] && kill -SEGV $$
+[ $status = 98 ] && exit 139
 exit $status
 """
 DAMAGER = f"""{inspect.getsource(damage)}
@@ -100,7 +109,7 @@ END {
     if (bug == "more-files") print "" >"out/more.txt"
     if (bug == "executable") system("chmod +x out/made.txt")
   }
-  exit bug == "crash" ? 99 : bug == "status" ? !status : status
+  exit bug == "crash" ? 99 : bug == "wrapped" ? 98 : bug == "status" ? !status : status
 }
 """
 )

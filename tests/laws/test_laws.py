@@ -11,7 +11,7 @@ from laws.running import try_law
 
 
 @pytest.mark.parametrize(
-    ("law", "examples"), [("1", 15), ("2", 25), ("3", 8), ("4", 12), ("5", 12)]
+    ("law", "examples"), [("1", 15), ("2", 25), ("3", 8), ("4", 12), ("5", 12), ("6", 8)]
 )
 def test_law(law, examples):
     try_law(law, examples, start=1)

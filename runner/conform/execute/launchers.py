@@ -21,6 +21,7 @@ class LauncherEvents(NamedTuple):
 
     started: set[str]
     deaths: tuple[Death, ...]
+    high_statuses: tuple[Death, ...]
     stopped_with: tuple[int, ...]
 
 
@@ -101,17 +102,19 @@ class Launchers:
         return f"{self._scratch.launchers}/log"
 
     def new_events(self) -> LauncherEvents:
-        started, deaths, statuses = set[str](), list[Death](), list[int]()
+        started, deaths, high, statuses = set[str](), list[Death](), list[Death](), list[int]()
         events = os.listdir(self._log) if self._written and os.path.exists(self._log) else ()
         for label, event, number, _ in (e.split("-") for e in events if e not in self._events_read):
             key, name = self._written[int(label)]
             started.add(key)
             if event == "died":
                 deaths.append(Death(int(number), name))
+            elif event == "ended" and int(number) - 128 in _SIGNALS:
+                high.append(Death(int(number) - 128, name))
             elif event == "stopped":
                 statuses.append(int(number))
         self._events_read.update(events)
-        return LauncherEvents(started, tuple(deaths), tuple(statuses))
+        return LauncherEvents(started, tuple(deaths), tuple(high), tuple(statuses))
 
     def doubts(self) -> Doubts:
         """Those among the events that have been read."""

@@ -183,10 +183,16 @@ class Sandbox:
 
     def aftermath(self) -> Observation | None:
         """What processes that outlived their steps did, if anything."""
-        printed, deaths = self._supervisor.read_late(), self._launchers.new_events().deaths
-        if not (printed or deaths):
+        printed, events = self._supervisor.read_late(), self._launchers.new_events()
+        if not (printed or events.deaths or events.high_statuses):
             return None
-        return Observation("exited", stderr=Content(printed), deaths=deaths, aliases=self._aliases)
+        return Observation(
+            "exited",
+            stderr=Content(printed),
+            deaths=events.deaths,
+            high_statuses=events.high_statuses,
+            aliases=self._aliases,
+        )
 
     def stop_background(self) -> Iterator[tuple[Step, Observation]]:
         """Stop and observe the background steps, the last one first."""
@@ -296,7 +302,7 @@ class Sandbox:
         if isinstance(child, TerminalChild) and self._supervisor.is_read_out(child):
             self._terminals.pop().close()
         self._supervisor.release(child)
-        started, deaths, stopped_with = self._launchers.new_events()
+        started, deaths, high_statuses, stopped_with = self._launchers.new_events()
         started |= running.started
         streams = [self._content(each, step) for each in child.streams.values()]
         stdout, stderr = streams[0], streams[1] if streams[1:] else EMPTY
@@ -332,6 +338,7 @@ class Sandbox:
             crlf_as_lf=step.crlf_as_lf and PLATFORM == "windows",
             started=frozenset(started),
             deaths=deaths,
+            high_statuses=high_statuses,
             stopped_with=stopped_with if ending == "stopped" else (),
             origin=running.origin if started else None,
             altered=self._references.altered,

@@ -1,7 +1,11 @@
 """A step that did not run to its end. No answer can make that right."""
 
+import re
+
+from conform.judge.output import find_all
 from conform.model import mismatches
 from conform.model.entry import Entry
+from conform.model.goldens import STREAMS
 from conform.model.mismatches import Mismatch
 from conform.model.observation import Observation
 from conform.model.schema.values import NONZERO, REFUSING
@@ -41,7 +45,19 @@ def check_ending(entry: Entry, step: Step, seen: Observation) -> Mismatch | None
     for death in seen.deaths:
         if death.signal != intended:
             return mismatches.SubjectDied(death)
+    for death in seen.high_statuses:
+        if death.signal != intended and _is_hidden_crash(step, seen, 128 + death.signal):
+            return mismatches.SubjectDied(death, is_wrapped=True)
     return None
+
+
+def _is_hidden_crash(step: Step, seen: Observation, status: int) -> bool:
+    """Whether a script drops the status of a wrapper's crash, so that no check would see it."""
+    if status not in _AFTER_A_CRASH or not step.crash_reports or seen.status == status:
+        return False
+    number = re.compile(rf"\b{status}\b")
+    checked = [seen.stream(each) for each in STREAMS if step.mode(each) != "ignore"]
+    return not any(next(find_all(number, content, seen), None) for content in checked)
 
 
 def _allows_any_failure(entry: Entry, step: Step) -> bool:

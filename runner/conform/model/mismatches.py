@@ -59,6 +59,8 @@ class Signalled(Mismatch, frozen=True):
 
 class SubjectDied(Mismatch, frozen=True):
     death: Death
+    is_wrapped: bool = False
+    """Whether only its status shows that, as a wrapper script's does."""
 
 
 class MayHaveAborted(Mismatch, frozen=True):

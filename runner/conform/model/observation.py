@@ -71,6 +71,8 @@ class Observation(Struct, frozen=True):
     started: frozenset[str] = frozenset()
     """The subjects that it started: `TESTED`, and names from [subjects]."""
     deaths: tuple[Death, ...] = ()
+    high_statuses: tuple[Death, ...] = ()
+    """Each status above 128 that a script's subject had, as the death that it may pass on."""
     stopped_with: tuple[int, ...] = ()
     """The statuses of the subjects that a background script started, once it was stopped."""
     origin: ForeignOrigin | None = None

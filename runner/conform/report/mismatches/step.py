@@ -160,9 +160,10 @@ def _breakdown(mismatch: m.Mismatch, step: Step, seen: Observation) -> tuple[str
             return "timed-out", f"still {doing} after {seconds:g} s"
         case m.Signalled(number):
             return "crashed", f"died on {signal_name(number)}"
-        case m.SubjectDied(death):
+        case m.SubjectDied(death, is_wrapped):
             called = death.name or "$CONFORM_SUBJECT"
-            return "crashed", f"started {called}, which died on {signal_name(death.signal)}"
+            how = f"exited with {128 + death.signal}, as after" if is_wrapped else "died on"
+            return "crashed", f"started {called}, which {how} {signal_name(death.signal)}"
         case m.MayHaveAborted():
             return "crashed", "exited with 3, as `abort` does on Windows"
         case m.NotStopped():
