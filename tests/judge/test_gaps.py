@@ -3,6 +3,7 @@
 import pytest
 
 from corpus.cases import Case, planted, step, unpinned
+from support import MAIN_STEP, SH
 
 
 def gap(*codes, reference="#12"):
@@ -28,6 +29,32 @@ CASES = {
         "more is wrong",
         script="echo no; echo x >&2",
         files=WRONG,
+    ),
+    "an-unpinned-assertion": Case(
+        "expect-failed gap-changed",
+        gap("expect-failed")
+        + step("expect = [{ equals = 'hi' }, { file = 'out', contains = 'fine' }]"),
+        "more is wrong",
+        script="echo no; echo bad >out",
+        stdout=None,
+        files=WRONG,
+    ),
+    "a-pinned-assertion": Case(
+        "expect-failed",
+        gap("expect-failed") + step("expect = [{ equals = 'hi' }]"),
+        script="echo no",
+        stdout=None,
+        files=WRONG,
+        status="gap",
+    ),
+    "a-leak-too": Case(
+        "golden-mismatch leaked-process gap-changed", MISMATCH, script="echo no; sleep 60 &"
+    ),
+    "a-listed-leak": Case(
+        "golden-mismatch leaked-process",
+        gap("golden-mismatch", "leaked-process"),
+        script="echo no; sleep 60 &",
+        status="gap",
     ),
     "other-status": Case(
         "wrong-exit gap-changed",
@@ -72,6 +99,16 @@ def ran(corpus):
 @pytest.mark.parametrize("name", CASES)
 def test_verdict(ran, name):
     CASES[name].check(ran, name)
+
+
+@pytest.mark.parametrize(("stream", "status"), [(1, "gap"), (2, "failed")])
+def test_a_pin_excuses_only_the_diagnostics_of_its_own_stream(project, stream, status):
+    rules = "refusal.pattern = '^main.sh:(?P<line>\\d+): .*'\nannotation = [{ comment = '#' }]\n"
+    project.config(rules + SH + MAIN_STEP)
+    script = f"echo main.sh:1: a; echo main.sh:2: b >&{stream}; exit 1\n#~ clean\n"
+    pin = "main.sh:1: a\n" + "main.sh:2: b\n" * (stream == 1)
+    project.entry("a", script, toml=gap("extra-code"), files={"golden/@gap/main.stdout": pin})
+    assert project.run().statuses == {"a": status}
 
 
 def test_open_gaps_are_shown_and_do_not_fail_the_run(corpus):

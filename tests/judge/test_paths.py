@@ -24,6 +24,7 @@ def replaced(text, path):
 def test_a_path_is_replaced_in_each_spelling(path):
     assert replaced(f"at {path}/f:1", path) == "at [SOURCE]/f:1"
     assert replaced(f"-I{path}", path) == "-I[SOURCE]"
+    assert replaced(f"cc -isystem{path}/f", path) == "cc -isystem[SOURCE]/f"
     assert replaced(f"file://{quote(path)}/f", path) == "file://[SOURCE]/f"
     assert replaced(json.dumps([f"{path}/f"]), path) == '["[SOURCE]/f"]'
 
@@ -31,6 +32,11 @@ def test_a_path_is_replaced_in_each_spelling(path):
 @given(PATHS, st.sampled_from(["/usr{}", "{}z", "lib{}", "{}.old", "~{}", "http:/{}"]))
 def test_part_of_another_path_is_left_alone(path, around):
     assert replaced(around.format(path), path) == around.format(path)
+
+
+def test_a_kept_build_is_replaced_whatever_comes_before_it():
+    """Else two revisions would seem to print different things."""
+    assert replaced("in/c/conform/builds/1f/f", "/c/conform/builds/1f") == "in[SOURCE]/f"
 
 
 def test_scratch_paths_have_one_length_and_leave_room_for_a_socket(project):

@@ -75,7 +75,7 @@ class Case:
         return found
 
     def _kinds(self, in_variant, is_known):
-        kinds = ["crash", "wrapped", "traceback"]
+        kinds = ["crash", "wrapped", "traceback", "leak"]
         kinds += {"server": ["stop-crash"], "dialogue": ["late-crash"]}.get(self.before, [])
         if in_variant and self.variant == "symlink-root":
             kinds.append("linked")

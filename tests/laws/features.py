@@ -22,7 +22,7 @@ FEATURES = {
     ),
     "fixture": ("none", "plain", "prepared"),
     "gap": ("none", "entry", "variant", "config"),
-    "output": ("none", "file", "tree"),
+    "output": ("none", "file", "asserted", "tree"),
     "normalize": ("no", "yes"),
     "crlf_as_lf": ("no", "yes"),
 }

@@ -142,7 +142,7 @@ class Layout:
             self.goldens["main.stdout"] = self._stdout(case.modes[0])
             if self._stdout(case.modes[-1]) != self.goldens["main.stdout"]:
                 self.goldens["@b/main.stdout"] = self._stdout("b")
-        if answer.made and case.form != "transcript":
+        if answer.made and case.form != "transcript" and case.output != "asserted":
             self.goldens["main.files/out/made.txt"] = f"{answer.made}\n"
         if case.answer in ("golden", "implied") and answer.diagnostics:
             self.goldens["main.stderr"] = text_of(answer.diagnostics)
@@ -165,6 +165,9 @@ class Layout:
                 self.step["expect"] = [{"matches": self._either_mode()}]
         elif case.answer == "annotations":
             self._annotate()
+        if case.output == "asserted":
+            made = {"file": "out/made.txt", "equals": f"{answer.made}\n"}
+            self.step["expect"] = [*self.step.get("expect", ()), made]
 
     def _either_mode(self):
         return r"\A" + self._stdout("a").replace("ina", "in[ab]") + r"\Z"

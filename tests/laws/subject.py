@@ -98,6 +98,7 @@ END {
   if (bug == "more-diagnostics") { start = 1; $0 = "bad more"; report("error", "E8") }
   for (i = 1 + (bug == "fewer-diagnostics"); i <= count; i++)
     printf "a.x:%d: %s[%s]: %s\n", lines[i], levels[i], codes[i], texts[i] >"/dev/stderr"
+  if (bug == "leak") system("sleep 60 <&- >&- 2>&- &")
   if (bug == "litter") print "" >"litter"
   if (bug == "linked") bug = ENVIRON["LINKED"] ? "crash" : ""
   if (bug == "noise") print "noise" >"/dev/stderr"

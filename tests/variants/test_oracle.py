@@ -55,6 +55,38 @@ CASES = {
     "no-shared-folder": writing("true", "echo 1 >out", MISMATCH),
     "codes-agree": refusing("echo E2; exit 1", "echo E2 >&2; exit 1"),
     "codes-disagree": refusing("echo E1; exit 1", "echo E2; exit 1", "extra-code missing-code"),
+    **{
+        f"a-refusal-{name}": versus(
+            f"echo E1; echo {said} >&2; exit 1",
+            "echo E1; echo hint >&2; exit 1",
+            codes,
+            "echo E1; echo hint >&2; exit 1",
+            files={"refuses.txt": "E1"},
+            stdout=None,
+            before=f"{MAIN}expect = [{{ stream = 'stderr', {check} }}]",
+        )
+        for name, said, check, codes in [
+            ("with-the-asserted-stream", "hint", "contains = 'hint'", ""),
+            ("with-another-asserted-stream", "junk", "contains = 'hint'", MISMATCH),
+            ("in-other-words", "words", "lacks = 'junk'", ""),
+            ("with-forbidden-text", "junk", "lacks = 'junk'", "expect-failed"),
+        ]
+    },
+    **{
+        f"annotated-and-ignored-{name}": versus(
+            f"echo {said}; echo note >&2; exit 1",
+            "echo E1 a.x:1; echo note >&2; exit 1",
+            codes,
+            "echo E1 a.x:1; echo note >&2; exit 1",
+            files={"golden/main.stderr": "note\n", "a.x": "#~ error[E1]\n"},
+            stdout=None,
+            before=f"annotation = [{{ comment = '#' }}]\n{MAIN}stdout = 'ignore'",
+        )
+        for name, said, codes in [
+            ("agrees", "E1 a.x:1", ""),
+            ("disagrees", "E7 a.x:9", "extra-code missing-code"),
+        ]
+    },
     "neither-gives-a-code": refusing("exit 1", "exit 1", FAILED),
     "assertions-give-way": asserting("echo 1", "echo 1"),
     "asserted-stream-disagrees": asserting("echo 1", "echo 2", MISMATCH),

@@ -20,9 +20,9 @@ _TAILS = {
     for slash, letter in ((b"\\", _NAME), (b"\\\\", _NAME + rb"|\\u[0-9a-fA-F]{4}"))
 }
 _JSON = deferred(rb'[\s\[]*(?:\{\s*|\[\s*)"')
-# A path may follow a colour, an escaped line end, or a flag such as -I.
+# A path may follow a colour, an escaped line end, or a flag such as -I or -isystem.
 _LEAD_IN = deferred(
-    r"(?:\x1b\[[\d;]*[mK]|\x1b\(B|\\[nrt]|(?<![\w.-])-[A-Za-z]|file:%2[Ff]%2[Ff])\Z"
+    r"(?:\x1b\[[\d;]*[mK]|\x1b\(B|\\[nrt]|(?<![\w./-])-[A-Za-z]+|file:%2[Ff]%2[Ff])\Z"
 )
 # /src/ox is not the end of /usr/src/ox, ~/src/ox, lib/c++/src/ox or http://src/ox.
 _INSIDE_PATH = deferred(r"(?:[\w.~-]|/[\w.~+@%$-]+|\w:/)\Z")
@@ -93,8 +93,9 @@ def with_aliases(data: bytes, aliases: Aliases) -> bytes:
     known = spellings(aliases)
     result, done = bytearray(), 0
     for start, _, path in merge(*(_places(data, path) for path in known)):
-        # A scratch path is too unusual to be the tail of another, even in a diff's `a/tmp/...`.
-        may_start = known[path].startswith(b"[WORK]") or _starts_path(data, start)
+        # conform's own paths are too unusual to be the tail of another, as in a diff's `a/tmp/...`.
+        is_own = known[path].startswith(b"[WORK]") or b"/conform/builds/" in path
+        may_start = is_own or _starts_path(data, start)
         end = start + len(path)
         if start >= done and may_start and not _GOES_ON.match(decode(data[end : end + 5])):
             result += memoryview(data)[done:start]

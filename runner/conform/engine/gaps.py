@@ -8,16 +8,19 @@ from conform.common.content import TooLarge
 from conform.corpus.steps import status_in
 from conform.engine.steps import Execution, StepResult
 from conform.judge.compare import check_goldens
+from conform.judge.refusal import matches_of
 from conform.model.codes import FAILED
 from conform.model.entry import Entry
 from conform.model.findings import Finding, exit_status
-from conform.model.goldens import EXIT, GAP_OVERLAY, GoldenName
+from conform.model.goldens import EXIT, GAP_OVERLAY, GoldenName, Target
 from conform.model.mismatches import (
+    AssertionFails,
     Mismatch,
     OutputDiffers,
     SlowPattern,
     TooLargeToCompare,
     TreeDiffers,
+    WrongAnswer,
 )
 from conform.model.results import Result
 from conform.system.signals import TooSlow, cpu_limit
@@ -66,9 +69,24 @@ def _unpinned(known: Entry, result: StepResult) -> Iterator[Mismatch]:
     pins = [name.target for name in known.goldens if name.step == result.step.name]
     trees = {result.step.tree_of(target.path) for target in pins if target.is_file}
     for wrong in result.mismatches:
-        is_other_output = isinstance(wrong, OutputDiffers) and wrong.name.target not in pins
-        if is_other_output or (isinstance(wrong, TreeDiffers) and wrong.folder not in trees):
+        match wrong:
+            case OutputDiffers():
+                is_pinned = wrong.name.target in pins
+            case AssertionFails():
+                is_pinned = wrong.expect.target in pins
+            case TreeDiffers():
+                is_pinned = wrong.folder in trees
+            case WrongAnswer():
+                is_pinned = _pins_the_diagnostics(known, result, pins)
+            case _:
+                continue
+        if not is_pinned:
             yield wrong
+
+
+def _pins_the_diagnostics(known: Entry, result: StepResult, pins: Sequence[Target]) -> bool:
+    holding = {stream for stream, _ in matches_of(known.refusal, result.seen)}
+    return holding.issubset(pins) and any(target.is_stream for target in pins)
 
 
 def _against_gap_goldens(known: Entry, result: StepResult) -> tuple[Mismatch, ...]:

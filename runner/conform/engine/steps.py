@@ -1,6 +1,7 @@
 """One run of an entry's steps: execute each, judge it, and stop at the first that fails."""
 
 from collections import deque
+from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,6 +20,8 @@ from conform.model.mismatches import (
     Skipped,
     SlowPattern,
     SubjectDied,
+    WrongAnswer,
+    WrongExit,
 )
 from conform.model.observation import TESTED, Observation
 from conform.model.plan import Plan
@@ -165,11 +168,17 @@ def _run_once(
                 _run_next(sandbox, ahead, has_ended=True)
             raise
         results += (judged(step, seen) for step, seen in sandbox.stop_background())
-        # After a failure, the step that would have cleaned up may never have run.
-        passed = not any(each.failed for each in results)
-        leaks = tuple(sandbox.leaks()) if passed else ()
-        late = _aftermath(plan, sandbox) if passed else ()
+        has_cleaned_up = _had_its_chance(plan.entry, results)
+        leaks = tuple(sandbox.leaks()) if has_cleaned_up else ()
+        late = _aftermath(plan, sandbox) if has_cleaned_up else ()
     return Execution(plan, tuple(results), leaks, sandbox.kept, late, sandbox.doubts())
+
+
+def _had_its_chance(entry: Entry, results: Sequence[StepResult]) -> bool:
+    """Whether the subject could clean up. A failure may end it, or the entry, before that."""
+    wrongs = [mismatch for result in results if result.failed for mismatch in result.mismatches]
+    ran_to_the_end = all(isinstance(wrong, WrongAnswer | WrongExit) for wrong in wrongs)
+    return not wrongs or (ran_to_the_end and len(results) == len(entry.steps))
 
 
 def _run_next(sandbox: Sandbox, ahead: deque[Step], *, has_ended: bool) -> Observation | None:

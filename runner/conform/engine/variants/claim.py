@@ -70,9 +70,8 @@ def with_claim(entry: Entry, variant: Variant) -> Entry:
         unchecked = tuple(map(_unchecked, entry.steps))
         return replace(entry, steps=unchecked, goldens={}, refuses=_refusal(entry, variant))
     own = entry.overlays.get(variant.like or variant.name, {})
-    has_only_files = own and not any(name.target.is_stream for name in own)
-    if not has_only_files or variant.oracle or variant.expect or variant.refuses:
-        entry = without_dialects(entry, has_status=bool(variant.exit))
+    answered = _steps_answered(entry, variant, own)
+    entry = without_dialects(entry, answered, has_status=bool(variant.exit))
     entry = replace(
         entry, steps=tuple(_without_expects_on(step, variant, own) for step in entry.steps)
     )
@@ -83,6 +82,18 @@ def with_claim(entry: Entry, variant: Variant) -> Entry:
         if not (name.target.is_file or name.target.is_absence) or name.absence not in own
     }
     return replace(entry, goldens=goldens)
+
+
+def _steps_answered(entry: Entry, variant: Variant, own: Goldens) -> int:
+    """How many steps there are, up to the last one for whose streams the variant has an answer."""
+    if variant.oracle or variant.refuses or not (own or variant.expect):
+        return len(entry.steps)
+    names = {name.step for name in own if name.target.is_stream}
+    if any(expect.target.is_stream or variant.exit for expect in variant.expect):
+        names.add(last_step(entry.steps).name)
+    if any(step.script for step in entry.steps) and variant.expect:
+        return len(entry.steps)
+    return max((n for n, step in enumerate(entry.steps, 1) if step.name in names), default=0)
 
 
 def _with_expects(entry: Entry, variant: Variant, own: Goldens) -> Entry:
@@ -123,16 +134,21 @@ def _with_ending(entry: Entry, variant: Variant) -> Entry:
     return replace(entry.with_step(last), refuses=refuses)
 
 
-def without_dialects(entry: Entry, *, has_status: bool = False) -> Entry:
-    """The entry for a variant whose own answer takes the place of that in the source."""
+def without_dialects(entry: Entry, count: int | None = None, *, has_status: bool = False) -> Entry:
+    """The entry for a variant whose own answer takes the place of that in the source.
+
+    With `count`, it does so only in that many of the first steps.
+    """
     steps = []
-    for step in entry.steps:
+    for step in entry.steps[:count]:
         follows = step.reads_diagnostics and not has_status
         steps.append(
             replace(
                 step, excused=(), states_diagnostics=False, status_follows=follows, must_run=False
             )
         )
+    if later := entry.steps[len(steps) :]:
+        return replace(entry, steps=(*steps, *later))
     checks = tuple(check for check in entry.checks if not isinstance(check, Dialect))
     return replace(entry, steps=tuple(steps), checks=checks)
 

@@ -12,8 +12,15 @@ from conform.engine.variants.inert import never_started
 from conform.execute.sandbox import SandboxSettings
 from conform.judge.compare import updated
 from conform.judge.output import normalized, normalizers_for
-from conform.judge.refusal import check_codes, diagnostics, refusal_at
-from conform.model.diagnostics import Diagnostic, Expected
+from conform.judge.refusal import (
+    check_codes,
+    diagnostic_of,
+    diagnostics,
+    matches_of,
+    refusal_at,
+    unpaired,
+)
+from conform.model.diagnostics import Diagnostic, Expected, Refuses
 from conform.model.entry import Entry
 from conform.model.findings import Fault, Finding, fault
 from conform.model.goldens import STDOUT, STREAMS, Golden, GoldenName, Goldens, Target, file_target
@@ -25,6 +32,7 @@ from conform.model.mismatches import (
     WrongCodes,
     WrongExit,
 )
+from conform.model.observation import Observation
 from conform.model.plan import Plan
 from conform.model.schema.steps import Expect
 from conform.model.step import Step
@@ -62,7 +70,9 @@ def with_oracle_goldens(
     if not (codes or has_messages or _could_fail(entry, goldens)):
         raise fault("inert-variant", f"the oracle `{name}` gave nothing to compare")
     steps = tuple(
-        replace(step, expect=tuple(each for each in step.expect if not _is_replaced(each, step)))
+        replace(
+            step, expect=tuple(each for each in step.expect if _still_holds(each, step, goldens))
+        )
         for step in entry.steps
     )
     listed = tuple(Expected(code.code, code.path, code.line) for code in codes)
@@ -93,8 +103,26 @@ def disagreements(answer: Execution, tested: Execution) -> Iterator[Finding]:
             mismatches += filter(
                 None, [check_codes(exact, replace(entry.refusal, further="forbid"), seen)]
             )
+        elif step.reads_diagnostics:
+            mismatches += _other_diagnostics(entry, step, seen, other)
         for finding in tested.findings_of(replace(result, mismatches=tuple(mismatches))):
             yield replace(finding, help="the subject and the oracle disagree: fix one")
+
+
+def _other_diagnostics(
+    entry: Entry, step: Step, seen: Observation, theirs: Observation
+) -> Iterator[WrongCodes]:
+    """Annotations are about an ignored stream too, so the oracle's diagnostics there count."""
+    if all(step.mode(stream) != "ignore" for stream in STREAMS):
+        return
+    printed, wanted = (
+        [diagnostic_of(match.groupdict()) for _, match in matches_of(entry.refusal, side)]
+        for side in (seen, theirs)
+    )
+    codes = tuple(Expected(each.code, each.path, each.line) for each in wanted)
+    missing, extra = unpaired(codes, printed, entry.refusal)
+    if missing or extra:
+        yield WrongCodes(Refuses(codes), tuple(printed), tuple(missing), tuple(extra), False)
 
 
 def _answer(execution: Execution) -> tuple[Goldens, list[Diagnostic]]:
@@ -184,6 +212,11 @@ def _is_replaced(expect: Expect, step: Step) -> bool:
     return not (expect.other_file or step.ready)
 
 
+def _still_holds(expect: Expect, step: Step, goldens: Goldens) -> bool:
+    """An assertion goes only where a golden of the oracle's takes its place."""
+    return not _is_replaced(expect, step) or GoldenName(step.name, expect.target) not in goldens
+
+
 def _replaced_streams(step: Step) -> set[Target]:
     return {each.target for each in step.expect if _is_replaced(each, step) and not each.file}
 
@@ -199,7 +232,8 @@ def _checked_targets(entry: Entry, step: Step, *, only_goldens: bool) -> list[Ta
     targets = {name.target for name in entry.goldens if name.step == step.name}
     targets |= {each.target for each in step.expect if each.file}
     if only_goldens:
-        return sorted(targets)
+        stated = (each for each in step.expect if _is_replaced(each, step) and not each.forbids)
+        return sorted(targets | {each.target for each in stated})
     for stream in STREAMS:
         only_saved = stream == STDOUT and step.save and stream not in _replaced_streams(step)
         if step.mode(stream) != "ignore" and not only_saved:

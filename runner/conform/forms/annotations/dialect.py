@@ -112,7 +112,7 @@ class Annotations(Dialect, frozen=True):
         return "annotate each diagnostic, say `clean`, or use `conform run --bless`"
 
     def judge(self, run: StepRun) -> Iterable[Mismatch]:
-        if run.step.name not in self.expected:
+        if run.step.name not in self.expected or not run.step.states_diagnostics:
             return ()
         return judge_diagnostics(run, self.expected[run.step.name], self.default_file)
 
