@@ -4,6 +4,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+import forks
 from support import Project
 
 settings.register_profile(
@@ -18,6 +19,11 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+    parser.addoption("--cold", action="store_true", help="Start each conform anew, not as a fork.")
+
+
+def pytest_configure(config):
+    forks.is_wanted = sys.platform == "linux" and not config.getoption("--cold")
 
 
 def pytest_ignore_collect(collection_path):

@@ -8,10 +8,13 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+
+import forks
 
 TOP = Path(__file__).resolve().parent.parent
 CONFORM = str(Path(sys.executable).with_name("conform"))
@@ -68,16 +71,10 @@ def conform(*arguments, cwd, env=None, report=True, command=(CONFORM,)):
         if report:
             after_command = 3 if words[0] == "-C" else 1
             words[after_command:after_command] = ["--json", str(path)]
-        done = subprocess.run(
-            [*command, *words],
-            cwd=cwd,
-            env=environment(**env or {}),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=600,
-        )
+        if "--cache" in words or "--shard" in words:
+            # These count a file that is only just written as touched during the run.
+            time.sleep(0.06)
+        done = forks.run([*command, *words], cwd=cwd, env=environment(**env or {}))
         parsed = json.loads(path.read_bytes()) if path.exists() else None
     ran = Ran(done.returncode, done.stdout, done.stderr, parsed)
     print(f"$ conform {shlex.join(words)}\n{ran.output[-6000:]}")

@@ -16,6 +16,10 @@ READERS = {
         'shell = "$CONFORM_SUBJECT double 4; for w in word; do cat {source}/data/$w; done"',
         {},
     ),
+    "by dirname": (
+        'shell = "$CONFORM_SUBJECT double 4; cat $(dirname {source}/calc)/data/word"',
+        {},
+    ),
     "after cd": ('shell = "$CONFORM_SUBJECT double 4; cd {source} && cat data/word"', {}),
     "a variable": (
         'shell = "$CONFORM_SUBJECT double 4; cat $TOP/data/word"\nenv.TOP = "{source}"',
@@ -63,7 +67,8 @@ def test_the_cache_sees_a_file_that_git_ignores(project, how):
     calc.history(project)
     add_reader(project, how)
     assert project.run("--cache").exit == 0
-    assert project.run("--cache", "reader").report["entries"][0]["cached"] == ("cd" not in how)
+    is_known = "cd" not in how and "dirname" not in how
+    assert project.run("--cache", "reader").report["entries"][0]["cached"] == is_known
     project.write("data/word", "wrong\n")
     assert project.run("--cache", "reader").exit == 1
 

@@ -197,3 +197,19 @@ def test_each_mark_is_read_or_rejected(pieces):
     text = "".join(pieces)
     found, problems = annotations_in("f", text.encode(), [RULE])
     assert problems or len(found) == text.count("#~")
+
+
+@pytest.mark.parametrize(
+    ("source", "code"),
+    [
+        (b'say "\xff\0"  #~ error[E1]\n', "missing-code"),
+        ("say it  #~ error[E1]\n".encode("utf-16-le"), "bad-entry"),
+        ("say it  #~ error[E1]\n".encode("utf-16-be"), "bad-entry"),
+        ("say it  #~ error[E1]\n".encode("utf-16"), "bad-entry"),
+        (b"\xff\0#~a\x01\n", None),
+    ],
+)
+def test_an_annotation_among_bytes_that_are_no_text_is_not_passed_over(project, source, code):
+    lint.suite(project, "match = '*.x'\nunstated = 'clean'", {"a.x": source})
+    project.write("tool", "#!/bin/sh\n")
+    assert project.run().codes() == ([code] if code else [])

@@ -31,7 +31,7 @@ def test_a_script_that_does_not_start_it_is_caught(project):
     assert project.run().codes() == ["subject-unused"]
 
 
-@pytest.mark.parametrize(("ending", "codes"), [("kill -ABRT $$", ["crashed"]), ("exit 134", [])])
+@pytest.mark.parametrize(("ending", "codes"), [("kill -ABRT $$", ["crashed"]), ("exit 135", [])])
 def test_a_signal_in_a_pipe_is_told_from_a_status(project, ending, codes):
     named(project, f"{TOOL}{ending}\n")
     project.entry("a", "calc | cat", "from the source\n")

@@ -106,6 +106,22 @@ CASES = {
     "neither-prints-json": versus(
         "echo x", "echo x", FAILED, "echo 0", stdout="0", before=MAIN + 'stdout = "json"'
     ),
+    **{
+        f"wildcard-{name}": versus(
+            f"printf '{subject}'",
+            f"printf '{oracle}'",
+            codes,
+            f"printf '{plain}'",
+            stdout=golden,
+            before=MAIN + 'stdout = "wildcard"',
+        )
+        for name, golden, plain, oracle, subject, codes in [
+            ("around", "...\n5\n...\n", "a\n5\nz\n", "a\n6\nz\n", "a\n9\nz\n", MISMATCH),
+            ("before", "...\nr 5\n", "a\nr 5\n", "a\nr 6\nr 8\n", "a\nr 7\nr 8\n", MISMATCH),
+            ("in-a-line", "took [..]\n", "took 1\n", "error: x\n", "error: y\n", MISMATCH),
+            ("kept", "...\nis\n5 in [..]\n", "is\n5 in 1\n", "a\nis\n6 in 2\n", "is\n6 in 3\n", ""),
+        ]
+    },
     "only-a-wildcard-is-left": versus(
         "echo 1",
         "true",

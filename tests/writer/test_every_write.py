@@ -1,12 +1,12 @@
 """Every command that writes, with each of its writes and renames failing in turn."""
 
 import shutil
-import subprocess
 import sys
 from itertools import count
 
 import pytest
 
+import forks
 from blessing import EVERY_LABEL, accept_command, bless
 from faults import FAILING_AT, files_of
 from forms.lint import BUGGY, FORMS, PROVENANCE, TOOL, set_up
@@ -93,7 +93,7 @@ def states_after_faults(project, words, mode):
     for moment in count():
         command = [sys.executable, "-c", FAILING_AT, mode, str(moment), *words]
         env = environment(**project.env)
-        done = subprocess.run(command, cwd=project.root, env=env, capture_output=True, text=True)
+        done = forks.run(command, cwd=project.root, env=env)
         if "FAULT PLANTED" not in done.stderr:
             assert done.returncode == 0, done.stdout + done.stderr
             assert moment > 0

@@ -32,6 +32,8 @@ _WHOLE_FOLDER = re.compile(
     r"""\{(source|root)\}["']?(?:/\.?)?(?:/\.\.|/[\w.+-]*[$*?\[`]|(?![\w/.-]))"""
 )
 """A way into the checkout or the corpus, which does not say what is read there."""
+_PARENT_FOLDER = re.compile(r"\bdirname\W{1,5}\{(source|root)\}")
+"""The same, by way of a path in it."""
 _IMPORT = re.compile(r"(?m)(?:^[ \t]*(?:from|import|use|require\w*) |\brequire\()(.*)")
 """What follows may name a package's folder, or a file without its suffix."""
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}|%(\w+)%|(?<![\w$])([A-Z_][A-Z\d_]*)\b(?!=)")
@@ -67,7 +69,8 @@ def dependencies(
     words += (text for env in envs[1:] for text in env.values())
     given.update(named_paths(_filled(entry, (w for w in words if "/" in w or "{" in w)), values))
     paths = {*given, *_programs(entry, scripts, envs, values)}
-    reached = {name for text in scripts for name in _WHOLE_FOLDER.findall(text)}
+    ways = (_WHOLE_FOLDER, _PARENT_FOLDER)
+    reached = {name for text in scripts for way in ways for name in way.findall(text)}
     unknown = max(reached, default="")
     return Dependencies(frozenset(paths), frozenset(given), unknown, _gives_source(entry, steps))
 

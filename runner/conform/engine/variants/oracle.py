@@ -1,6 +1,8 @@
 """Another subject's results as the goldens."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -34,7 +36,7 @@ from conform.model.mismatches import (
 )
 from conform.model.observation import Observation
 from conform.model.plan import Plan
-from conform.model.schema.steps import Expect
+from conform.model.schema.steps import Expect, Mode
 from conform.model.step import Step
 
 _ABOUT_THE_ANSWER = (OutputDiffers, TreeDiffers, AssertionFails, WrongCodes)
@@ -181,8 +183,7 @@ def _goldens_of(
             or any(each.target == target for each in step.expect)
         ):
             try:
-                # Only wildcards are kept. A tolerance is counted from the oracle's own numbers.
-                answer = updated(old.read(), answer, step.mode(target), 0)
+                answer = _as_golden(answer, old.read(), step.mode(target))
             except ValueError as error:
                 message = f"printed no JSON on {target.kind}: {error}"
                 raise Fault(Finding("oracle-failed", message, step=str(step.name))) from None
@@ -192,6 +193,31 @@ def _goldens_of(
                     Content(answer), entry.path, "oracle", target.path in result.seen.executables
                 ),
             )
+
+
+def _as_golden(answer: bytes, old: bytes, mode: Mode) -> bytes:
+    """Only wildcards are kept. A tolerance is counted from the oracle's own numbers."""
+    new = updated(old, answer, mode, 0)
+    if mode != "wildcard":
+        return new
+    # Beside text that has changed, a wildcard may have swallowed the very answer.
+    old_lines = old.splitlines(keepends=True)
+    if _beside_dots(new.splitlines(keepends=True)) != _beside_dots(old_lines):
+        new = updated(b"".join(filter(wildcard.parse_line, old_lines)), answer, mode, 0)
+    known = set(re.findall(rb"\w+", old))
+    added = set(new.splitlines(keepends=True)).difference(old_lines)
+    if any(_has_wildcard(line) and known.isdisjoint(re.findall(rb"\w+", line)) for line in added):
+        return wildcard.escape(answer)
+    return new
+
+
+def _has_wildcard(line: bytes) -> bool:
+    return len(wildcard.parse_line(line) or ()) > 1
+
+
+def _beside_dots(lines: Sequence[bytes]) -> list[tuple[bytes, bytes]]:
+    pairs = pairwise([b"", *lines, b""])
+    return [pair for pair in pairs if None in map(wildcard.parse_line, pair)]
 
 
 def _could_fail(entry: Entry, goldens: Goldens) -> bool:

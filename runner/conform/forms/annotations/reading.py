@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from msgspec.structs import replace
 
 from conform.common.lines import Lines
+from conform.common.patterns import deferred
 from conform.common.text import clip
 from conform.forms.annotations import built_in
 from conform.forms.annotations.annotation import Annotation, rules_for
@@ -17,6 +18,8 @@ from conform.model.schema.cases import AnnotationRule, Kind
 
 _ADVICE = "correct it, or add an [[annotation]] rule that reads it"
 MOST_BYTES = 16 << 20
+_MOST_OF_A_BINARY = 1 << 20
+_PLAIN_LINE_END = deferred(rb"(?m)(?<![ -~\t])[ -~\t]{8,}+\r?$")
 _Matches = list[tuple[re.Match[str], AnnotationRule]]
 
 
@@ -38,9 +41,12 @@ def read_annotations(entry: Entry) -> tuple[list[Annotation], list[Finding]]:
             continue
         content = entry.package.read(name)
         start = content.head(8000)
-        if start[:2] in (b"\xff\xfe", b"\xfe\xff") and b"~" in start:
+        is_binary = b"\0" in start and "\ufffd" in start.decode(errors="replace")[:-1]
+        if _is_utf16(start):
+            if not _has_a_sure_one(content.head(MOST_BYTES).replace(b"\0", b""), rules):
+                continue
             problems = [(1, "annotations are read from UTF-8, and this file is UTF-16")]
-        elif b"\0" in start and "\ufffd" in start.decode(errors="replace")[:-1]:
+        elif is_binary and not _has_a_sure_one(content.head(_MOST_OF_A_BINARY), rules):
             continue
         elif content.size > MOST_BYTES:
             problems = [
@@ -54,6 +60,18 @@ def read_annotations(entry: Entry) -> tuple[list[Annotation], list[Finding]]:
             for line, text in problems
         )
     return found, faults
+
+
+def _is_utf16(start: bytes) -> bool:
+    halves = (start[0:8:2], start[1:8:2])
+    return start[:2] in (b"\xff\xfe", b"\xfe\xff") or b"\0" * 4 in halves
+
+
+def _has_a_sure_one(data: bytes, rules: Sequence[AnnotationRule]) -> bool:
+    """Whether an annotation stands among bytes that are no text, and not by chance."""
+    patterns = [rule.pattern or built_in.marker(rule.comment or "") for rule in rules]
+    ends = (end.decode() for end in _PLAIN_LINE_END.findall(data))
+    return any(pattern.search(end) for end in ends for pattern in patterns)
 
 
 def annotations_in(

@@ -38,9 +38,7 @@ def hunks_of(old: bytes, new: bytes) -> tuple[list[Hunk], list[Difference]]:
     lines = 0
     for change in changes(old, new):
         if lines > MOST_LINES:
-            text = f"further changes, after the first {MOST_LINES:,} lines that differ"
-            rest = Cause.of("lines", text, (sha256(old).digest(), sha256(new).digest()))
-            return hunks, [Difference(rest)]
+            return hunks, [further_changes(old, new)]
         # A long hunk is found in parts.
         if not hunks or change.line != hunks[-1].line + len(hunks[-1].old):
             hunks.append(Hunk([], [], change.line))
@@ -48,6 +46,11 @@ def hunks_of(old: bytes, new: bytes) -> tuple[list[Hunk], list[Difference]]:
         hunks[-1].new.extend(map(decode, change.added))
         lines += max(len(change.removed), len(change.added))
     return hunks, []
+
+
+def further_changes(old: bytes, new: bytes) -> Difference:
+    text = f"further changes, after the first {MOST_LINES:,} lines that differ"
+    return Difference(Cause.of("lines", text, (sha256(old).digest(), sha256(new).digest())))
 
 
 def huge_line_differences(old: bytes, new: bytes) -> list[Difference]:

@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from conform.common.text import decode
 from conform.judge import unordered
 from conform.judge.causes.lines import (
+    MOST_LINES,
     Hunk,
+    further_changes,
     huge_line_differences,
     hunk_differences,
     text_differences,
@@ -57,7 +59,9 @@ def _differences(wrong: OutputDiffers, entry: Entry) -> Iterator[Difference]:
         gone, come = (
             sorted(map(decode, unordered.only_in(*pair))) for pair in ((old, new), (new, old))
         )
-        yield from hunk_differences([Hunk(gone, come)], source)
+        yield from hunk_differences([Hunk(gone[:MOST_LINES], come[:MOST_LINES])], source)
+        if gone[MOST_LINES:] or come[MOST_LINES:]:
+            yield further_changes(old, new)
     elif lexer := _lexer_if_rewritten(wrong, entry):
         from conform.judge.causes.rewrites import rewrite_differences
 

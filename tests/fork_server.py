@@ -1,0 +1,74 @@
+"""A Python that has imported all of conform, and forks for each command that forks.py asks for."""
+
+import atexit
+import gc
+import importlib
+import os
+import pickle
+import pkgutil
+import socket
+import sys
+import traceback
+
+import conform
+
+LIBRARIES = (
+    *("click.shell_completion", "difflib", "jinja2", "pexpect", "pygments.lexers"),
+    *("subprocess", "tempfile", "tomli_w", "tomlkit"),
+)
+OF_OTHER_PROCESSES = ("__main__", ".windows", ".pytest", "watch_", "rich_")
+
+
+def import_everything():
+    for name in LIBRARIES:
+        importlib.import_module(name)
+    for module in pkgutil.walk_packages(conform.__path__, "conform."):
+        if not any(part in module.name for part in OF_OTHER_PROCESSES):
+            importlib.import_module(module.name)
+    for each in gc.get_objects():
+        if type(each).__name__ == "_Deferred":
+            each.search  # noqa: B018
+    gc.collect()
+    gc.freeze()
+
+
+def become(code, arguments, folder, variables, streams):
+    """Do as `python -c CODE` would."""
+    for number, stream in enumerate(streams, 1):
+        os.dup2(stream, number)
+        os.close(stream)
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(variables)
+    sys.argv[:] = arguments
+    status = 0
+    try:
+        exec(code, {"__name__": "__main__"})
+    except SystemExit as end:
+        status = end.code or 0
+    except BaseException:
+        traceback.print_exc()
+        status = 1
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def serve(channel):
+    while (message := socket.recv_fds(channel, 1, 3))[0]:
+        request, *streams = message[1]
+        if not (pid := os.fork()):
+            channel.close()
+            with open(request, "rb") as file:
+                wanted = pickle.load(file)
+            become(*wanted, streams)
+        for number in message[1]:
+            os.close(number)
+        channel.sendall(b"%d\n" % pid)
+        channel.sendall(b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+
+
+if __name__ == "__main__":
+    import_everything()
+    serve(socket.socket(fileno=int(sys.argv[1])))
