@@ -1,3 +1,4 @@
+import os
 import shutil
 import sys
 
@@ -24,6 +25,11 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     forks.is_wanted = sys.platform == "linux" and not config.getoption("--cold")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Some tests wait for a time-out, and another worker can use the core meanwhile."""
+    return (os.cpu_count() or 1) + 1
 
 
 def pytest_ignore_collect(collection_path):

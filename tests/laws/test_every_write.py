@@ -1,4 +1,4 @@
-"""Every command that writes, with each of its writes and renames failing in turn."""
+"""Law 4 on every command that writes, with each of its writes and renames failing in turn."""
 
 import shutil
 import sys
