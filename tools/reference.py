@@ -1,21 +1,26 @@
 """Write docs/reference/ from the code. A test fails when the pages have drifted from it."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 import msgspec
 from msgspec import inspect
 
+import reference_needs
 from conform.cli.main import cli
 from conform.model.codes import MALFORMED, OBSERVED, OTHERS
 from conform.model.schema import values
 from conform.model.schema.files import FILES
+from reference_rules import LIMITS, RULES
 
-FOLDER = Path(__file__).resolve().parent.parent / "docs" / "reference"
+TOP = Path(__file__).resolve().parent.parent
+FOLDER = TOP / "docs" / "reference"
 NOTICE = "<!-- Written by tools/reference.py. Change the code, then run it. -->"
 VALUE_NAMES = {
     values.Name: "name",
@@ -92,7 +97,7 @@ def keys() -> Iterator[str]:
     yield (
         "*Words* are a list, or a string that is split as a shell would split it; no shell runs. A"
         " *path* is relative, with no `..`. A *pattern* is a Python regular expression in"
-        " multi-line mode. [The corpus](../corpus.md) explains how the keys work together."
+        " multi-line mode. [The rules](rules.md) say how the keys work together."
     )
     tables: dict[type, inspect.StructType] = {}
     for file in FILES.values():
@@ -134,11 +139,61 @@ def findings() -> Iterator[str]:
             yield row(f"`{name}`", status, code.meaning, code.help)
 
 
+def rules() -> Iterator[str]:
+    yield "# Rules"
+    for chapter, sections in RULES.items():
+        yield f"\n## {chapter}"
+        for heading, module in sections.items():
+            source = (TOP / "runner/conform" / module).read_text(encoding="utf-8")
+            text = (ast.get_docstring(ast.parse(source)) or "").partition("\n\n")[2]
+            assert text, f"{module} states no rules"
+            yield f"\n### {heading}\n\n{text}"
+
+
+def limits() -> Iterator[str]:
+    yield "# Limits\n"
+    yield (
+        "Input past a limit is refused with a finding, unless its row says otherwise. An equal"
+        " golden, and `save` with `same_as`, need not be loaded. A normaliser may take many times"
+        " the size of its stream. A pattern that backtracks is stopped after the step's `timeout`,"
+        " and a second more for each MiB of output.\n"
+    )
+    yield table("What", "At most")
+    for what, constant in LIMITS:
+        value = resolve_name(f"conform.{constant}")
+        yield row(what, f"{value:,}" if value % (1 << 20) else f"{value >> 20} Mi")
+
+
+def needs() -> Iterator[str]:
+    yield "# What needs each key, flag and finding\n"
+    yield (
+        "A user is a style of `adopt`, what `init` writes, an example or a page of the manual. The entry is"
+        " the one in conform's own corpus that shows the item act.\n"
+    )
+    yield table("Item", "Its first users", "Entry")
+    for item, users, entry in reference_needs.needs():
+        yield row(f"`{item}`", users, entry)
+
+
+PAGES = {
+    commands: "each command and its options",
+    keys: "each key of the TOML files",
+    findings: "each fault that conform reports, and what to do",
+    rules: "exactly how it behaves, and the fields of its JSON report",
+    limits: "how large its input may be",
+    needs: "what each key, flag and finding is for",
+}
+
+
+def index() -> Iterator[str]:
+    yield "# Reference\n"
+    for page, subject in PAGES.items():
+        yield f"- [{page.__name__.title()}]({page.__name__}.md): {subject}"
+
+
 def pages() -> dict[str, str]:
-    return {
-        f"{page.__name__}.md": "\n".join([NOTICE, *page(), ""])
-        for page in (keys, commands, findings)
-    }
+    named = {"README": index} | {page.__name__: page for page in PAGES}
+    return {f"{name}.md": "\n".join([NOTICE, *page(), ""]) for name, page in named.items()}
 
 
 if __name__ == "__main__":

@@ -19,8 +19,10 @@ def options(page: str) -> list[str]:
 
 def main() -> None:
     top = help_of()
-    _, listing = top.split("\nOptions:\n")
-    pages = [top, *map(help_of, re.findall(r"^  ([a-z]+)  ", listing, re.MULTILINE))]
+    everyday, further = top.partition("\nOptions:\n")[0].split("\nFurther commands:\n")
+    commands = re.findall(r"^  ([a-z]+)  ", everyday, re.MULTILINE)
+    commands += re.findall(r"(?:\S  +|, )([a-z]+)(?=,|$)", further, re.MULTILINE)
+    pages = [top, *map(help_of, commands)]
     print(*sorted({option for page in pages for option in options(page)}), sep="\n")
 
 

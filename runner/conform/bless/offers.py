@@ -1,4 +1,13 @@
-"""What a bless would offer, kept among a run's artefacts to be reviewed on another machine."""
+"""What a bless would offer, kept among a run's artefacts to be reviewed on another machine.
+
+`--artifacts` writes a folder `ENTRY.failure/` with each step's output, and an `offer.json`. In its
+paths, `%XX` stands for a character that GitHub's upload refuses.
+
+An offer is refused if it is damaged or over 256 MiB, if the source, the entry or its settings
+differ from yours, or if it would change more than answers. Outside git every file of the source
+counts. On a pull request CI tests a merge, and the refusal gives the command that fetches that.
+Offers are not signed, so read the diffs.
+"""
 
 import os
 import re

@@ -1,6 +1,9 @@
 """`conform` as a pre-commit hook that runs the subject.
 
-pre-commit puts the hook's own environment first on PATH. The subject needs the user's Python.
+conform's repository has two hooks: `conform-check`, and `conform-inventory`, which builds the
+subject and runs no entry. For a corpus in a sub-folder, give a hook `args: [-C, FOLDER]`.
+
+pre-commit puts its own environment first on PATH, but the subject gets your Python.
 """
 
 import os

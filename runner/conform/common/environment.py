@@ -1,4 +1,14 @@
-"""The fixed environment that a subject sees, and placeholders in commands."""
+"""The fixed environment that a subject sees, and placeholders in commands.
+
+Commands and `env` take `{source}` (the checkout), `{root}` (the folder of conform.toml), `{work}`
+(the scratch copy), `{home}` (your real home) and `{python}` (conform's interpreter). `args` takes
+none of those, but `{file}`: the entry's only file, or its `main.EXT`. In `run` and `shell`,
+`{args}` is where the arguments go that an entry, a configuration or a variant adds. In `shell`, a
+value always stays one word.
+
+Any other brace is text, and so is a shell's `${work}`. A placeholder in a key where it would stay
+text is reported.
+"""
 
 import fnmatch
 import os

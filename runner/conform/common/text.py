@@ -104,7 +104,14 @@ def is_placeholder(text: str) -> bool:
 
 def shell_line(words: Iterable[str]) -> str:
     """A command to paste, on one line even if a word holds control characters."""
-    return " ".join(shlex.quote(word) if word.isprintable() else _dollar(word) for word in words)
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    if not word.isprintable():
+        return _dollar(word)
+    # shlex would spell each single quote with five characters.
+    return f'"{word}"' if "'" in word and set(word).isdisjoint('"$`\\!') else shlex.quote(word)
 
 
 def _dollar(word: str) -> str:

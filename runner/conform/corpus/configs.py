@@ -1,4 +1,13 @@
-"""Configurations: which an entry runs in, and its goldens as each one sees them."""
+"""Configurations: which an entry runs in, and its goldens as each one sees them.
+
+With configurations, an entry's ids are `ENTRY@NAME`. One with an inherited name replaces that one,
+and none may be named `gap` or as a variant is. Its `env` wins over a step's, and its `extra_args`
+come before the entry's. If `step` is its only change, an entry that inherits no steps must name its
+`configs`.
+
+Goldens are laid over each other file by file: `golden/`, then `golden/@CONFIG/` (which may hold a
+refuses.txt), `golden/@VARIANT/` and `golden/@CONFIG/@VARIANT/`.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress

@@ -1,4 +1,16 @@
-"""Finding entries. Whatever is neither a group nor an entry is rejected, never passed over."""
+"""Finding entries. Whatever is neither a group nor an entry is rejected, never passed over.
+
+conform looks for `conform.toml`, then `conformance/conform.toml`, from the current folder upward.
+Beside it lie `corpus/` and, if needed, `fixtures/`, `classes.toml` and `exemptions.toml`.
+
+A folder in `corpus/` is a group if it has a group.toml, or if it holds only sub-folders (none named
+`golden`), dotfiles and a README with no provenance lines. Any other folder is an entry, whose id is
+its path. A `.txtar` file is an entry only directly in `corpus/`, or beside a group.toml.
+
+Whatever looks like a test and would never run is reported: a loose file, an entry inside another or
+in a dot-folder, a misspelt name, a file that git ignores. What file managers leave behind is
+ignored.
+"""
 
 import os
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,9 @@
-"""The provenance lines of a README, in any Markdown style: bullets, bold, tables, front matter."""
+"""The provenance lines of a README, in any Markdown style: bullets, bold, tables, front matter.
+
+The lines `method:`, `guards:`, `feature:` and `class:` may stand anywhere in the README. Letter
+case, bullets, bold, back-ticks and front matter make no difference. A value that is empty, or
+starts or ends with `TODO`, does not count.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Iterator

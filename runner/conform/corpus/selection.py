@@ -1,4 +1,9 @@
-"""Choosing entries: by id, group, path, glob and provenance."""
+"""Choosing entries: by id, group, path, glob and provenance.
+
+An entry is chosen by its id, its group, its path or a glob. In any glob `*` stays within a name,
+`**` crosses folders, and a folder matches all that is in it. `--exclude`, `--config` and the
+options that leave variants out mark the report as partial.
+"""
 
 import os
 import re

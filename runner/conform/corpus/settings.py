@@ -1,4 +1,13 @@
-"""What an entry inherits from conform.toml and the group.toml files above it."""
+"""What an entry inherits from conform.toml and the group.toml files above it.
+
+Settings come from conform.toml, each group.toml above the entry, its `[entries]` tables and its
+entry.toml, in that order. Steps replace all inherited steps. Each key of `[defaults]` or
+`[refusal]` replaces that one key, and a step's own key replaces its default. Normalisers,
+annotation rules, variants, configurations, `fixtures`, `requires` and `locks` add up.
+
+Among `[entries]` tables a later one wins key by key, but classes add up, and so do variants of
+different names; `variant = []` drops the earlier ones.
+"""
 
 import posixpath
 from collections.abc import Iterable, Mapping, Sequence

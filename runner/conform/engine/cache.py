@@ -1,4 +1,23 @@
-"""`--cache`: an entry is passed over only if nothing that could change its result has changed."""
+"""`--cache`: an entry is passed over only if nothing that could change its result has changed.
+
+A pass rests on:
+
+- the entry's files, modes, links and fixtures, its settings, classes.toml and `--seeds`;
+- `PATH`, the values of `pass_env`, conform itself and the version of Python;
+- each subject that it uses: the program, its version, whether it was built, and the files in its
+  source and beside conform.toml. Ignored files count, but for logs, dot-folders and folders with a
+  `CACHEDIR.TAG`. Cases in a folder such as `tests` count only for their own entry;
+- the installed packages of a Python that is started;
+- the programs and files that a command, a variable or a script names.
+
+An entry whose script goes into `{source}` or `{root}` itself is never cached. Only a whole, cold
+pass is recorded, and only if no input was touched meanwhile; so name a growing log `*.log`, and
+have git ignore it. Files with the same size, inode and times are not read again, unless they were
+only just written. `--cache` cannot go with `--repeat` or `--network`.
+
+`.conform/`, beside conform.toml, has the cache and the last results. It ignores itself in git, and
+is safe to lose.
+"""
 
 import os
 import sys

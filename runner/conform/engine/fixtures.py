@@ -1,4 +1,9 @@
-"""Prepared fixtures. The first worker that needs one makes it, and the others wait."""
+"""Prepared fixtures. The first worker that needs one makes it, and the others wait.
+
+One is made only if a selected entry needs it, once a run on each machine, and once for each
+subject. Entries get its files with their times. Of `[defaults]` its steps take only `env`, `unset`
+and `timeout`, and they cannot have `when`, `tree` or `subject`.
+"""
 
 import os
 import pickle

@@ -1,4 +1,12 @@
-"""Known failures: they must keep failing, and in the same way."""
+"""Known failures: they must keep failing, and in the same way.
+
+A gap must fail with exactly its `findings`. As in any entry, the steps after the one that fails do
+not run, and neither do its variants. With `variant`, the entry and its other variants must pass.
+
+`golden/@gap/` may pin today's wrong output and status. In the steps that run, every stream and file
+that it does not pin must then be right. With no pin, any wrong answer with the same findings is the
+known failure.
+"""
 
 from collections.abc import Iterator, Sequence
 

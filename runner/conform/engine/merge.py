@@ -1,4 +1,12 @@
-"""Joining shards' reports, with proof that every entry ran exactly once on the same source."""
+"""Joining shards' reports, with proof that every entry ran exactly once on the same source.
+
+An entry's shard follows from a hash of its id, and an empty shard exits 0. `merge` fails if a shard
+is missing, repeated or unfinished, or if they differ in selection, commit, subject command or
+version, edits to tracked files, or any file of the corpus.
+
+Untracked files and a build's products are not compared, unless the subject has no build and names
+them. A subject outside git is compared only by those and its version. Reports are not signed.
+"""
 
 import os
 import re

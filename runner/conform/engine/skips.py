@@ -1,4 +1,14 @@
-"""Entries and variants that cannot run here, or were not asked for."""
+"""Entries and variants that cannot run here, or were not asked for.
+
+An entry is skipped where its `requires` names a missing program or another platform. With `CI` set,
+and not `0` or `false`, a missing program or an unmet probe fails the run without `--allow-skips`.
+So does an entry to which no configuration applies.
+
+A configuration whose platform or probe does not hold gives no result, and is listed under
+`not_applied`. A probe that names `{source}` runs after the build. One that cannot start, or that
+fails without printing a match, is a missing program. If it starts the subject and that crashes, its
+results fail everywhere.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial

@@ -1,4 +1,9 @@
-"""Which changes to files call for another run. What a run itself writes does not."""
+"""Which changes to files call for another run. What a run itself writes does not.
+
+A save during a run abandons it. Files that git ignores and editors' backups start no run. A file
+that first appears during a run, or changes in two builds in a row, is taken for a product until it
+is saved between runs.
+"""
 
 import os
 import re

@@ -1,4 +1,14 @@
-"""How scripts reach the subjects, and what conform sees of that."""
+"""How scripts reach the subjects, and what conform sees of that.
+
+A script reaches the subject by one of its `names`, or as `$CONFORM_SUBJECT`. A small launcher
+stands between, with another path and process id. So a script finds files beside the subject through
+`{source}`, and its process id in a pid file. If it replaces a search path of the subject's, such as
+`PYTHONPATH`, the launcher puts the subject's folders back in front.
+
+The usual launcher is `sh`, which may drop a variable whose name no shell takes, and cannot tell a
+signal from a status above 128. An entry that meets one runs again with an exact launcher, about 25
+ms slower for each start. A high status that does not come again is a crash.
+"""
 
 import os
 from functools import cached_property

@@ -1,4 +1,18 @@
-"""One entry's steps, run in one scratch copy with a fixed environment."""
+"""One entry's steps, run in one scratch copy with a fixed environment.
+
+Each run gets a fresh, writable copy of the package, with its modes, empty folders and inner links.
+README.md, entry.toml, refuses.txt and golden/ are left out; a package with such files of its own
+goes in a sub-folder, named by `package`. The environment has a private `HOME` and `TMPDIR`, your
+`PATH`, a UTF-8 locale, `TZ=UTC`, `NO_COLOR` and what `pass_env` lets through. A subject can still
+read and write whatever you can.
+
+A step ends when its process does, even if a child holds its pipes. Whatever still lives when the
+entry ends is killed. That is a finding, unless a failure had cut the entry short.
+
+`network = "deny"` needs Linux with user namespaces, and entries on one worker use its loopback in
+turn. `"proxy"` stops only programs that obey its variables. The build, `version`, `origin` and an
+inventory's commands run outside the sandbox. `locks` hold across runs with one `TMPDIR`.
+"""
 
 import os
 import time

@@ -1,4 +1,14 @@
-"""Which steps start warm, and from which server."""
+"""Which steps start warm, and from which server.
+
+The command must be `python -m`, `python -c` or a script, on Python 3.8 or later. Forks share a hash
+seed. Every failure, each worker's first pass and one in fifty of the others run again cold. pytest,
+`--keep` and `--repeat` always start cold.
+
+So does a step with its own `env`, `unset`, `stdin`, `input` or `dialogue`, beside a background
+step, or whose package has a file that the imports looked for or that shadows a module. All do, with
+a note, if the imports print, write, list their folder, read the arguments, leave a file open, or
+start a thread or a program.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,4 +1,16 @@
-"""The codes and the messages that refuses.txt, a header or a variant lists."""
+"""The codes and the messages that refuses.txt, a header or a variant lists.
+
+A line of refuses.txt in double quotes is a message. The last step must then print it, and exit with
+a status from 1 to 125 or with its `exit`. An echo of the input's name or of a comment does not
+count. If the `[refusal]` pattern has a group `message`, it must stand in a diagnostic that refuses.
+
+Other words are codes, in any letter case, with lines, commas or spaces between them and `#` before
+a comment. `CODE@path:line:column` pins as much of the place as it gives, `uncoded` is a diagnostic
+with no code, and `...` allows further ones. The step must print exactly these, each as often as it
+is listed. It is the entry's own last step or, with none, one named `refusal` with the `args` of
+`[refusal]`. The rest of its output is compared only if it has a golden. Codes also turn up in
+quoted source, so anchor the pattern.
+"""
 
 import posixpath
 from collections import Counter

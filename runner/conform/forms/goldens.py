@@ -1,4 +1,13 @@
-"""Goldens of streams, files and trees."""
+"""Goldens of streams, files and trees.
+
+A stream must be empty unless it has a golden or an `expect`, is set to `"ignore"`, or is used by
+`save`, `ready`, `dialogue` or `ran`. A status, a `signal`, `lacks`, an inherited assertion or a
+check that cannot fail is no golden by itself.
+
+In a `tree`, a further file, a missing one, another execute bit or a link fails the step. Empty
+folders do not count. Where a variant's tree lacks a file, it has an empty
+`golden/@VARIANT/STEP.absent/PATH`.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 

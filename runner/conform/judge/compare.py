@@ -1,4 +1,22 @@
-"""Holding a stream or a file against its golden."""
+r"""Holding a stream or a file against its golden.
+
+`exact` compares bytes. The others forgive only this:
+
+- `wildcard`: any text within a line at `[..]`, and any lines at a line `...`. A backslash before
+  either makes it text, and `\\[..]` is a backslash before a wildcard.
+- `unordered`: the order of lines. Repeats and the final newline count.
+- `spaces`: what `diff -b` does.
+- `json`: layout, key order, the spelling of a number, and a difference up to `tolerance`. Numbers
+  are exact at any size, `true` is not `1`, and a repeated key or `NaN` is an error.
+- `jsonl`: the same, for one value on each line. `at` sees them as a list.
+- `numeric`: a difference up to `tolerance` in each number. Digits in a name or a version must be
+  equal.
+- `ignore`: everything but crashes, `misuse` patterns and annotated diagnostics.
+
+Paths are replaced first, also in URLs and JSON; HOME, TMPDIR and fixtures lie in `[WORK]/..`.
+Normalisers leave binary files alone. Crashes, diagnostics and `ran` are looked for before those
+apply, with colour removed.
+"""
 
 from collections.abc import Container, Iterator
 from typing import Any

@@ -1,4 +1,13 @@
-"""`conform bisect`: the first commit at which an entry's verdict changes."""
+"""`conform bisect`: the first commit at which an entry's verdict changes.
+
+`bisect` finds a commit at which the entry gains a cause that only NEW has or, with none, loses
+those that only OLD has. It ignores a `[gap]`, follows a merged branch, and runs both sides of the
+change twice more. If commits that do not build, or another failure, leave several candidates, it
+exits 3. The answer is `details.commit`.
+
+`debug` stops at the failing step, or else the last that runs the subject, and judges nothing.
+`--with` wraps the step's own program, which for a script is the shell.
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import groupby

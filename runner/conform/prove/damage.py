@@ -1,4 +1,11 @@
-"""`mutants --output`: what would these entries notice?"""
+"""`mutants --output`: what would these entries notice?
+
+`mutants --output` drops a line, adds one, appends a word, changes a word, swaps two lines, and
+changes the status. It damages the last step in which the subject printed or, if none did, a checked
+file or what the compiled program printed. Variants are not tried. A loose check can be meant, so
+the status is 1 only if an entry with output misses every damage but the last. `details.damage.KIND`
+has `tried`, and the ids that `missed`.
+"""
 
 from conform.common.text import count, some
 from conform.engine.damages import try_damages

@@ -1,4 +1,13 @@
-"""Whether failing against a base or a mutant says anything about a bug."""
+"""Whether failing against a base or a mutant says anything about a bug.
+
+A control shows that a base works apart from the bug. Other entries that pass here are tried there,
+from other classes first, until one passes or nine have failed. If fewer than three failed, it is
+enough that the subject's `version` works. The same count is made within the entry's configuration;
+for one of `[subjects]`, one failure with no pass is enough.
+
+With no `version` and no other entry, `--version` is tried. If the subject does not know that, the
+base must turn it down in the same words, and must also act alike when the entry's files are empty.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence

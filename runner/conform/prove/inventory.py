@@ -1,4 +1,18 @@
-"""Every flag, setting and code that the subject lists has a probe or an exemption."""
+"""Every flag, setting and code that the subject lists has a probe or an exemption.
+
+With `args` the subject runs in an empty folder, and with `run` a program runs beside conform.toml.
+Under `probes`, each item needs a passing `different` or `refused` variant for each surface. Under
+`refusals`, it needs a passing entry or variant that requires that code. Skipped entries and gaps
+cover nothing.
+
+A probe's change must name its item as a whole word, or as `spelled` says. The surfaces `flag`,
+`env` and `file` must be reached in just that way. One probe covers one item of each inventory. If
+it changes more than that, it runs again without the item, and must then fail.
+
+An exemption fails once its item is gone or covered, or its `check` fails. A mismatch of two lists
+is exempted under the one with `covered_by`. With `--base`, a new exemption fails unless its
+inventory is new too.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Literal

@@ -1,4 +1,12 @@
-"""Putting real bugs back, to see that their classes' entries catch them."""
+"""Putting real bugs back, to see that their classes' entries catch them.
+
+A mutant is a copy of your checkout, less ignored files, with the patch applied. It is judged as a
+base is, also outside git. A patch's paths start at the top of the repository or at `source`.
+
+`--from` leaves out the fix's tests and documentation, or all that is outside the `paths` of
+`[contract]`. `--refresh` merges from the last of 100 commits that the patch applied to, and else
+looks for its lines elsewhere.
+"""
 
 import os
 from collections.abc import Mapping, Sequence

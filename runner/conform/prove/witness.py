@@ -1,4 +1,21 @@
-"""A witness passes here, and fails on the base because of what the subject did."""
+"""A witness passes here, and fails on the base because of what the subject did.
+
+Entries and settings always come from your working tree. The corpus, its cases, and the files of
+conform, git and CI are no uncommitted change of the subject.
+
+With `--fix`, the entry's result at the fix must differ from that at its parent. If it still fails
+there in another way, it counts, with a note. An older `--base` proves less. `--base-command` needs
+no git, and is the only way for an `installed` subject. With configurations, an entry must pass in
+all and fail on the base in one. A gap is no witness.
+
+There is no evidence if the base does not build or start, or is misused; if the controls fail; if
+the entry does not fail there three times, or does not pass here three times; if it is skipped; or
+if it also fails against an unchanged copy of your checkout.
+
+Nor is there if a step, a variable or a script names a file under `{source}` that differs on the
+base, or leads into `{source}` itself, as `cd` can. conform sees that only where the path is spelt
+out. Keep such files in the package, and name a folder of the subject's own in its `env`.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Protocol

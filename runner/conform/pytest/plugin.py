@@ -1,8 +1,18 @@
 """Each entry as a pytest item: `pytest conformance/conform.toml::group/entry`.
 
-pytest imports this in every project, so the rest of conform loads only for a conform.toml.
+An item's id is `conformance/conform.toml::ENTRY`, with `%`, `:` and `[` written `%25`, `%3A` and
+`%5B`. Paths in the corpus select too, and the marker is `conform`. A gap is a strict expected
+failure. `--conform-no-build` and `--conform-allow-skips` act as those flags of `run`. Nothing in
+`corpus/` or `fixtures/` is collected as Python, unless you pass `-p no:conform`. The cache and the
+run order are not used.
+
+The run fails if every entry was skipped, if one never ran, or if xdist's workers ran different
+sources. A remote worker needs conform, pytest-xdist and a checkout, as in `--tx
+socket=HOST:PORT//chdir=CHECKOUT`. Name the corpus in `testpaths` there, and add
+`--max-worker-restart=0`.
 """
 
+# pytest imports this in every project, so the rest of conform loads only for a conform.toml.
 # Older releases of pytest lack some of the names in the annotations.
 from __future__ import annotations
 

@@ -1,4 +1,29 @@
-"""The JSON report. Its fields are released: more may be added, but none changed or removed."""
+"""The JSON report. Its fields are released: more may be added, but none changed or removed.
+
+- `format` is 1. `command`, `exit`, `seconds`, `build_seconds`, `notes`, `classes` and
+  `corpus_format` describe the run. `partial` is whether anything was left out on request.
+- `findings` belong to no one entry, `error` is the one that ended the command, and `warnings` fail
+  only under `--strict`.
+- `subject` has `command`, `program`, `version`, `commit`, `dirty`, `built`, `git_error` and, in a
+  shard, the hashes `changes` and `ignored`. If you name up to 100 entries, `dirty` leaves out edits
+  to the others.
+- `selected` counts the entries to run. `shard` is `"K/N"`, `selection` a hash of all shards' ids,
+  and `not_applied` lists configurations with their reasons.
+- `details` is particular to the command. Each of `details.causes` has an `id` that is the same in
+  every run, `kind`, `text`, `hits`, and `entries` or, in a sweep, `files` and `example`.
+
+Each of `entries`, which are sorted, has `id`, its parts `entry` and `config`, `path`, `seconds`,
+`provenance`, `findings` and a `status`: `passed`, `failed`, `rejected`, `gap` or `skipped`.
+`golden` is `pinned`, `recorded` or null. `cached`, `warm` and `runs` say how it ran, `reason` why
+it was skipped, and `left_out` which steps `when` left out. `gap` is its table, and `kept` its
+scratch copies. Each of `variants` has `name`, `status`, `runs`, `failures`, `reason` and `missing`.
+
+A finding has `code`, `message`, `help`, and `path` and `line` from the folder of conform.toml.
+`step`, `variant`, `seed`, `value` and `status` say which run showed it. `detail` is a diff or
+output, and `change` what a variant changed; `detail_diff` and `change_diff` have their lines, each
+with a `kind` (`same`, `old`, `new`, `heading` or `note`) and a `text`. `whole` is a diff that
+`detail` cuts short, `source` the line that it is about, and `causes` its share of those.
+"""
 
 from typing import Any, Self
 

@@ -1,4 +1,22 @@
-"""A new corpus. Nothing that exists is overwritten."""
+"""A new corpus. Nothing that exists is overwritten.
+
+The first of these that shows a program wins: pyproject.toml, setup.cfg or setup.py; Cargo.toml;
+package.json; go.mod; CMakeLists.txt; meson.build; a makefile or configure.ac. With none, a draft is
+written. Of several programs, one that is installed or is the default is preferred, then one that is
+no test, then one named as the project's folder. If a manifest shows none, the executables that git
+ignores are candidates.
+
+A Python subject runs on the `python3` on `PATH`, which must be 3.11 or later and have the
+dependencies. Go, CMake and Meson build in `conformance/.conform/build`, afresh when their files, a
+compiler or a variable such as `CFLAGS` changes; `--program build/calc` builds in `build`.
+
+The presets for installed tools were tried with mypy 2.5.0, ruff 0.17.8, rustc 1.95.0, tsc 5.9.3 and
+7.1.2, gcc 12.2.0, clang 14 and shellcheck 0.9.0. `ox` was tried only with a stand-in, and their
+recipes for a source build not at all. ruff's default rules vary by release, so give an entry a
+ruff.toml. `tsc` reads no tsconfig.json.
+
+`init` also writes JSON Schemas for editors, which `conform schema --write` refreshes.
+"""
 
 import os
 import re

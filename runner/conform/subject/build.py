@@ -1,4 +1,17 @@
-"""From a checkout to a program that is known to come from it."""
+"""From a checkout to a program that is known to come from it.
+
+`build` runs once, in `source` and with your environment. With no `build`, a program that git
+ignores may be stale, and is refused; write `build = []` if other means build it.
+
+An interpreter silently falls back on an installed package, so give it an `origin`. conform asks
+that again wherever a step's `env` or files could change the answer.
+
+conform starts the program that your shell would find in the checkout. It follows pyenv, asdf and
+mise shims, rustup's toolchain file and `pip install --user`, and asks cargo where its binary is.
+
+`--subject-command` and `--base-command` skip the build and `origin`, and leave out the variables of
+`env` that hold `{source}`. Their paths start at your current folder.
+"""
 
 import os
 import re

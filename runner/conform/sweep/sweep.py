@@ -1,4 +1,17 @@
-"""`conform sweep`: from the [[sweep]] tables to a report that is true at every moment."""
+"""`conform sweep`: from the [[sweep]] tables to a report that is true at every moment.
+
+Steps start at the top of a fresh copy of the project, and cannot have `when`, `tree`, `cwd`,
+`ready` or `dialogue`. Written files are compared as the last step leaves them, by `compare_files`.
+A line belongs to the file that it names, and any other to the project.
+
+Both sides get the same batches. One that fails is halved until the files at fault are found, and a
+set that will not split is the hit. Splitting ends after 4 files that hang, or 16 that fail while no
+part passes. If both sides fail on what is left, the status is 3.
+
+A URL is fetched once, with no hook, filter or submodule. The copy lacks `.git`, folders that a
+build or a virtual environment made, and links that lead out. Nothing in `node_modules` is selected.
+A name like a flag is given as `./NAME`.
+"""
 
 import json
 import os

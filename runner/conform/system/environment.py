@@ -1,4 +1,8 @@
-"""Facts about this machine: its platform, its processors and its usual folders."""
+"""Facts about this machine: its platform, its processors and its usual folders.
+
+Steps there get `LANG=en_US.UTF-8` with `LC_COLLATE=C`, so that names sort by bytes. What a killed
+worker had started is not seen, and a dialogue's line holds 1,023 bytes.
+"""
 
 import io
 import os

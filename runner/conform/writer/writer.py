@@ -1,4 +1,16 @@
-"""What a command gets: the lock, real paths, and changes that stand or fall together."""
+"""What a command gets: the lock, real paths, and changes that stand or fall together.
+
+For every command that writes:
+
+- Every other byte of a file stays, and so do its mode and its owner.
+- A file that was saved meanwhile is left as it is, and the command stops with `stale-review`.
+- On a full disk, or beside another conform, each entry is wholly old or wholly new. After a kill
+  each file is, and the next write takes the unfinished one back.
+- A file that several cases read changes only if they all ran, and all pass with the change.
+- A file that git ignores is never copied to where git would take it, and nothing is deleted that
+  was not carried over.
+- A report is never written over a case, a golden or a setting.
+"""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence

@@ -1,4 +1,23 @@
-"""The files of one [cases] table: which are cases, which are goldens, and what each case takes."""
+"""The files of one [cases] table: which are cases, which are goldens, and what each case takes.
+
+The scratch copy stands for `from`, and holds only the case and its further files. Steps, `with` and
+`golden` start in the case's folder; a `with` that starts with `{from}/` is the same for all cases.
+Nothing may lead out of `from`. If `match` spells a longer ending, as `*.in.md` does, `{stem}` lacks
+all of it.
+
+`golden` has a key for each of `STEP.stdout`, `STEP.stderr`, `STEP.exit`, `STEP.files/PATH` (a file,
+or a `tree`'s folder) and `refuses.txt`. A path may hold `{config}`, and a list gives a shared path
+and then such a one. A key such as `"@NAME/run.stdout"` is for one configuration or variant. Where
+one input has several answers, make those the cases, with `golden."run.stdout" = "{file}"`; no step
+may then name `{file}`.
+
+With `unstated`, a case that states no answer must be `clean` (no diagnostic or, with no annotation
+rules, no output) or be printed `unchanged`.
+
+A glob that selects nothing is an error, and so is a golden that is an input or another case's. So,
+unless `exclude` covers it, is a golden with no case, or a file with an answer that is no case.
+Cases always come from your working tree, also when a base is tested.
+"""
 
 import os
 import posixpath

@@ -1,4 +1,19 @@
-"""An entry with a variant's change to its steps, and the variant's claim as its goldens."""
+"""An entry with a variant's change to its steps, and the variant's claim as its goldens.
+
+Under `same`, all of the entry's answer holds. Under `refused`, a subject step must exit with a
+refusal status and print a diagnostic, and no other output is compared.
+
+Under `different`, the entry's answer must fail and the variant's hold: `golden/@NAME/`, `refuses`
+or `expect`. Its answer for a stream or a file takes the place of the entry's assertions on that.
+But text that the entry forbids stays forbidden unless that answer spells it out, and the variant's
+own `lacks` sets aside only an answer that has the text. Its answer for either stream also takes the
+place of the annotated diagnostics of that step and earlier ones. A step that refuses is held only
+to the variant's own answer.
+
+`[VALUE]` is escaped as each comparison needs. The hostile values have spaces, a dash, quotes,
+globs, shell syntax, line ends, Unicode, the empty string and `../`. At worst one makes a file
+`conform-canary` in the scratch folder, which is a finding.
+"""
 
 import re
 from collections.abc import Sequence

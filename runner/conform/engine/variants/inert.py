@@ -1,4 +1,10 @@
-"""Inert variants: those that would pass while proving nothing. These show only at run time."""
+"""Inert variants: those that would pass while proving nothing. These show only at run time.
+
+A variant is inert if it selects no entry, if its change changes nothing or reaches no step, if its
+`subject` or `oracle` is the same program, if its oracle gives nothing to compare, or if it claims a
+difference and the entry's goldens still hold. conform cannot tell whether the subject reads a
+variable or a file under a `same` claim, so add a `different` variant that changes the same one.
+"""
 
 import os
 from collections.abc import Iterator

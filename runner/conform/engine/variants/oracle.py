@@ -1,4 +1,14 @@
-"""Another subject's results as the goldens."""
+"""Another subject's results as the goldens.
+
+The oracle runs the steps on its own copy. Its streams, the files that the entry looks at and its
+codes become the goldens, in the step's mode. A wildcard is kept only where the text beside it
+stays. What had only assertions is compared whole, in their place; `same_as`, `differs_from`, a
+background step's assertions and a refusal's `lacks` still hold.
+
+Both programs must exit as the step declares, and alike. An oracle that does not, that crashes, or
+that contradicts a `rewrite`, is `oracle-failed`. If an `installed` oracle or second subject is
+missing, the variant is skipped.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,13 @@
-"""Running an entry once with a variant's change, and judging the variant's claim."""
+"""Running an entry once with a variant's change, and judging the variant's claim.
+
+Variants run only if their entry passes, each in a fresh sandbox. Their names must differ. Files
+change in the order `files`, `rewrite`, `transform`. `when` looks at the entry's own package.
+Arguments reach subject steps and `{args}`, and `env` reaches every step.
+
+Annotations and `CODE@path:line` follow their lines, and one on line 1 may also stay there. Only if
+its line is removed, or made one of several alike, may a diagnostic be on any line. Numbers in
+golden files stay as they are.
+"""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager

@@ -1,4 +1,10 @@
-"""Changing the files of a package, in a scratch copy that later runs are copied from."""
+"""Changing the files of a package, in a scratch copy that later runs are copied from.
+
+A `rewrite` runs in a copy of the package, with `CONFORM_SEED` from 1 to `seeds`. It must exit 0 and
+leave no process. `CONFORM_GOLDEN` names a copy of the goldens, where it may write the new answer;
+refuses.txt and assertions still hold. Use the seed for every random choice, and do not ask the
+subject for the answer. Runs are planned first, so `paths` must name a generated file exactly.
+"""
 
 import os
 from collections.abc import Iterator

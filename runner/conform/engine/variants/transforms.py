@@ -1,4 +1,18 @@
-"""The built-in changes to a file's bytes. All are deterministic."""
+"""The built-in changes to a file's bytes. All are deterministic.
+
+None is random, and none touches links or fixtures.
+
+- `relocate`: the package lies deeper, under a name with spaces and an accent.
+- `symlink-root`: it is reached through a link, in `PWD` and `{work}`. `getcwd` sees no link.
+- `file-order`: folders list their names in reverse, and files age against the alphabet. Off Linux
+  only the ages are sure to change.
+- `locale`: `LANG` and `LC_ALL` are `C`, or UTF-8 where they were `C`.
+- `blank-lines`, `comments`: an empty line or a comment comes before each line, also in strings. A
+  shebang, a byte-order mark and a line that ends in a backslash keep their places.
+- `crlf`: lines end in CRLF, which breaks a shebang. These three pass over a file with a NUL.
+- `delete`, `truncate`, `garble`: one file a run is removed, halved, or has up to 15 bytes in its
+  middle overwritten. The subject may have no way to notice the last two.
+"""
 
 import io
 import re

@@ -1,4 +1,18 @@
-"""The built-in syntax of annotations, such as `#~^ error[code]: message`."""
+"""The built-in syntax of annotations, such as `#~^ error[code]: message`.
+
+Here `#` stands for the rule's `comment`. A line may hold several, and a slip such as `# ~error` is
+rejected.
+
+- `#~ error[code]: text`: this line gets that diagnostic. The code and the text may be left out.
+- `#~^ error`, `#~v error`: one line up for each `^`, and one down for each `v`.
+- `#~| note`: on the line of the annotation before.
+- `#~? warning`: it may be absent.
+- `#~@a,b error`: only in those configurations.
+- `#~ clean`: there is no diagnostic.
+- `#~ stdout: text`, `#~ stderr: text`: the next line of that stream.
+- `#~ args: --strict`, `#~ exit: 3`: further arguments, and the status.
+- `#~ guards: #12`: provenance, as are `feature`, `method` and `class`.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,13 @@
-"""Editing the annotations in a source file, and leaving every other byte as it is."""
+"""Editing the annotations in a source file, and leaving every other byte as it is.
+
+Only the part that no longer fits changes, and never `args`, `exit` or a tag. A comment can hide the
+bug that an input guards, so one is added only to an entry that has annotations, or to a case whose
+suite has no golden files.
+
+For a line in a string, a here-document or a continued line, it goes on a line of its own. A suite's
+own syntax needs `{up}` or `{line}` in its `write` for that, or bless declines. It knows the
+languages that Pygments knows, and else the usual quotes.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,23 @@
-"""Holding the diagnostics that a step printed against the entry's annotations."""
+"""Holding the diagnostics that a step printed against the entry's annotations.
+
+A diagnostic fits an annotation on its file and line that has its level, its code and a part of its
+message. With no `level` group in the pattern each is an `error`, and with no `path` group it is in
+the case's file. One with no line in the package is extra, unless refuses.txt lists it. With
+`repeats = "ignore"`, one may serve several. `remarks` are also read from below a diagnostic in
+rustc's layout, where a label is a note.
+
+After a diagnostic that refuses, the step must exit with a refusal status, unless the entry states
+another. Later steps then run only if the entry states an answer for one, or if they are given for
+it alone and every run has the error.
+
+A stream that holds no diagnostic must be empty, unless something states it. One with a golden is
+compared whole. In any other, a line that starts with a place in the package, or is like `main.x:
+error`, must be a diagnostic, unless its next word is note, help, hint or info(rmation).
+
+Optional annotations alone are no golden. One in a step's or a variant's `files`, or in a file of
+`with` that no `paths` name, is rejected. Fixtures and what a `rewrite` adds are not read. Where the
+subject quotes source lines, a normaliser can take `#~.*` out of them.
+"""
 
 import posixpath
 import re

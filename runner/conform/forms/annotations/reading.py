@@ -1,4 +1,22 @@
-"""Finding the annotations in a package's files."""
+"""Finding the annotations in a package's files.
+
+By default a rule reads the case's own file or, in a folder or an archive, every text file. Where
+two patterns would read the same text the first does, so `means = "nothing"` keeps later ones off
+it. Any other `means` than a diagnostic takes the group `text`. A diagnostic's pattern may have
+these groups:
+
+- `level`, `code`, `message`, `column`. Codes with commas between them are one annotation each. A
+  column is not checked in a variant that changes files.
+- `up`, `down`, `offset`, `same`, `line`: one line up or down for each character, a signed number of
+  lines, the line of the annotation before, or a number.
+- `placeless`: it has no line in the package.
+- `path`: it is about that file or, if that is empty, the case's. With no `line` it is placeless.
+- `optional`, `config`: it may be absent; it holds only in those configurations.
+- `one_of`, `some_of`: of those that share the tag exactly one, or at least one, must be met.
+
+`write` takes `{level}`, `{code}`, `{message}`, `{text}`, `{up}`, `{line}`, `{column}` and
+`{config}`. A line of only annotations, below one that ends in a backslash, is about that line.
+"""
 
 import posixpath
 import re

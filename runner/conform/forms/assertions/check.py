@@ -1,4 +1,10 @@
-"""Assertions as a check."""
+"""Assertions as a check.
+
+With `at`, the value must exist, and `same_as` reads the other file at the same pointer. The subject
+may not change a file that `same_as` or `differs_from` names. `writes` fails a step that changes
+anything else in or beside the package. `ran` needs one match with a count of at least one. Reports
+list the steps that `when` left out.
+"""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,18 @@
-"""From a failing entry to a new, small one. Each improvement is written at once."""
+"""From a failing entry to a new, small one. Each improvement is written at once.
+
+It ends when no single file, line or token can go. Fixtures are not reduced, and the new entry keeps
+the original's goldens. That is a folder, unless a case is reduced to a name in its own group. The
+fault is the same if:
+
+- a crash has the same cause, and a wrapped exception the same first one;
+- the same step times out;
+- the same annotation is unmet on a line with the same text, and no new one is;
+- a line or a status that differed from the base's still does, and nothing new differs. A line that
+  differs on an empty input too counts only if no other does.
+
+The script of `--script` tests the files in the current folder, or the file that it is given. It
+does not build the subject.
+"""
 
 from collections import deque
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence

@@ -1,4 +1,13 @@
-"""From a suite's folder to groups that run it. Nothing in the suite is changed."""
+"""From a suite's folder to groups that run it. Nothing in the suite is changed.
+
+Drafts are tried in memory. Where nothing states a status, today's is recorded for each case that
+prints its answer. If scripts call the subject by name, that is added to `names`.
+
+Each turnt.toml becomes a group, and its default environments configurations. Its commands run on
+copies, so they cannot write into the suite by the paths that they name. The style `mypy` rejects or
+excludes cases that run twice. `rustc` rejects revisions and `run-pass`, and does not see a help
+that only JSON has.
+"""
 
 import os
 import posixpath

@@ -1,4 +1,14 @@
-"""Other revisions, checked out beside the user's repository and never inside it."""
+"""Other revisions, checked out beside the user's repository and never inside it.
+
+It is checked out below `$XDG_CACHE_HOME/conform/builds/`, which is safe to delete, with your
+objects, tags, filters and submodules. Nothing is fetched. Today's `build` runs there, and must make
+any file that git ignores. It must write only below its own folder: `pip install -e .` or a shared
+target folder would replace your own build. `[subjects]` are built there too, but an `oracle` stays
+as it is in your checkout.
+
+A build is reused for the same commit, commands, `{root}` files that they name, compilers and
+variables such as `CFLAGS`. One that failed is never reused.
+"""
 
 import os
 import shutil

@@ -1,4 +1,19 @@
-"""Running a suite's runner in a copy of the checkout, with a recorder in the subject's place."""
+"""Running a suite's runner in a copy of the checkout, with a recorder in the subject's place.
+
+The command runs in bash, in a built copy of the checkout that has no ignored files. A recorder
+stands at the subject's path, under its `names` and as `$CONFORM_SUBJECT`. Nothing is written if the
+runner fails, never starts the subject, builds over the recorder, or hangs. It hangs if it is idle
+for a minute, starts no subject for ten, or takes two hours; `--timeout-scale` stretches those. It
+may make 100,000 starts and print 256 MiB. `adopt` names what it changed in your checkout by an
+absolute path.
+
+A file that the runner did not start goes in `exclude`. A variable that may hold a secret is named
+and not written. An output that all cases with no answer share becomes their recorded golden. A
+crash, or a status from 126 up, is never learnt.
+
+A filter in a pipe is not seen, and neither is an input that comes by `<(...)`. A step gets its case
+by a relative path, and stdin from a file. Two answers with the same text may get each other's name.
+"""
 
 import os
 import time
