@@ -167,8 +167,8 @@ def limits() -> Iterator[str]:
 def needs() -> Iterator[str]:
     yield "# What needs each key, flag and finding\n"
     yield (
-        "A user is a style of `adopt`, what `init` writes, an example or a page of the manual. The entry is"
-        " the one in conform's own corpus that shows the item act.\n"
+        "A user is a style of `adopt`, what `init` writes, an example or a page of the manual."
+        " The entry is the one in conform's own corpus that shows the item act.\n"
     )
     yield table("Item", "Its first users", "Entry")
     for item, users, entry in reference_needs.needs():

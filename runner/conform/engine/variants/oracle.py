@@ -213,7 +213,8 @@ def _as_golden(answer: bytes, old: bytes, mode: Mode) -> bytes:
     # Beside text that has changed, a wildcard may have swallowed the very answer.
     old_lines = old.splitlines(keepends=True)
     if _beside_dots(new.splitlines(keepends=True)) != _beside_dots(old_lines):
-        new = updated(b"".join(filter(wildcard.parse_line, old_lines)), answer, mode, 0)
+        without_dots = b"".join(line for line in old_lines if wildcard.parse_line(line))
+        new = updated(without_dots, answer, mode, 0)
     known = set(re.findall(rb"\w+", old))
     added = set(new.splitlines(keepends=True)).difference(old_lines)
     if any(_has_wildcard(line) and known.isdisjoint(re.findall(rb"\w+", line)) for line in added):
