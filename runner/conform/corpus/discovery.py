@@ -194,7 +194,13 @@ def _visit(
             yield from _visit(
                 project, f"{name}/{item.name}", item.is_dir(), item.is_symlink(), claimed
             )
-    elif leaf[0] == "." or is_litter(leaf):
+    else:
+        yield from _unclaimed(project, name, is_folder, is_link)
+
+
+def _unclaimed(project: Project, name: str, is_folder: bool, is_link: bool) -> Iterator[Found]:
+    root, path, leaf = project.root, corpus_path(name), name.rpartition("/")[2]
+    if leaf[0] == "." or is_litter(leaf):
         if leaf.endswith(ARCHIVE) and not (is_folder or is_litter(leaf) or leaf.startswith(".#")):
             yield _rejected(name, "hidden-entry", f"{path} never runs, since it starts with a dot")
         elif leaf != CASE_RECORDS and not leaf.startswith(TEMPORARY):

@@ -53,6 +53,10 @@ def check_ending(entry: Entry, step: Step, seen: Observation) -> Mismatch | None
         return mismatches.MayHaveAborted()
     if seen.status in _AFTER_A_CRASH and _allows_any_failure(entry, step) and not seen.deaths:
         return mismatches.Signalled((seen.status or 0) - 128)
+    return _death_in_a_script(step, seen, intended)
+
+
+def _death_in_a_script(step: Step, seen: Observation, intended: int) -> Mismatch | None:
     for death in seen.deaths:
         if death.signal != intended:
             return mismatches.SubjectDied(death)

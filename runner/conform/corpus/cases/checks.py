@@ -45,6 +45,10 @@ def _golden_problems(spec: Cases, has_configs: bool) -> Iterator[str]:
         for name in set(re.findall(r"\{(\w+)\}", text)) - set(known):
             allowed = some(f"{{{placeholder}}}" for placeholder in known)
             yield f"has `{{{name}}}` in `{text}`, where it can have {allowed}"
+    yield from _conflicts(spec)
+
+
+def _conflicts(spec: Cases) -> Iterator[str]:
     if spec.dialect and (spec.is_cut or spec.golden):
         yield "has a `dialect`, whose files hold their own answers, so no `golden` or `members`"
     if spec.dialect and (spec.cwd or spec.unstated != "rejected"):
