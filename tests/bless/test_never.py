@@ -102,3 +102,8 @@ def test_a_configuration_that_fails_alike_twice_is_not_called_unstable(project):
     ran = project.run("--bless")
     assert "unstable-output" not in ran.stdout
     assert "gap-changed" in ran.codes("both@b")
+
+
+def test_a_first_bless_says_why_it_leaves_a_high_status(project):
+    project.entry("a", "echo bad; exit 255")
+    assert "put `exit = 255` in its entry.toml" in project.run("--bless").stdout

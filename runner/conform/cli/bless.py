@@ -49,8 +49,8 @@ def _print_review(session: Session, outcome: Blessed, artifacts: str | None) -> 
         console.show([*group_lines(changes, number, len(groups), root, console.context), ""])
     waiting = count(len(proposed), "entry has", "entries have")
     console.findings([Finding("needs-review", f"{waiting} changes, and nothing was written")])
-    if labels := labels_of(proposed):
-        console.say(f"  labelled changes also need --allow with their labels: {', '.join(labels)}")
+    labels = ",".join(labels_of(proposed))
+    allowing = f" and, if you mean what the labels say, add `--allow {labels}`" if labels else ""
     wanted = request.selection
     same = [f"--class={text}" for text in wanted.classes]
     same += [f"--guards={text}" for text in wanted.guards]
@@ -65,7 +65,7 @@ def _print_review(session: Session, outcome: Blessed, artifacts: str | None) -> 
     options = ["--bless", *same, "--accept", digest_of(proposed), "--reason", "WHY"]
 
     def last_lines() -> str:
-        console.say(summary(session.report), "To accept, say why in place of WHY:")
+        console.say(summary(session.report), f"To accept, say why in place of WHY{allowing}:")
         return console.context.command("run", options, wanted.selectors)
 
     session.summary = last_lines

@@ -48,6 +48,9 @@ class Status(Check, frozen=True):
             if step.reads_diagnostics:
                 # Its status follows from the diagnostics, which its dialect rewrites.
                 return {}
+            if recording.is_first and wrong.actual >= REFUSING.stop:
+                advice = f"if it is meant, put `exit = {wrong.actual}` in its entry.toml"
+                raise Declined(f"a status from {REFUSING.stop} up is never recorded; {advice}")
             raise Declined
         if not run.entry.may_bless_exit((*wrong.expected, wrong.actual)):
             raise Declined("only a STEP.exit changes, between 0 and a [refusal] status")

@@ -9,7 +9,7 @@ LABELS = {
     "pinned": "replaces or removes a golden that someone wrote on purpose",
     "empty": "leaves a golden empty, as a subject that does nothing would",
     "codes": "changes the diagnostics that a package must give",
-    "exit": "changes a step's exit status, so a package is now accepted or refused",
+    "exit": "changes a step's exit status, so the input is now accepted or refused",
 }
 """The kinds of change that a reviewer must allow by name."""
 

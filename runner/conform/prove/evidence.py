@@ -203,7 +203,8 @@ def first_doubts(
         objections = _objections(prover, other, result, controls)
         if result.status != "passed" and (first := next(objections, None)):
             problem, detail = first
-            advice = _ADD_A_CONTROL if problem == _NO_CONTROL else ""
+            lacks_a_control = problem.startswith((_NO_CONTROL, "passes no control:"))
+            advice = _ADD_A_CONTROL if lacks_a_control else ""
             message = f"{what} {problem}"
             found[name] = Finding("no-evidence", message, result.path, detail=detail, help=advice)
     return found
