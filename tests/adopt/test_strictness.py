@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from adopt.test_styles import plant
+from support import Project
 
 PRINTER = "#!/bin/sh\nsaid=${0%/*}/said\ncat $said.1; cat $said.2 >&2; exit $(cat $said.status)\n"
 E, N = "error: wrong", "note: why"
@@ -117,21 +118,42 @@ def marks_from_json(diagnostic, parent=None):
         yield from marks_from_json(child, line)
 
 
-@pytest.mark.needs("rustc")
-@pytest.mark.parametrize("program", RUST_PROGRAMS)
-def test_rustcs_notes_and_helps_are_where_its_json_has_them(project, tmp_path, program):
-    (tmp_path / "a.rs").write_text(program)
+def annotated(program, folder):
+    """Its lines, and then a mark for everything that rustc's JSON has."""
+    (folder / "a.rs").write_text(program)
     command = ["rustc", "--emit=metadata", "-Aunused", "--error-format=json", "a.rs"]
-    said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    said = subprocess.run(command, cwd=folder, capture_output=True, text=True).stderr
     lines, last = program.splitlines(), program.count("\n")
     marks = [mark for line in said.splitlines() for mark in marks_from_json(json.loads(line))]
     assert {"ERROR", "NOTE"} <= {kind for _, kind, _ in marks}
     for number, (line, kind, text) in enumerate(marks, last + 1):
         lines.append(f"//~{'^' * (number - line)} {kind} {text}")
+    return lines
+
+
+@pytest.fixture(scope="module")
+def under_rustc(tmp_path_factory):
+    """The adoption, and a run of the programs that have several notes, each less its first."""
+    folder = tmp_path_factory.mktemp("rustc")
+    project = Project(folder)
     project.config('format = 2\n[subject]\ncommand = "rustc"\ninstalled = true\n')
-    project.write("suite/a.rs", "\n".join([*lines, ""]).encode())
-    assert project.conform("adopt", "suite", "--args", "--emit=metadata -Aunused {file}").exit == 0
-    notes = [line for line in lines if " NOTE " in line]
-    if len(notes) > 1:
-        project.write("suite/a.rs", "\n".join([*lines, ""]).replace(notes[0], "").encode())
-        assert project.run().codes() == ["extra-code"]
+    cases = {f"suite/p{n}.rs": annotated(text, folder) for n, text in enumerate(RUST_PROGRAMS)}
+    for name, lines in cases.items():
+        project.write(name, "\n".join([*lines, ""]).encode())
+    adopted = project.conform("adopt", "suite", "--args", "--emit=metadata -Aunused {file}")
+    shortened = []
+    for name, lines in cases.items():
+        notes = [line for line in lines if " NOTE " in line]
+        if len(notes) > 1:
+            project.write(name, "\n".join([*lines, ""]).replace(notes[0], "").encode())
+            shortened.append(name)
+    return adopted, shortened, project.run(*shortened)
+
+
+@pytest.mark.needs("rustc")
+@pytest.mark.parametrize("name", [f"suite/p{n}.rs" for n in range(len(RUST_PROGRAMS))])
+def test_rustcs_notes_and_helps_are_where_its_json_has_them(under_rustc, name):
+    adopted, shortened, ran = under_rustc
+    assert (adopted.exit, adopted.statuses[name]) == (0, "passed")
+    if name in shortened:
+        assert ran.codes() == ran.codes(name) == ["extra-code"]

@@ -4,20 +4,19 @@ import base64
 import hashlib
 import json
 import shutil
+from functools import cache
 
 import pytest
 
 from blessing import bless
-from forms import lint
+from forms import lint, side_by_side
 from support import MAIN_STEP, Project, tree
 
 
-def failed_in_ci(project, form="folder"):
+def fail_in_ci(project, forms):
     """Returns another checkout, and the artefacts."""
-    _name, _, files = lint.FORMS[form]
     lint.set_up(project, tool=lint.BUGGY)
-    for path, text in files.items():
-        project.write(path, text)
+    side_by_side.plant(project, forms)
     project.commit()
     local = Project(project.root.parent / "local")
     shutil.rmtree(local.root)
@@ -25,6 +24,28 @@ def failed_in_ci(project, form="folder"):
     assert project.run("--artifacts", "out", env={"CI": "1"}).exit == 1
     assert project.git("status", "--porcelain") == "?? out/"
     return local, project.root / "out"
+
+
+@pytest.fixture(scope="module")
+def first_failure(tmp_path_factory):
+    @cache
+    def of(form):
+        project = Project(tmp_path_factory.mktemp("ci"))
+        return fail_in_ci(project, {form: side_by_side.in_group("g", form)})
+
+    return of
+
+
+@pytest.fixture
+def failed_in_ci(first_failure, project, tmp_path):
+    """Gives this test its own copy of a form's checkout and artefacts."""
+
+    def copy(form="folder"):
+        local, out = first_failure(form)
+        shutil.copytree(local.root, project.root, dirs_exist_ok=True)
+        return project, shutil.copytree(out, tmp_path / "out")
+
+    return copy
 
 
 def forge(out, change):
@@ -41,12 +62,25 @@ def file(text):
     return {"data": base64.b64encode(text.encode()).decode(), "executable": False, "labels": []}
 
 
-@pytest.mark.parametrize("form", lint.FORMS)
-def test_it_writes_what_a_bless_there_would(project, form):
-    local, out = failed_in_ci(project, form)
+@pytest.fixture(scope="module")
+def blessed_in_both(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("both"))
+    local, out = fail_in_ci(project, side_by_side.FORMS)
     assert bless(local, "--from", out).exit == bless(project).exit == local.run().exit == 0
     for each in (local, project):
         each.git("add", "-A", "--", ":!out")
+    return local, project
+
+
+@pytest.mark.parametrize("form", side_by_side.FORMS)
+def test_it_writes_what_a_bless_there_would(blessed_in_both, form):
+    local, project = blessed_in_both
+    answer = side_by_side.FORMS[form].path
+    assert b"hi!" in local.read(answer) == project.read(answer)
+
+
+def test_it_leaves_the_same_tree_as_a_bless_there(blessed_in_both):
+    local, project = blessed_in_both
     assert local.git("write-tree") == project.git("write-tree")
 
 
@@ -65,15 +99,15 @@ def test_it_keeps_the_whole_output_and_drops_what_passes_later(project):
 @pytest.mark.parametrize(
     "path", ["tool", "conform.toml", "corpus/g/a/main.x", "corpus/g/a/golden/main.stdout"]
 )
-def test_another_source_or_entry_is_refused(project, path):
-    local, out = failed_in_ci(project)
+def test_another_source_or_entry_is_refused(failed_in_ci, path):
+    local, out = failed_in_ci()
     local.write(path, local.read(path) + b"# edited\n")
     assert local.run("--bless", "--from", out).codes() == ["bad-artifact"]
 
 
 @pytest.mark.parametrize("damage", [lambda t: t[:-9], lambda t: t.replace("aGkh", "aGkk")])
-def test_damage_is_refused(project, damage):
-    local, out = failed_in_ci(project)
+def test_damage_is_refused(failed_in_ci, damage):
+    local, out = failed_in_ci()
     (path,) = out.rglob("offer.json")
     path.write_text(damage(path.read_text()))
     assert local.run("--bless", "--from", out).codes() == ["bad-artifact"]
@@ -92,15 +126,15 @@ def test_damage_is_refused(project, damage):
         ("transcript", "package/a.t", "  $ lint x\n"),
     ],
 )
-def test_an_offer_can_write_only_to_goldens(project, form, name, text):
-    local, out = failed_in_ci(project, form)
+def test_an_offer_can_write_only_to_goldens(failed_in_ci, form, name, text):
+    local, out = failed_in_ci(form)
     forge(out, lambda offer: offer["files"].update({name: file(text)}))
     ran = local.run("--bless", "--from", out)
     assert ran.codes() == ["bad-artifact"] and "cannot be taken" in ran.output
 
 
-def test_an_offer_cannot_drop_its_label(project):
-    local, out = failed_in_ci(project)
+def test_an_offer_cannot_drop_its_label(failed_in_ci):
+    local, out = failed_in_ci()
     forge(out, lambda offer: offer["files"]["golden/main.stdout"].update(labels=[]))
     assert bless(local, "--from", out, allow=()).codes() == ["needs-allow", "needs-review"]
 

@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from blessing import EVERY_LABEL, REASON, accept_command, bless
-from support import MAIN_STEP, SH, tree
+from support import MAIN_STEP, SH, Project, tree
 
 REFUSAL = (
     "[refusal]\nargs = 'main.sh'\npattern = '^(?P<code>E\\d+)( (?P<path>\\S+):(?P<line>\\d+))?$'\n"
@@ -41,14 +41,22 @@ def test_a_recorded_golden_needs_no_label_until_someone_edits_it(project):
     assert bless(project, allow=()).codes() == ["needs-allow", "needs-review"]
 
 
-@pytest.mark.parametrize("label", ["new", "pinned", "empty", "codes"])
-def test_each_label_needs_its_own_allow(project, label):
+@pytest.fixture(scope="module")
+def with_every_label(tmp_path_factory):
+    """A project, its files, and the command that accepts its review."""
+    project = Project(tmp_path_factory.mktemp("labels"))
     project.config(SH + REFUSAL + MAIN_STEP)
     project.entry("new", "echo hi")
     project.entry("emptied", "true", "old\n")
     project.entry("codes", "echo E2; exit 1", files={"refuses.txt": "E1\n"})
-    before, others = tree(project.root), ",".join({"new", "pinned", "empty", "codes"} - {label})
-    ran = bless(project, allow=("--allow", others))
+    return project, tree(project.root), accept_command(project.run("--bless"))
+
+
+@pytest.mark.parametrize("label", ["new", "pinned", "empty", "codes"])
+def test_each_label_needs_its_own_allow(with_every_label, label):
+    project, before, command = with_every_label
+    others = ",".join({"new", "pinned", "empty", "codes"} - {label})
+    ran = project.conform(*command, "--allow", others)
     assert ran.exit == 1
     assert f"need --allow {label}\n" in ran.stderr
     assert tree(project.root) == before
@@ -91,8 +99,9 @@ def test_only_selected_entries_and_failing_goldens_are_touched(project):
     assert (passing.stat().st_ino, passing.stat().st_mtime_ns) == (stamp.st_ino, stamp.st_mtime_ns)
 
 
-def test_a_wording_change_in_500_entries_is_one_change(project):
-    for number in range(500):
+def test_a_wording_change_in_many_entries_is_one_change(project):
+    # The numbers have one, two and three digits.
+    for number in range(110):
         line = f"file{number}.c:{number}: error: "
         project.entry(
             f"e{number}",
@@ -101,7 +110,7 @@ def test_a_wording_change_in_500_entries_is_one_change(project):
         )
     project.entry("odd", "echo 'error: unknown name, 2 found'", "error: undefined name, 1 found\n")
     review = project.run("--bless").stdout
-    assert "change 1 of 2 [pinned]: 500 entries" in review
+    assert "change 1 of 2 [pinned]: 110 entries" in review
     assert "+error: unknown name, 2 found" in review
 
 
@@ -171,11 +180,24 @@ def test_a_reworded_line_keeps_its_wildcards(project):
     assert project.read("corpus/e/golden/main.stdout") == b"a.c([..]): unknown name, in [..] ms\n"
 
 
-@pytest.mark.parametrize("name", ["a\u00a0b", "a\tb", "\U0001f468\u200d\U0001f4bb"])
-def test_a_golden_whose_name_cannot_be_printed_is_blessed_like_any_other(project, name):
-    files = {f"golden/main.files/{name}": "old\n", f"golden/gone.files/{name}": "orphan\n"}
-    project.entry("one", f"echo a; echo new >'{name}'", "a\n", files=files)
-    assert project.run("--bless").codes() == ["needs-review"]
-    assert bless(project).exit == 0
-    assert project.read(f"corpus/one/golden/main.files/{name}") == b"new\n"
-    assert project.run().exit == 0
+UNPRINTABLE = {"space": "a\u00a0b", "tab": "a\tb", "joiner": "\U0001f468\u200d\U0001f4bb"}
+
+
+@pytest.fixture(scope="module")
+def unprintable(tmp_path_factory):
+    """The project after its bless, and the run that follows."""
+    project = Project(tmp_path_factory.mktemp("unprintable"))
+    for entry, name in UNPRINTABLE.items():
+        files = {f"golden/main.files/{name}": "old\n", f"golden/gone.files/{name}": "orphan\n"}
+        project.entry(entry, f"echo a; echo new >'{name}'", "a\n", files=files)
+    review = project.run("--bless")
+    assert review.codes() == ["needs-review"]
+    assert project.conform(*accept_command(review), *EVERY_LABEL).exit == 0
+    return project, project.run()
+
+
+@pytest.mark.parametrize("entry", UNPRINTABLE)
+def test_a_golden_whose_name_cannot_be_printed_is_blessed_like_any_other(unprintable, entry):
+    project, ran = unprintable
+    assert project.read(f"corpus/{entry}/golden/main.files/{UNPRINTABLE[entry]}") == b"new\n"
+    assert (ran.exit, ran.statuses[entry]) == (0, "passed")

@@ -3,11 +3,11 @@
 import random
 import resource
 import shutil
-import subprocess
 import sys
 import tomllib
 from itertools import count
 
+import forks
 from blessing import EVERY_LABEL, accept_command, bless
 from processes import start
 from support import MAIN_STEP, environment, tree
@@ -53,19 +53,19 @@ def test_for_any_bytes_bless_then_run_passes_and_a_second_bless_changes_nothing(
         toml = f'{MAIN_STEP}stdout = "{mode}"'
         project.entry(
             f"{mode}/{number}",
-            "cat out; cat err >&2",
+            "cat out; exec cat err >&2",
             old,
             toml=toml,
             files={"out": out, "err": err},
         )
         outputs[f"{mode}/{number}"] = out
     assert bless(project).exit == 0
-    assert project.run().exit == 0
     for name, out in outputs.items():
         if name.startswith("exact") and out:
             assert project.read(f"corpus/{name}/golden/main.stdout") == out
     before = tree(project.root)
-    assert project.run("--bless").exit == 0
+    again = project.run("--bless")
+    assert (again.exit, again.statuses) == (0, dict.fromkeys(outputs, "passed"))
     assert tree(project.root) == before
 
 
@@ -83,7 +83,7 @@ def test_killed_at_any_moment_each_golden_is_whole_and_still_recorded(project, t
     states = set()
     for moment in count():
         killed = [sys.executable, "-c", KILLED_AT, str(moment), *command]
-        if subprocess.call(killed, cwd=project.root, env=environment(**project.env)) == 0:
+        if forks.run(killed, cwd=project.root, env=environment(**project.env)).returncode == 0:
             break
         states.add(((golden / "main.stderr").read_text(), (golden / "main.stdout").read_text()))
         review = project.run("--bless")

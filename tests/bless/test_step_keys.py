@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from blessing import accept_command, bless
 from conform.judge.compare import agree, updated
 from corpus.cases import REFUSAL, step
-from support import MAIN_STEP, SH, tree
+from support import MAIN_STEP, SH, Project, tree
 
 
 def goldens(folder):
@@ -63,24 +63,33 @@ def test_a_signal_is_never_recorded(project):
     assert project.run("--bless").report["details"]["digest"] is None
 
 
-@pytest.mark.parametrize(
-    ("script", "keys", "left"),
-    [
-        ("echo hi", "", {"main.stdout": b"hi\n"}),
-        (":", "", {"main.stdout": b""}),
-        (
-            "echo hi",
-            "expect = [{ stream = 'stderr', lacks = 'x' }]",
-            {"main.stdout": b"hi\n", "main.stderr": b""},
-        ),
-    ],
-)
-def test_a_recorded_stream_that_is_empty_again_loses_its_golden(project, script, keys, left):
-    folder = project.entry("a", "echo hi; echo warning >&2")
+# The new script, the step's keys, and the goldens that are left.
+EMPTIED = {
+    "stderr": ("echo hi", "", {"main.stdout": b"hi\n"}),
+    "both": (":", "", {"main.stdout": b""}),
+    "asserted": (
+        "echo hi",
+        "expect = [{ stream = 'stderr', lacks = 'x' }]",
+        {"main.stdout": b"hi\n", "main.stderr": b""},
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def emptied(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("emptied"))
+    for name in EMPTIED:
+        project.entry(name, "echo hi; echo warning >&2")
     bless(project)
-    project.entry("a", script, toml=step(keys))
+    for name, (script, keys, _) in EMPTIED.items():
+        project.entry(name, script, toml=step(keys))
     assert bless(project).exit == project.run().exit == 0
-    assert goldens(folder) == left
+    return project.root / "corpus"
+
+
+@pytest.mark.parametrize("name", EMPTIED)
+def test_a_recorded_stream_that_is_empty_again_loses_its_golden(emptied, name):
+    assert goldens(emptied / name) == EMPTIED[name][2]
 
 
 WORDS = ["1", "1.04", "-2", "3e1", ".5", " ", "\n", "x", ".", "-", "e"]

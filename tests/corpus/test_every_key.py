@@ -5,6 +5,7 @@ Our own corpus has the other half, a probe for each key that shows it act.
 
 import json
 import re
+from functools import cache
 
 import pytest
 import tomli_w
@@ -47,6 +48,7 @@ PLACES = {
 }
 
 
+@cache
 def tables():
     found = {}
     for kind in ("conform", "group", "entry"):

@@ -3,46 +3,53 @@
 import pytest
 
 from forms import lint
-from support import README
+from support import README, Project
 
 NO_STEP = lint.CONFIG.partition("[[step]]")[0]
 SAYS_HI = f"{README}-- main.x --\nsay hi\n-- golden/main.stdout --\nhi\n"
 CONFIGS = "config = [{ name = 'a', env.MORE = 'a' }, { name = 'b', env.MORE = 'b' }]\n"
 
 
-def archive(project, text=SAYS_HI, group=""):
+def archive(project, text=SAYS_HI, group="", name="g"):
     project.write("tool", lint.TOOL)
     project.config(NO_STEP)
-    project.write("corpus/g/group.toml", group)
-    project.write("corpus/g/a.txtar", text)
+    project.write(f"corpus/{name}/group.toml", group)
+    project.write(f"corpus/{name}/a.txtar", text)
 
 
-@pytest.mark.parametrize(
-    ("defaults", "codes"),
-    [
-        ("args = '{file}'", []),
-        ("args = '--version'", ["golden-mismatch"]),
-        ("shell = 'lint {file} | tr h H'", ["golden-mismatch"]),
-        ("absent = '{work}/main.x'", ["unread-setting"]),
-        ("stderr = 'stdout'\nexpect = [{ stream = 'stderr', lacks = 'hi' }]", ["bad-entry"]),
-        ("asserts = 'never'", ["bad-entry"]),
-        ("stdin = 'main.x'\ninput = 'x'", ["bad-entry"]),
-        ("absent = '{stem}.x'", ["unread-setting"]),
-        ("absent = '*.{x,y}'", ["unread-setting"]),
-        ("absent = 'out/*.x'\nshell = 'ln -s . out; lint main.x'", ["unexpected-file"]),
-        ("absent = 'out/*.y'\nshell = 'ln -s . out; lint main.x'", []),
-        ("absent = '{value}.tmp'", ["unread-setting"]),
-        ("absent = '[VALUE].tmp'", ["unread-setting"]),
-        ("absent = '{config}.o'", ["unread-setting"]),
-        ("absent = '{file}'", ["unread-setting"]),
-        ("expect = [{ lacks = 'in {file}' }]", ["unread-setting"]),
-        ("expect = [{ lacks_match = '^{stem}:' }]", ["unread-setting"]),
-        (r"expect = [{ lacks_match = '\{file\}' }]", []),
-    ],
-)
-def test_a_default_acts_on_the_default_step_or_is_reported(project, defaults, codes):
-    archive(project, group=f"[defaults]\n{defaults}\n")
-    assert project.run().codes("g/a") == codes
+DEFAULTS = [
+    ("args = '{file}'", []),
+    ("args = '--version'", ["golden-mismatch"]),
+    ("shell = 'lint {file} | tr h H'", ["golden-mismatch"]),
+    ("absent = '{work}/main.x'", ["unread-setting"]),
+    ("stderr = 'stdout'\nexpect = [{ stream = 'stderr', lacks = 'hi' }]", ["bad-entry"]),
+    ("asserts = 'never'", ["bad-entry"]),
+    ("stdin = 'main.x'\ninput = 'x'", ["bad-entry"]),
+    ("absent = '{stem}.x'", ["unread-setting"]),
+    ("absent = '*.{x,y}'", ["unread-setting"]),
+    ("absent = 'out/*.x'\nshell = 'ln -s . out; lint main.x'", ["unexpected-file"]),
+    ("absent = 'out/*.y'\nshell = 'ln -s . out; lint main.x'", []),
+    ("absent = '{value}.tmp'", ["unread-setting"]),
+    ("absent = '[VALUE].tmp'", ["unread-setting"]),
+    ("absent = '{config}.o'", ["unread-setting"]),
+    ("absent = '{file}'", ["unread-setting"]),
+    ("expect = [{ lacks = 'in {file}' }]", ["unread-setting"]),
+    ("expect = [{ lacks_match = '^{stem}:' }]", ["unread-setting"]),
+    (r"expect = [{ lacks_match = '\{file\}' }]", []),
+]
+
+
+@pytest.fixture(scope="module")
+def with_defaults(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("defaults"))
+    for number, (defaults, _) in enumerate(DEFAULTS):
+        archive(project, group=f"[defaults]\n{defaults}\n", name=f"g{number}")
+    return project.run()
+
+
+@pytest.mark.parametrize("number", range(len(DEFAULTS)), ids=[text for text, _ in DEFAULTS])
+def test_a_default_acts_on_the_default_step_or_is_reported(with_defaults, number):
+    assert with_defaults.codes(f"g{number}/a") == DEFAULTS[number][1]
 
 
 def test_a_default_that_fits_only_the_steps_that_entries_give_is_no_fault(project):

@@ -1,13 +1,14 @@
 """Annotations: what they say, and how a bless edits them."""
 
 import random
+import re
 from itertools import permutations
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blessing import bless
+from blessing import EVERY_LABEL, accept_command, bless
 from conform.forms.annotations.reading import annotations_in
 from conform.judge.matching import fits, paired
 from conform.model.diagnostics import Diagnostic, Expected
@@ -118,30 +119,42 @@ def test_a_later_step_with_an_answer_still_runs_after_a_refusal(project):
     assert project.run().statuses == {"ends": "passed", "goes-on": "failed"}
 
 
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("bad\t#~ error[E9]: bad\r\nfine", "bad\t#~ error[E1]: bad\r\nfine"),
-        ("bad #~ error: old\n", "bad #~ error: a bad line\n"),
-        ("bad #~ error\nodd", "bad #~ error\nodd  #~ warning[W1]: an odd line"),
-        ("bad\n  #~^ note\n  #~^^ error\n", "bad\n  #~^ error\n"),
-        ("bad\n#~^ note\n#~| error\n", "bad\n#~^ error\n"),
-        ("fine #~ note\n#~^ note\n// E@4\nbad\n", "fine\n// E@3\nbad\n"),
-        ("fine #~ error\n", "fine\n#~ clean\n"),
-        ("#~ clean\nbad\n", "bad  #~ error[E1]: a bad line\n"),
-        ("bad \\\n", "#~v error[E1]: a bad line\nbad \\\n"),
-        (
-            "say 1 #~ stdout: 1\nsay 2\nbad\n#~^ error\n",
-            "say 1 #~ stdout: 1\n#~ stdout: 2\nsay 2\nbad\n#~^ error\n",
-        ),
-        ("say 1 #~ stdout: 1\nfine #~ stdout: 2\n", "say 1 #~ stdout: 1\nfine\n"),
-    ],
-)
-def test_bless_edits_only_what_no_longer_fits(project, before, after):
-    path = one_case(project, before, table=OWN)
-    assert "needs-allow" in bless(project, allow=()).codes()
-    assert bless(project).exit == 0
-    assert path.read_bytes().decode() == after
+# Each source before and after a bless.
+EDITS = [
+    ("bad\t#~ error[E9]: bad\r\nfine", "bad\t#~ error[E1]: bad\r\nfine"),
+    ("bad #~ error: old\n", "bad #~ error: a bad line\n"),
+    ("bad #~ error\nodd", "bad #~ error\nodd  #~ warning[W1]: an odd line"),
+    ("bad\n  #~^ note\n  #~^^ error\n", "bad\n  #~^ error\n"),
+    ("bad\n#~^ note\n#~| error\n", "bad\n#~^ error\n"),
+    ("fine #~ note\n#~^ note\n// E@4\nbad\n", "fine\n// E@3\nbad\n"),
+    ("fine #~ error\n", "fine\n#~ clean\n"),
+    ("#~ clean\nbad\n", "bad  #~ error[E1]: a bad line\n"),
+    ("bad \\\n", "#~v error[E1]: a bad line\nbad \\\n"),
+    (
+        "say 1 #~ stdout: 1\nsay 2\nbad\n#~^ error\n",
+        "say 1 #~ stdout: 1\n#~ stdout: 2\nsay 2\nbad\n#~^ error\n",
+    ),
+    ("say 1 #~ stdout: 1\nfine #~ stdout: 2\n", "say 1 #~ stdout: 1\nfine\n"),
+]
+
+
+@pytest.fixture(scope="module")
+def edited(tmp_path_factory):
+    """The project after its bless, and the review."""
+    project = Project(tmp_path_factory.mktemp("edited"))
+    files = {f"{number}.x": before for number, (before, _) in enumerate(EDITS)}
+    lint.suite(project, "match = '*.x'\n" + OWN, files)
+    review = project.run("--bless")
+    assert "needs-allow" in project.conform(*accept_command(review)).codes()
+    assert project.conform(*accept_command(review), *EVERY_LABEL).exit == 0
+    return project, review
+
+
+@pytest.mark.parametrize("number", range(len(EDITS)))
+def test_bless_edits_only_what_no_longer_fits(edited, number):
+    project, review = edited
+    assert re.search(rf"\[[a-z, ]+\]: 1 entry\n  --> suite/{number}\.x ", review.stdout), "no label"
+    assert project.read(f"suite/{number}.x").decode() == EDITS[number][1]
 
 
 def test_bless_writes_a_golden_for_the_lines_as_they_end_up(project):

@@ -12,7 +12,7 @@ from conform.corpus.cases.cutting import Cutter
 from conform.corpus.reading import parse_toml
 from conform.model.schema.cases import Cases
 from forms import lint
-from support import tree
+from support import Project, tree
 
 PAIRS = 'match = "**/*.x"\ngolden."main.stdout" = "{stem}.out"\n'
 GOOD = {"a.x": "say hi\n", "a.out": "hi\n"}
@@ -158,20 +158,22 @@ def test_subject_at_puts_the_subject_where_scripts_look(project):
     assert project.run().exit == 0
 
 
-@pytest.mark.parametrize(
-    ("text", "line"),
-    [
-        ("[case a-b]\nsay hi\n", 5),
-        ("[outt]\n", 5),
-        ("[out]\n", 5),
-        ("[file ../x]\n", 5),
-        ("[case a]\n", 5),
-    ],
-)
-def test_a_line_that_no_pattern_reads_is_rejected(project, text, line):
-    lint.suite(project, CUT, {"all.test": "[case a]\nsay hi\n[out]\nhi\n" + text})
-    (finding,) = project.run().findings()
-    assert (finding["path"], finding["line"]) == ("suite/all.test", line)
+UNREAD = ["[case a-b]\nsay hi\n", "[outt]\n", "[out]\n", "[file ../x]\n", "[case a]\n"]
+
+
+@pytest.fixture(scope="module")
+def with_unread_lines(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("unread"))
+    files = {f"{n}.test": "[case a]\nsay hi\n[out]\nhi\n" + text for n, text in enumerate(UNREAD)}
+    lint.suite(project, CUT, files)
+    return project.run()
+
+
+@pytest.mark.parametrize("number", range(len(UNREAD)))
+def test_a_line_that_no_pattern_reads_is_rejected(with_unread_lines, number):
+    places = [(each["path"], each["line"]) for each in with_unread_lines.findings()]
+    assert (f"suite/{number}.test", 5) in places
+    assert len(places) == len(UNREAD)
 
 
 def test_bless_adds_a_member_and_keeps_comments_and_escapes(project):

@@ -61,6 +61,13 @@ C = [
 PERL = ["print q{\nBAD\n};\n", "print qw(a\nBAD\n);\n", "print <DATA>;\n__DATA__\nBAD\n"]
 MAKE = ['X = BAD\nall:\n\t@echo "[$(X)]"\n\techo BAD\n']
 JAVASCRIPT = ["console.log(`a\n${`b\nBAD`}\n`)\n", "console.log(/`/.source, `\nBAD\n`)\n"]
+INTERPRETERS = {
+    "py": [sys.executable, "-S"],
+    "sh": ["sh"],
+    "js": ["node"],
+    "pl": ["perl"],
+    "mk": ["make", "-sf"],
+}
 
 
 def output_of(path, language):
@@ -70,10 +77,7 @@ def output_of(path, language):
         return subprocess.check_output([program])
     if path.read_bytes().startswith(b"#!"):
         return subprocess.check_output([path])
-    program = {"py": sys.executable, "sh": "sh", "js": "node", "pl": "perl", "mk": "make -sf"}[
-        language
-    ]
-    return subprocess.check_output([*program.split(), path])
+    return subprocess.check_output([*INTERPRETERS[language], path])
 
 
 def suite(project, rule, files):
@@ -84,27 +88,21 @@ def suite(project, rule, files):
 
 
 @pytest.mark.parametrize(
-    ("language", "ending", "comment", "programs"),
+    ("language", "endings", "comment", "programs"),
     [
-        ("py", "py", "#", PYTHON),
-        ("py", "x", "#", PYTHON),
-        ("sh", "sh", "#", SHELL),
-        ("sh", "x", "#", SHELL),
-        ("c", "c", "//", C),
-        ("c", "own", "//", C),
-        pytest.param("pl", "pl", "#", PERL, marks=pytest.mark.needs("perl")),
-        pytest.param("mk", "mk", "#", MAKE, marks=pytest.mark.needs("make")),
-        pytest.param("js", "js", "//", JAVASCRIPT, marks=pytest.mark.needs("node")),
+        ("py", ["py", "x"], "#", PYTHON),
+        ("sh", ["sh", "x"], "#", SHELL),
+        ("c", ["c", "own"], "//", C),
+        pytest.param("pl", ["pl"], "#", PERL, marks=pytest.mark.needs("perl")),
+        pytest.param("mk", ["mk"], "#", MAKE, marks=pytest.mark.needs("make")),
+        pytest.param("js", ["js"], "//", JAVASCRIPT, marks=pytest.mark.needs("node")),
     ],
 )
 def test_every_program_is_annotated_and_prints_what_it_did(
-    project, language, ending, comment, programs
+    project, language, endings, comment, programs
 ):
-    paths = suite(
-        project,
-        f'comment = "{comment}"',
-        {f"{n}.{ending}": text for n, text in enumerate(programs)},
-    )
+    files = {f"{n}.{ending}": text for n, text in enumerate(programs) for ending in endings}
+    paths = suite(project, f'comment = "{comment}"', files)
     before = [output_of(path, language) for path in paths]
     assert bless(project).exit == 0
     assert project.run().exit == 0
@@ -129,7 +127,7 @@ def test_a_message_that_would_close_its_comment_is_declined(project, program):
     suite(
         project,
         "pattern = '/\\* E: (?P<message>.*) \\*/'\nwrite = '/* E: {message} */'",
-        {"a.c": C[2]},
+        {"a.c": program},
     )
     project.config(CONFIG.replace("[refusal]", "env = { SAY = '*/ ' }\n[refusal]"))
     before = tree(project.root)

@@ -104,32 +104,42 @@ def test_verdict(ran, name):
     assert ran.codes(f"{name}/a.x") == CASES[name][3].split()
 
 
-def blessed(project, rules, source, said):
-    """The source after a bless, or None if that was declined."""
+# The rules, the source, what is said, and the source after a bless, or None if that is declined.
+BLESSES = {
+    "whole": (WHOLE, "x #~ error: wide", "a.x:1: error: too wide", "x #~ error: too wide"),
+    "pattern": (PATTERN, "x #~ error: old", "a.x:1: error: f(*) [1]", r"x #~ error: f\(\*\) \[1\]"),
+    "column": (rule(OWN), "x # E:3: a", "a.x:1:14: error: a", "x # E:14: a"),
+    "in-order": (
+        ORDERED,
+        "x  #~ note: b",
+        "a.x:1: error: a\na.x:1: note: b",
+        "x  #~ error: a  #~ note: b",
+    ),
+    "out-of-order": (ORDERED, "#~ error: a\n#~ error: b", "a.x:2: error: b\na.x:1: error: a", None),
+    "offset": (OFFSET, "x\n# -1: [E1, E2]", "a.x:1: error[E1]: a", None),
+}
+
+
+@pytest.fixture(scope="module")
+def blessed(tmp_path_factory):
+    """The project after its bless, the review, and the run that follows."""
+    project = Project(tmp_path_factory.mktemp("blessed"))
     project.config(SH)
-    plant(project, "g", rules, source, said)
+    for name, case in BLESSES.items():
+        plant(project, name, *case[:3])
     review = project.run("--bless")
-    if "needs-review" not in review.codes():
-        return None
     digest = review.report["details"]["digest"]
     project.run("--bless", "--accept", digest, "--reason", "it is meant", "--allow", "codes,pinned")
-    assert project.run().exit == 0
-    return project.read("corpus/g/a.x").decode().removesuffix("\n")
+    return project, review, project.run()
 
 
-@pytest.mark.parametrize(
-    ("rules", "source", "said", "new"),
-    [
-        (WHOLE, "x #~ error: wide", "a.x:1: error: too wide", "x #~ error: too wide"),
-        (PATTERN, "x #~ error: old", "a.x:1: error: f(*) [1]", r"x #~ error: f\(\*\) \[1\]"),
-        (rule(OWN), "x # E:3: a", "a.x:1:14: error: a", "x # E:14: a"),
-        (ORDERED, "x  #~ note: b", "a.x:1: error: a\na.x:1: note: b", "x  #~ error: a  #~ note: b"),
-        (ORDERED, "#~ error: a\n#~ error: b", "a.x:2: error: b\na.x:1: error: a", None),
-        (OFFSET, "x\n# -1: [E1, E2]", "a.x:1: error[E1]: a", None),
-    ],
-)
-def test_a_bless_writes_what_then_holds_or_nothing(project, rules, source, said, new):
-    assert blessed(project, rules, source, said) == new
+@pytest.mark.parametrize("name", BLESSES)
+def test_a_bless_writes_what_then_holds_or_nothing(blessed, name):
+    project, review, ran = blessed
+    _, source, _, new = BLESSES[name]
+    assert ("needs-review" in review.codes(f"{name}/a.x")) == bool(new)
+    assert project.read(f"corpus/{name}/a.x").decode() == f"{new or source}\n"
+    assert ran.statuses[f"{name}/a.x"] == ("passed" if new else "failed")
 
 
 def test_a_stream_that_a_step_merges_away_is_rejected(project):

@@ -4,7 +4,7 @@ import pytest
 
 from blessing import bless
 from forms import lint
-from support import MAIN_STEP, SH
+from support import MAIN_STEP, SH, Project
 
 HEADERS = """match = '**/*.test'
 split = '^#:(?: Okay| (?P<codes>.+))?$'
@@ -14,25 +14,34 @@ args = '{file}'
 [entries.'**']
 golden = { 'main.stdout' = '' }
 """
+# A second case's header and text, and its findings.
+NUMBERED = {
+    "okay": ("Okay", "fine", []),
+    "two-codes": ("E1 E1:3", "bad\nfine\nbad", []),
+    "a-column": ("E1 E1:3:7", "bad\nfine\nbad", ["bad-entry"]),
+    "not-okay": ("Okay", "bad", ["golden-mismatch", "wrong-exit"]),
+    "wrong-line": ("E1:2", "bad\nfine", ["extra-code", "missing-code"]),
+    "one-more": ("E1", "bad\nbad", ["extra-code"]),
+}
 
 
-@pytest.mark.parametrize(
-    ("header", "text", "codes"),
-    [
-        ("Okay", "fine", []),
-        ("E1 E1:3", "bad\nfine\nbad", []),
-        ("E1 E1:3:7", "bad\nfine\nbad", ["bad-entry"]),
-        ("Okay", "bad", ["golden-mismatch", "wrong-exit"]),
-        ("E1:2", "bad\nfine", ["extra-code", "missing-code"]),
-        ("E1", "bad\nbad", ["extra-code"]),
-    ],
-)
-def test_a_header_states_the_codes_of_a_numbered_case(project, header, text, codes):
-    suite = f"#: Okay\nfine\n#: {header}\n{text}\n"
-    lint.suite(project, HEADERS, {"d/a.test": suite})
-    ran = project.run()
-    assert (ran.codes("g/d/a.test/1"), ran.codes("g/d/a.test/2")) == ([], codes)
-    assert "needs-review" not in project.run("--bless").codes()
+@pytest.fixture(scope="module")
+def numbered(tmp_path_factory):
+    """A run, and a review."""
+    project = Project(tmp_path_factory.mktemp("numbered"))
+    files = {
+        f"d/{name}.test": f"#: Okay\nfine\n#: {header}\n{text}\n"
+        for name, (header, text, _) in NUMBERED.items()
+    }
+    lint.suite(project, HEADERS, files)
+    return project.run(), project.run("--bless")
+
+
+@pytest.mark.parametrize("name", NUMBERED)
+def test_a_header_states_the_codes_of_a_numbered_case(numbered, name):
+    ran, review = numbered
+    assert [ran.codes(f"g/d/{name}.test/{n}") for n in (1, 2)] == [[], NUMBERED[name][2]]
+    assert "needs-review" not in review.codes()
 
 
 def test_a_stem_lacks_the_whole_ending_that_match_spells(project):
