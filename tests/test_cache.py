@@ -1,9 +1,11 @@
 """`--cache` passes over an entry only while nothing that it depends on has changed."""
 
 import shutil
+import sys
 
 import pytest
 
+import forks
 from support import MAIN_STEP, SH, TOP
 
 CONFIG = """
@@ -36,20 +38,35 @@ def touch(project, name):
     project.write(name, (path.read_bytes() if path.exists() else b"") + b"\n")
 
 
+OF_ONE = {
+    "script": lambda project: touch(project, "corpus/script/a/main.sh"),
+    "settings": lambda project: touch(project, "corpus/settings/a/entry.toml"),
+    "golden": lambda project: project.write("corpus/golden/a/golden/other.stdout", ""),
+    "group": lambda project: touch(project, "corpus/group/group.toml"),
+    "fixture": lambda project: touch(project, "fixtures/shared-fixture/a"),
+    "program": lambda project: touch(project, "../bin/helper-program"),
+    "mode": lambda project: (project.root / "corpus/mode/a/main.sh").chmod(0o755),
+    "folder": lambda project: (project.root / "corpus/folder/a/empty").mkdir(),
+}
+"""For each group, a change to an input that only its entry has."""
+
+
 def test_each_input_invalidates_just_the_entries_that_have_it(project):
     """One long walk: every run also records the key that the next change must break."""
     root, source = project.root, project.root.parent / "source"
     project.config(CONFIG.replace("[subject]", "[subject]\nbuild = []") + MAIN_STEP)
-    project.entry("g/a", "echo a", "a\n", toml=STEPS)
+    for group in OF_ONE:
+        steps = STEPS.replace("shared", f"shared-{group}").replace("helper", f"helper-{group}")
+        project.entry(f"{group}/a", "echo a", "a\n", toml=steps)
+        project.write(f"../bin/helper-{group}", "#!/bin/sh\n")
+        project.write(f"fixtures/shared-{group}/a", "")
+        project.write(f"corpus/{group}/group.toml", "")
     project.entry("b", "echo a", "a\n")
     for name in ("data", "include/a.h", "../library.txt", "../../linked/a", "../../linked-2/a"):
         project.write(f"../source/out/{name}", "")
     project.write("../source/.gitignore", "/out/\n")
     project.write("../source/out/tool", '#!/bin/sh\nexec sh "$@"\n')
-    project.write("../bin/helper", "#!/bin/sh\n")
     project.write("fixtures/runtime/start.sh", 'sh "$@"\n')
-    project.write("fixtures/shared/a", "")
-    project.write("corpus/g/group.toml", "")
     (source / "vendor").symlink_to("../linked")
     for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
         project.git(*words, cwd=source)
@@ -59,16 +76,6 @@ def test_each_input_invalidates_just_the_entries_that_have_it(project):
         (source / "vendor").unlink()
         (source / "vendor").symlink_to("../linked-2")
 
-    of_one = {
-        "corpus/g/a/main.sh": None,
-        "corpus/g/a/entry.toml": None,
-        "corpus/g/a/golden/other.stdout": lambda: project.write(what, ""),
-        "corpus/g/group.toml": None,
-        "fixtures/shared/a": None,
-        "../bin/helper": None,
-        "a mode": lambda: (root / "corpus/g/a/main.sh").chmod(0o755),
-        "an empty folder": (root / "corpus/g/a/empty").mkdir,
-    }
     of_all = {
         "conform.toml": None,
         "fixtures/runtime/start.sh": None,
@@ -84,15 +91,19 @@ def test_each_input_invalidates_just_the_entries_that_have_it(project):
         "its value": lambda: project.env.update(FLAVOUR="mint"),
     }
     assert cached(project) == set()
-    assert cached(project, env={"UNRELATED": "1"}) == {"g/a", "b"}
+    every = {"b", *(f"{group}/a" for group in OF_ONE)}
+    assert cached(project, env={"UNRELATED": "1"}) == every
+    for change in OF_ONE.values():
+        change(project)
+    assert cached(project) == {"b"}
+    assert cached(project, "script/a", "b") == {"script/a", "b"}
     wrong = []
-    for changes, kept in ((of_one, {"b"}), (of_all, set())):
-        for what, change in changes.items():
-            change() if change else touch(project, what)
-            if cached(project) != kept:
-                wrong.append(what)
+    for what, change in of_all.items():
+        change() if change else touch(project, what)
+        if cached(project, "script/a", "b"):
+            wrong.append(what)
     assert wrong == []
-    assert cached(project) == {"g/a", "b"}
+    assert cached(project, "script/a", "b") == {"script/a", "b"}
 
 
 def test_a_cached_entry_is_not_run_and_is_counted_apart(project):
@@ -164,9 +175,12 @@ def test_a_pass_is_not_kept_for_settings_that_were_edited_during_the_build(proje
 
 def test_the_key_covers_every_folder_of_conform_itself(project, tmp_path):
     copy = shutil.copytree(TOP / "runner/conform", tmp_path / "copy/conform")
-    project.env["PYTHONPATH"] = copy.parent
     project.entry("a", "echo a", "a\n")
-    assert (cached(project), cached(project)) == (set(), {"a"})
+    assert cached(project, env={"PYTHONPATH": copy.parent}) == set()
+    # A fork that takes the copy for its home is quicker, and it finds the pass of the real copy.
+    moved = f"import conform; conform.__file__ = {str(copy / '__init__.py')!r}; {forks.MAIN}"
+    project.command = (sys.executable, "-c", moved)
+    assert cached(project) == {"a"}
     for module in [copy / "__init__.py", *copy.glob("*/__init__.py")]:
         module.write_text(module.read_text() + "# changed\n")
         assert cached(project) == set(), module

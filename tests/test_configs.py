@@ -1,14 +1,15 @@
 """Configurations: one entry, several results, and goldens that are laid over one another."""
 
 import json
-import subprocess
 import sys
 
 import pytest
 
+import forks
 from blessing import accept_command, bless
 from corpus.cases import REFUSAL
 from prove import calc
+from scaffold import small_mypy
 from support import MAIN_STEP, SH, environment, tree
 
 
@@ -215,10 +216,9 @@ def test_pytest_has_an_item_for_each(project):
     project.config(SH + MAIN_STEP + config("old") + config("new") + config("far", ELSEWHERE))
     project.entry("a", "echo $V", "old\n")
     project.entry("b", "echo hi", "hi\n")
-    command = [sys.executable, "-m", "pytest", "-v", "conform.toml::a"]
-    done = subprocess.run(
-        command, cwd=project.root, env=environment(CI=1), capture_output=True, text=True
-    )
+    start = [sys.executable, "-c", "import pytest; pytest.main()", "-pconform.pytest.entry_point"]
+    env = environment(CI=1, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+    done = forks.run([*start, "-v", "--assert=plain", "conform.toml::a"], cwd=project.root, env=env)
     assert "1 failed, 1 passed, 1 skipped" in done.stdout
     assert "FAILED conform.toml::a@new" in done.stdout
 
@@ -241,6 +241,7 @@ def test_a_bug_in_one_configuration_has_one_witness_and_proves_one_fix(project):
 
 
 def test_real_mypy_under_two_versions(project):
+    small_mypy.on_path(project)
     project.config("""
         format = 2
         subject = { installed = true, command = "mypy" }

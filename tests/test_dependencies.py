@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from prove import calc
-from support import MAIN_STEP, README
+from support import MAIN_STEP, README, Project
 
 TRANSCRIPTS = 'provenance = { guards = "#7", method = "by rule" }\ncases = { match = "*.t", dialect = "cram" }\n'
 READERS = {
@@ -37,40 +37,85 @@ READERS = {
 }
 
 
-def add_reader(project, how):
-    keys, files = READERS[how]
-    project.write("data/word", "hi\n")
-    if keys is None:
-        project.write("corpus/reader/group.toml", TRANSCRIPTS + 'defaults.env.TOP = "{source}"')
-        project.write(
-            "corpus/reader/a.t",
-            '  $ "$CONFORM_SUBJECT" double 4; cat "$TOP/data/word"\n  8\n  hi\n',
-        )
-    else:
-        project.entry(
-            "reader", stdout="8\nhi\n", toml=f'[[step]]\nname = "main"\n{keys}', files=files
-        )
+def name_of(how):
+    return "".join(letter if letter.isalpha() else "-" for letter in how)
+
+
+def with_own_data(text, how):
+    """Each case has its own folder of data, so that none is noticed for the sake of another."""
+    return text.replace("data", f"data-{name_of(how)}")
+
+
+def write_words(project, cases, word, top="."):
+    for how in cases:
+        project.write(f"{top}/data-{name_of(how)}/word", word)
+
+
+def start_with_data_folders(project, cases, tool):
+    for how in cases:
+        project.write(f"data-{name_of(how)}/other", "")
+    calc.history(project, tool, calc.VERSION)
+    write_words(project, cases, "hi\n")
+
+
+def result(ran, how):
+    entries = ran.report["entries"]
+    (entry,) = (each for each in entries if each["id"].startswith(f"g/{name_of(how)}/"))
+    return entry
+
+
+def codes(ran, how):
+    return ran.codes(result(ran, how)["id"])
+
+
+def add_readers(project):
+    for how, (keys, files) in READERS.items():
+        group = f"g/{name_of(how)}"
+        if keys is None:
+            text = '  $ "$CONFORM_SUBJECT" double 4; cat "$TOP/data/word"\n  8\n  hi\n'
+            settings = TRANSCRIPTS + 'defaults.env.TOP = "{source}"'
+            project.write(f"corpus/{group}/group.toml", settings)
+            project.write(f"corpus/{group}/a.t", with_own_data(text, how))
+        else:
+            toml = f'[[step]]\nname = "main"\n{with_own_data(keys, how)}'
+            own = {name: with_own_data(text, how) for name, text in files.items()}
+            project.entry(f"{group}/reader", stdout="8\nhi\n", toml=toml, files=own)
+
+
+@pytest.fixture(scope="module")
+def witnessed_readers(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("readers"))
+    start_with_data_folders(project, READERS, calc.TOOL)
+    add_readers(project)
+    return project.conform("witness", "g", "--base", "base")
 
 
 @pytest.mark.parametrize("how", READERS)
-def test_a_file_that_the_base_lacks_makes_no_witness(project, how):
-    project.write("data/other", "")
-    calc.history(project, calc.TOOL, calc.VERSION)
-    add_reader(project, how)
-    ran = project.conform("witness", "reader", "--base", "base")
-    assert (ran.exit, ran.codes()) == (3, ["no-evidence"])
+def test_a_file_that_the_base_lacks_makes_no_witness(witnessed_readers, how):
+    ran = witnessed_readers
+    assert (ran.exit, ran.codes(), codes(ran, how)) == (3, ["no-evidence"], ["no-evidence"])
 
 
-@pytest.mark.parametrize("how", READERS)
-def test_the_cache_sees_a_file_that_git_ignores(project, how):
-    project.write(".gitignore", "data\n")
+@pytest.fixture(scope="module")
+def cached_readers(tmp_path_factory):
+    """A first run, a second, and one after the data changed."""
+    project = Project(tmp_path_factory.mktemp("readers"))
+    project.write(".gitignore", "data-*\n")
     calc.history(project)
-    add_reader(project, how)
-    assert project.run("--cache").exit == 0
+    write_words(project, READERS, "hi\n")
+    add_readers(project)
+    first, second = project.run("--cache"), project.run("--cache")
+    write_words(project, READERS, "wrong\n")
+    return first, second, project.run("--cache")
+
+
+@pytest.mark.parametrize("how", READERS)
+def test_the_cache_sees_a_file_that_git_ignores(cached_readers, how):
+    first, second, changed = cached_readers
+    assert first.exit == 0
     is_known = "cd" not in how and "dirname" not in how
-    assert project.run("--cache", "reader").report["entries"][0]["cached"] == is_known
-    project.write("data/word", "wrong\n")
-    assert project.run("--cache", "reader").exit == 1
+    assert result(second, how)["cached"] == is_known
+    assert (changed.exit, result(changed, how)["status"]) == (1, "failed")
 
 
 OPENER = calc.TOOL.replace("esac", 'show) cat "$DATA$2" ;;\nesac')
@@ -85,34 +130,50 @@ BY_NAME = {
 }
 
 
-def add_case(project, how):
-    project.write("corpus/g/group.toml", f'{CASE}[[step]]\nname = "main"\n{BY_NAME[how]}')
-    for file in ("data/word", "corpus/g/word.x", "corpus/g/word.out"):
-        project.write(file, "hi\n")
+WITH_PLACEHOLDERS = ["stem", "stem in a variable", "value"]
+
+
+def add_cases(project, cases, top="{source}"):
+    for how in cases:
+        keys = with_own_data(BY_NAME[how], how).replace("{source}", top)
+        group = f"corpus/g/{name_of(how)}"
+        project.write(f"{group}/group.toml", f'{CASE}[[step]]\nname = "main"\n{keys}')
+        for file in ("word.x", "word.out"):
+            project.write(f"{group}/{file}", "hi\n")
+
+
+@pytest.fixture(scope="module")
+def witnessed_cases(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("cases"))
+    start_with_data_folders(project, BY_NAME, OPENER)
+    project.write("tool", OPENER + "# A comment.\n")
+    add_cases(project, BY_NAME)
+    assert project.run("g").exit == 0
+    return project.conform("witness", "g", "--base", "base")
 
 
 @pytest.mark.parametrize("how", BY_NAME)
-def test_data_that_only_the_subject_opens_makes_no_witness(project, how):
-    project.write("data/other", "")
-    calc.history(project, OPENER, calc.VERSION)
-    project.write("tool", OPENER + "# A comment.\n")
-    add_case(project, how)
-    assert project.run("g").exit == 0
-    ran = project.conform("witness", "g", "--base", "base")
-    assert (ran.exit, ran.codes()) == (3, ["no-evidence"])
+def test_data_that_only_the_subject_opens_makes_no_witness(witnessed_cases, how):
+    ran = witnessed_cases
+    assert (ran.exit, ran.codes(), codes(ran, how)) == (3, ["no-evidence"], ["no-evidence"])
 
 
-@pytest.mark.parametrize("how", ["stem", "stem in a variable", "value"])
-def test_the_cache_sees_a_file_whose_path_has_a_placeholder(project, how):
+@pytest.fixture(scope="module")
+def changed_cases(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("cases"))
     calc.history(project)
     project.write("tool", OPENER)
-    add_case(project, how)
-    group = project.root / "corpus/g/group.toml"
-    group.write_text(group.read_text().replace("{source}/data", "{source}/../data"))
-    project.write("../data/word", "hi\n")
-    project.run("--cache", "g")
-    project.write("../data/word", "wrong\n")
-    assert project.run("--cache", "g").exit == 1
+    add_cases(project, WITH_PLACEHOLDERS, "{source}/..")
+    write_words(project, WITH_PLACEHOLDERS, "hi\n", "..")
+    assert project.run("--cache").exit == 0
+    write_words(project, WITH_PLACEHOLDERS, "wrong\n", "..")
+    return project.run("--cache")
+
+
+@pytest.mark.parametrize("how", WITH_PLACEHOLDERS)
+def test_the_cache_sees_a_file_whose_path_has_a_placeholder(changed_cases, how):
+    assert (changed_cases.exit, result(changed_cases, how)["status"]) == (1, "failed")
+    assert changed_cases.entry("double")["cached"]
 
 
 @pytest.mark.parametrize("as_script", [False, True])
@@ -131,8 +192,7 @@ def test_the_cache_sees_a_changed_package_of_a_python_subject(project, tmp_path,
     assert project.run("--cache").exit == 1
 
 
-@pytest.mark.parametrize("change", ["CFLAGS", "cc"])
-def test_a_kept_build_is_for_one_set_of_variables_and_compilers(project, change):
+def test_a_kept_build_is_for_one_set_of_variables_and_compilers(project):
     line, builds = calc.counted_build(project)
     project.write(".gitignore", "built\n")
     calc.history(project, config=calc.VERSION + line)
@@ -146,11 +206,10 @@ def test_a_kept_build_is_for_one_set_of_variables_and_compilers(project, change)
     first = builds_after_a_witness()
     env["SSH_TTY"] = "/dev/pts/9"
     assert builds_after_a_witness() == first
-    if change == "cc":
-        compiler.write_text("#!/bin/sh\n# Another release.\n")
-    else:
-        env[change] = "-O0"
+    compiler.write_text("#!/bin/sh\n# Another release.\n")
     assert builds_after_a_witness() == 2 * first
+    env["CFLAGS"] = "-O0"
+    assert builds_after_a_witness() == 3 * first
 
 
 def test_shards_that_ran_two_states_of_another_subject_do_not_merge(project, tmp_path):

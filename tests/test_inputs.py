@@ -6,17 +6,21 @@ import time
 import pytest
 
 from blessing import bless
-from support import MAIN_STEP
+from support import MAIN_STEP, Project
 
 SUBJECT = "format = 2\n[subject]\ncommand = 'sh {source}/tool.sh'\n"
 
 
-@pytest.fixture
-def tool(project):
+def with_tool(project):
     project.config(SUBJECT + MAIN_STEP)
     project.write("tool.sh", "sh $1")
     project.entry("a", "echo hi", "hi\n")
     return project
+
+
+@pytest.fixture
+def tool(project):
+    return with_tool(project)
 
 
 def shard(project, number):
@@ -94,39 +98,58 @@ def test_a_bless_mends_a_record_with_a_merge_conflict(tool):
     assert tool.run().entry("a")["golden"] == "recorded"
 
 
-@pytest.mark.parametrize("settled", [False, True])
-@pytest.mark.parametrize("change", ["bytes", "new-file", "mode", "group"])
-def test_the_cache_sees_an_edit_that_keeps_size_and_time(tool, settled, change):
-    folder = tool.entry("g/a", "cat d/*; [ -x d/f ] || echo $X", "hi\n\n", files={"d/f": "hi\n"})
-    time.sleep(0.1 * settled)
+QUIET_EDITS = {
+    "bytes": lambda folder: (folder / "d/f").write_text("ho\n"),
+    "new-file": lambda folder: (folder / "d/g").write_text("x"),
+    "mode": lambda folder: (folder / "d/f").chmod(0o755),
+    "group": lambda folder: (folder.parent / "group.toml").write_text("defaults.env.X = 'x'"),
+}
+
+
+@pytest.fixture(scope="module", params=["fresh", "settled"])
+def around_quiet_edits(request, tmp_path_factory):
+    """The runs before and after each edit is made to an entry of its own."""
+    tool = with_tool(Project(tmp_path_factory.mktemp("edits")))
+    script, files = "cat d/*; [ -x d/f ] || echo $X", {"d/f": "hi\n"}
+    folders = [tool.entry(f"{name}/a", script, "hi\n\n", files=files) for name in QUIET_EDITS]
+    time.sleep(0.1 if request.param == "settled" else 0)
     tool.run("--cache")
-    assert tool.run("--cache").entry("g/a")["cached"]
-    times = {path: path.stat() for path in (folder / "d", folder / "d/f")}
-    {
-        "bytes": lambda: (folder / "d/f").write_text("ho\n"),
-        "new-file": lambda: (folder / "d/g").write_text("x"),
-        "mode": lambda: (folder / "d/f").chmod(0o755),
-        "group": lambda: tool.write("corpus/g/group.toml", "defaults.env.X = 'x'"),
-    }[change]()
-    for path, was in times.items():
-        os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))
-    assert tool.run("--cache").codes() == ["golden-mismatch"]
+    before = tool.run("--cache")
+    for folder, edit in zip(folders, QUIET_EDITS.values(), strict=True):
+        times = {path: path.stat() for path in (folder / "d", folder / "d/f")}
+        edit(folder)
+        for path, was in times.items():
+            os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))
+    return before, tool.run("--cache")
+
+
+@pytest.mark.parametrize("change", QUIET_EDITS)
+def test_the_cache_sees_an_edit_that_keeps_size_and_time(around_quiet_edits, change):
+    before, after = around_quiet_edits
+    assert before.entry(f"{change}/a")["cached"]
+    assert after.codes(f"{change}/a") == ["golden-mismatch"]
+    assert after.entry("a")["cached"]
+
+
+def commit_two_and_edit_b(project):
+    for name in "ab":
+        project.entry(name, "echo hi", "hi\n")
+    project.write("gone", "soon")
+    project.commit()
+    project.entry("b", "echo hi # edited")
+
+
+def test_the_clean_mark_of_a_few_entries_leaves_out_the_other_entries(project):
+    commit_two_and_edit_b(project)
+    marks = [project.run(*names).report["subject"]["dirty"] for names in ("a", "b", "")]
+    assert marks == [False, True, True]
 
 
 @pytest.mark.parametrize(
     "edit", ["corpus/a/main.sh", "corpus/a/new", "corpus/group.toml", "notes", "gone"]
 )
 def test_the_clean_mark_of_a_few_entries_covers_all_but_the_other_entries(project, edit):
-    for name in "ab":
-        project.entry(name, "echo hi", "hi\n")
-    project.write("gone", "soon")
-    project.commit()
-    project.entry("b", "echo hi # edited")
-    assert [project.run(*names).report["subject"]["dirty"] for names in ("a", "b", "")] == [
-        False,
-        True,
-        True,
-    ]
+    commit_two_and_edit_b(project)
     project.git("rm", "-q", "gone") if edit == "gone" else project.write(edit, "# New\n")
     assert project.run("a").report["subject"]["dirty"]
 

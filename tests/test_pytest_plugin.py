@@ -7,14 +7,21 @@ import sys
 
 import pytest
 
-from support import MAIN_STEP, SH, environment
+import forks
+from support import MAIN_STEP, SH, Project, environment
 
 GAP = '[gap]\nreference = "#1"\nfindings = ["golden-mismatch"]\n'
 MISSING = 'requires = ["no-such-program"]\n'
 TRAPS = dict.fromkeys(("conftest.py", "test_own.py"), "raise SystemExit('imported')\n")
 LEAN = ("-pno:hypothesispytest", "-pno:syrupy", "-pno:cacheprovider", "--assert=plain")
+BY_NAME = ("-pconform.pytest.entry_point", "-pno:unraisableexception", "-pno:debugging")
+NO_SEARCH = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+"""The search for plugins is slow, so most tests name the ones that they need."""
+XDIST = "-pxdist.plugin"
+MAIN = "import gc; gc.disable(); import pytest; raise SystemExit(pytest.main())"
 SERVER = """
-import os
+import gc, os
+gc.disable()
 import pytest  # Or xdist's copy of it would have to be compiled.
 from execnet.gateway_base import get_execmodel
 from execnet.script import socketserver
@@ -26,16 +33,15 @@ socketserver.startserver(listener)
 """
 
 
-def run_pytest(project, *arguments, cwd=".", env=None):
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-v", *LEAN, *arguments],
+def run_pytest(project, *arguments, cwd=".", env=None, as_a_user=False):
+    """With `as_a_user`, a new Python starts and finds the plugin by its entry point."""
+    start = ("-m", "pytest") if as_a_user else ("-c", MAIN, *BY_NAME)
+    done = forks.run(
+        [sys.executable, *start, "-v", *LEAN, *arguments],
         cwd=project.root / cwd,
-        env=environment(**project.env | (env or {})),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        timeout=300,
+        env=environment(**project.env | ({} if as_a_user else NO_SEARCH) | (env or {})),
     )
+    done.stdout += done.stderr
     print(done.stdout)
     words = "PASSED|FAILED|SKIPPED|XFAIL|ERROR"
     done.outcomes = dict(re.findall(rf"^\S*::(\S+) (?:<- \S+ )?({words})", done.stdout, re.M))
@@ -60,7 +66,7 @@ def test_verdicts_are_those_of_conform_run(project):
     project.entry("variant", "echo a$X", "a\n", toml='[[variant]]\nname = "v"\nenv = {X = "1"}\n')
     project.write("corpus/loose.txt", "")
     project.write("fixtures/shared/conftest.py", TRAPS["conftest.py"])
-    done = run_pytest(project, env={"GITHUB_ACTIONS": "true"})
+    done = run_pytest(project, env={"GITHUB_ACTIONS": "true"}, as_a_user=True)
     assert (done.returncode, builds()) == (1, 1)
     words = {"passed": "PASSED", "gap": "XFAIL", "skipped": "SKIPPED"}
     statuses = project.run().statuses
@@ -71,11 +77,11 @@ def test_verdicts_are_those_of_conform_run(project):
 
 
 def test_each_printed_id_runs_just_its_entry(project):
+    """The fixture `chosen` asks for `g/a`."""
     for name in ("g/a", "g/a[1]", "x::y", "x%3A%3Ay"):
         project.entry(name, "echo a", "a\n")
     ids = list(run_pytest(project).outcomes)
     assert len(ids) == 4
-    assert list(run_pytest(project, "conform.toml::g/a").outcomes) == ["g/a"]
     others = [each for each in ids if each != "g/a"]
     assert list(run_pytest(project, *(f"conform.toml::{x}" for x in others)).outcomes) == others
 
@@ -114,12 +120,29 @@ def test_what_proves_nothing_is_not_green(project, subject, toml, arguments, env
     assert code in done.stdout
 
 
-def test_only_the_subjects_of_selected_entries_are_built(project):
+@pytest.fixture(scope="module")
+def chosen(tmp_path_factory):
+    """One run of three ids, each beside an entry that it must leave alone."""
+    project = Project(tmp_path_factory.mktemp("chosen"))
     other = '[subjects.other]\ninstalled = true\ncommand = ["sh"]\nbuild = [["false"]]\n'
     project.config(SH + other + MAIN_STEP)
-    project.entry("a", "echo a", "a\n")
+    for name in ("a", "g/a", "g/a[1]", "pad"):
+        project.entry(name, "echo a", "a\n")
     project.entry("b", "echo a", "a\n", toml='[[variant]]\nname = "v"\nsubject = "other"\n')
-    assert run_pytest(project, "conform.toml::a").outcomes == {"a": "PASSED"}
+    project.entry("pad@2", "echo a", "b\n")
+    return run_pytest(project, *(f"conform.toml::{name}" for name in ("a", "g/a", "pad")))
+
+
+def test_only_the_subjects_of_selected_entries_are_built(chosen):
+    assert chosen.outcomes == dict.fromkeys(("a", "g/a", "pad"), "PASSED")
+
+
+def test_an_id_is_no_prefix_of_an_entry_with_a_bracket(chosen):
+    assert [name for name in chosen.outcomes if name.startswith("g/")] == ["g/a"]
+
+
+def test_an_id_is_no_prefix_of_an_entry_with_an_at_sign(chosen):
+    assert (chosen.returncode, "pad@2" in chosen.outcomes) == (0, False)
 
 
 def test_other_projects_import_only_the_plugin(project):
@@ -135,7 +158,7 @@ def test_other_projects_import_only_the_plugin(project):
             }
         """,
     )
-    assert run_pytest(project).outcomes == {"test_modules": "PASSED"}
+    assert run_pytest(project, as_a_user=True).outcomes == {"test_modules": "PASSED"}
 
 
 @pytest.mark.parametrize("writable", [True, False])
@@ -146,7 +169,7 @@ def test_xdist_builds_once_a_run_even_with_a_fixed_run_id_or_no_state(project, w
     if not writable:
         project.write(".conform", "in the way")
     for run in (1, 2) if writable else (1,):
-        done = run_pytest(project, "-n2", "--testrunuid=fixed")
+        done = run_pytest(project, XDIST, "-n2", "--testrunuid=fixed")
         assert (done.returncode, builds()) == (0, run)
         assert sorted(done.shared) == [("PASSED", name) for name in names]
 
@@ -161,13 +184,13 @@ def remote(project):
             root = shutil.copytree(project.root, project.root.parent / f"machine{number}/project")
             if number:
                 second(root)
-            env = environment(**project.env)
+            env = environment(**project.env | NO_SEARCH)
             servers.append(
                 subprocess.Popen([sys.executable, "-c", SERVER], env=env, stdout=subprocess.PIPE)
             )
             port = int(servers[-1].stdout.readline())
             arguments += (f"--tx=socket=127.0.0.1:{port}//chdir={root}",)
-        return run_pytest(project, "--dist=load", *arguments)
+        return run_pytest(project, XDIST, "--dist=load", *arguments)
 
     yield remote
     for server in servers:
@@ -214,29 +237,31 @@ def test_an_entry_lost_with_no_failure_is_noticed(project, names):
                 __import__("os")._exit(1)
         """,
     )
-    done = run_pytest(project, "-n2", "--max-worker-restart=0")
+    done = run_pytest(project, XDIST, "-n2", "--max-worker-restart=0")
     assert done.returncode == 1
     assert "never ran" in done.stdout
 
 
-def test_an_id_is_no_prefix_of_an_entry_with_an_at_sign(project):
-    project.entry("pad", "echo a", "a\n")
-    project.entry("pad@2", "echo a", "b\n")
-    assert run_pytest(project, "conform.toml::pad").returncode == 0
+IGNORES = {
+    "--ignore=corpus/group": ("group/b", False),
+    "--ignore=corpus/entry/b": ("entry/b", False),
+    "--ignore-glob=corpus/gl*": ("glob/b", False),
+    "--ignore=corpus/slo": ("slow/a", True),
+    "--ignore=corpus": ("fast/a", True),
+    "--ignore-glob=*/b": ("python/b", True),
+}
+"""For each option, an entry that it may seem to name, and whether that still runs."""
 
 
-@pytest.mark.parametrize(
-    ("option", "status"),
-    [
-        ("--ignore=corpus/slow", 0),
-        ("--ignore=corpus/slow/b", 0),
-        ("--ignore-glob=corpus/sl*", 0),
-        ("--ignore=corpus/slo", 1),
-        ("--ignore=corpus", 1),
-        ("--ignore-glob=*/b", 1),
-    ],
-)
-def test_ignore_leaves_out_only_a_named_group_or_entry(project, option, status):
-    project.entry("fast/a", "echo a", "a\n")
-    project.entry("slow/b", "echo a", "b\n")
-    assert run_pytest(project, option).returncode == status
+@pytest.fixture(scope="module")
+def ignoring(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("ignoring"))
+    for name, is_run in IGNORES.values():
+        project.entry(name, "echo a", "a\n" if is_run else "b\n")
+    return run_pytest(project, *IGNORES)
+
+
+@pytest.mark.parametrize("option", IGNORES)
+def test_ignore_leaves_out_only_a_named_group_or_entry(ignoring, option):
+    name, is_run = IGNORES[option]
+    assert (ignoring.returncode, ignoring.outcomes.get(name)) == (0, "PASSED" if is_run else None)

@@ -23,6 +23,8 @@ VARIANT = '[[variant]]\nname = "moved"\ntransform = "relocate"\n'
 
 
 def configure(project, more="", command='["{source}/tool"]'):
+    # Each filter in the machine's settings would cost every checkout a start of git.
+    project.env["GIT_CONFIG_NOSYSTEM"] = "1"
     project.config(f"format = 2\n[subject]\ncommand = {command}\n{more}")
 
 

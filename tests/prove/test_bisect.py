@@ -26,26 +26,28 @@ def found(project, old, *more):
 
 @pytest.mark.parametrize(("first", "then"), [(calc.BUGGY, calc.TOOL), (calc.TOOL, calc.BUGGY)])
 def test_it_finds_a_change_either_way_and_touches_nothing(project, first, then):
-    made = commits(project, *[first] * 11, *[then] * 9)
+    made = commits(project, *[first] * 7, *[then] * 5)
     before = calc.everything(project)
     ran = project.conform("bisect", "double", f"{made[0]}..")
-    assert (ran.exit, ran.report["details"]["commit"]) == (0, made[11])
-    assert ran.stdout.endswith("Change 11\n") and len(ran.report["details"]["tried"]) <= 7
+    assert (ran.exit, ran.report["details"]["commit"]) == (0, made[7])
+    assert ran.stdout.endswith("Change 7\n") and len(ran.report["details"]["tried"]) <= 6
     assert calc.everything(project) == before
 
 
 def test_it_reuses_its_builds(project):
     line, builds = calc.counted_build(project)
-    made = commits(project, *[calc.BUGGY] * 3, *[calc.TOOL] * 3, config=line)
-    assert found(project, made[0]) == (0, made[3])
-    first = builds()
-    assert found(project, made[0]) == (0, made[3]) and builds() == first
-
-
-@pytest.mark.parametrize("broken", ["#!/bin/sh\nexit 1\n", "#!/no/such/shell\n"])
-def test_it_passes_over_broken_commits(project, broken):
-    made = commits(project, calc.BUGGY, calc.BUGGY, calc.TOOL, *[broken] * 4, calc.TOOL)
+    made = commits(project, calc.BUGGY, calc.BUGGY, calc.TOOL, config=line)
     assert found(project, made[0]) == (0, made[2])
+    first = builds()
+    assert found(project, made[0]) == (0, made[2]) and builds() == first
+
+
+def test_it_passes_over_broken_commits(project):
+    failing, absent = "#!/bin/sh\nexit 1\n", "#!/no/such/shell\n"
+    made = commits(project, calc.BUGGY, calc.TOOL, failing, absent, failing, calc.TOOL)
+    ran = project.conform("bisect", "double", f"{made[0]}..HEAD")
+    assert (ran.exit, ran.report["details"]["commit"]) == (0, made[1])
+    assert {made[2], made[3]} <= ran.report["details"]["tried"].keys()
 
 
 def test_broken_commits_at_the_change_leave_a_range(project):
@@ -94,11 +96,11 @@ def sometimes(project):
 
 
 def test_a_bug_that_comes_and_goes_needs_repeat(project):
-    made = commits(project, *[sometimes(project)] * 5, *[calc.TOOL] * 3)
+    made = commits(project, *[sometimes(project)] * 2, calc.TOOL)
     assert found(project, made[0])[0] == 3
-    assert found(project, made[0], "--repeat", "4", "-j1") == (0, made[5])
-    assert project.conform("witness", "double", "--fix", made[5]).exit != 0
-    assert project.conform("witness", "double", "--fix", made[5], "--repeat", "4", "-j1").exit == 0
+    assert found(project, made[0], "--repeat", "4", "-j1") == (0, made[2])
+    assert project.conform("witness", "double", "--fix", made[2]).exit != 0
+    assert project.conform("witness", "double", "--fix", made[2], "--repeat", "4", "-j1").exit == 0
 
 
 def test_a_later_rewording_makes_no_witness_of_a_fix(project):

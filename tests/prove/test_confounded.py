@@ -3,6 +3,7 @@
 import pytest
 
 from prove import calc
+from support import Project
 
 SCRIPTS = {
     "a folder": "shell = 'cp -r {source}/data . && $CONFORM_SUBJECT double $(cat data/number)'",
@@ -12,23 +13,39 @@ SCRIPTS = {
 }
 
 
-def write_data(project, number):
-    project.write("corpus/double/outer.sh", ". ./inner.sh\n")
-    project.write("corpus/double/inner.sh", "$CONFORM_SUBJECT double $(cat $DATA/number)\n")
-    project.write("data/number", f"{number}\n")
-    project.write("data/binary", f"{number}\0")
-    project.write("data/run.sh", '$CONFORM_SUBJECT double $(cat "${0%/*}/number")\n')
+ENTRIES = {name: f"e{number}" for number, name in enumerate(SCRIPTS)}
+
+
+def write_entries(project, number):
+    """Each has its own folder of data, so that none is doubted for the sake of another."""
+    for name, entry in ENTRIES.items():
+        data = f"data-{entry}"
+        files = {
+            "outer.sh": ". ./inner.sh\n",
+            "inner.sh": "$CONFORM_SUBJECT double $(cat $DATA/number)\n",
+        }
+        toml = f"[[step]]\nname = 'main'\n{SCRIPTS[name].replace('data', data)}"
+        project.entry(entry, stdout=f"{number * 2}\n", toml=toml, files=files)
+        project.write(f"{data}/number", f"{number}\n")
+        project.write(f"{data}/binary", f"{number}\0")
+        project.write(f"{data}/run.sh", '$CONFORM_SUBJECT double $(cat "${0%/*}/number")\n')
+
+
+@pytest.fixture(scope="module")
+def around_a_change_of_data(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("data"))
+    write_entries(project, 4)
+    calc.history(project, config=calc.VERSION)
+    unchanged = project.conform("witness", *ENTRIES.values())
+    write_entries(project, 5)
+    return unchanged, project.conform("witness", *ENTRIES.values())
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
-def test_changed_data_gives_no_witness_but_unchanged_data_allows_one(project, name):
-    write_data(project, 4)
-    calc.history(project, config=calc.VERSION)
-    project.entry("double", toml=f"[[step]]\nname = 'main'\n{SCRIPTS[name]}")
-    assert project.conform("witness", "double").exit == 0
-    write_data(project, 5)
-    project.entry("double", stdout="10\n")
-    assert project.conform("witness", "double").codes() == ["no-evidence"]
+def test_changed_data_gives_no_witness_but_unchanged_data_allows_one(around_a_change_of_data, name):
+    unchanged, changed = around_a_change_of_data
+    assert (unchanged.exit, unchanged.statuses[ENTRIES[name]]) == (0, "passed")
+    assert changed.codes() == changed.codes(ENTRIES[name]) == ["no-evidence"]
 
 
 def test_a_control_of_another_configuration_does_not_vouch(project):

@@ -1,17 +1,18 @@
 """Each fix needs a witness, in a class that has a variant and a caught mutant."""
 
+import shutil
+
 import pytest
 
 from prove import calc
 from prove.calc import BUGGY, VARIANT, VERSION
-from support import conform
+from support import Project, conform
 
 pytestmark = pytest.mark.needs("git")
 CLASS = "sums.doubling"
 
 
-@pytest.fixture
-def project(project):
+def with_one_fix(project):
     """One fix since `base`, with all that it needs."""
     project.write("tool", BUGGY)
     project.commit("Fix something before the base")
@@ -19,6 +20,11 @@ def project(project):
     calc.registered(project, VERSION)
     project.commit("fix(sums): double")
     return project
+
+
+@pytest.fixture
+def project(project):
+    return with_one_fix(project)
 
 
 def contract(project, base="base"):
@@ -61,22 +67,37 @@ def test_a_base_that_moved_on_is_taken_where_this_branch_left_it(project):
 
 
 LACKS = {
-    "passes on the base": lambda p: calc.entry(p, "double", "double 0", 0, VARIANT, CLASS),
-    "does not pass here": lambda p: calc.entry(p, "double", "double 4", 9, VARIANT, CLASS),
-    "no `class:`": lambda p: calc.guard(p, more=VARIANT),
-    "no variant": lambda p: calc.guard(p, bug_class=CLASS),
-    "no mutant": lambda p: p.write("classes.toml", calc.table(mutants=None)),
-    "`invariant`": lambda p: p.write("classes.toml", calc.table(invariant=None)),
-    "survives": lambda p: p.write("triple.patch", calc.patch("0 - $2", "1 - $2")),
+    "passes on the base": {"args": "double 0", "answer": 0},
+    "does not pass here": {"answer": 9},
+    "no `class:`": {"bug_class": None},
+    "no variant": {"more": ""},
+    "no mutant": {"table": {"mutants": None}},
+    "`invariant`": {"table": {"invariant": None}},
+    "survives": {"table": {"mutants": '["harmless.patch"]'}},
 }
+"""How each entry, or the table of its own class, differs from one that proves the fix."""
+NAMES = {lack: f"e{number}" for number, lack in enumerate(LACKS)}
+
+
+@pytest.fixture(scope="module")
+def lacking(tmp_path_factory):
+    project = with_one_fix(Project(tmp_path_factory.mktemp("lacking")))
+    shutil.rmtree(project.root / "corpus/double")
+    project.write("harmless.patch", calc.patch("0 - $2", "1 - $2"))
+    tables = []
+    for lack, name in NAMES.items():
+        keys = {"args": "double 4", "answer": 8, "more": VARIANT, "bug_class": f"sums.{name}"}
+        keys |= LACKS[lack]
+        tables.append(calc.table(id=f'"sums.{name}"', **keys.pop("table", {})))
+        calc.entry(project, name, **keys)
+    project.write("classes.toml", "".join(tables))
+    return contract(project)
 
 
 @pytest.mark.parametrize("lack", LACKS)
-def test_each_missing_ingredient_is_named(project, lack):
-    LACKS[lack](project)
-    ran = contract(project)
-    assert (ran.exit, "unproven-fix" in ran.codes()) == (1, True)
-    assert lack in ran.stdout.partition("double  falls short: ")[2]
+def test_each_missing_ingredient_is_named(lacking, lack):
+    assert (lacking.exit, "unproven-fix" in lacking.codes()) == (1, True)
+    assert lack in lacking.stdout.partition(f"{NAMES[lack]}  falls short: ")[2].partition("\n")[0]
 
 
 def test_an_entry_that_was_only_touched_is_no_proof(project):

@@ -10,9 +10,9 @@ import pytest
 from forms import lint
 from support import CONFORM, MAIN_STEP, README, environment, tree
 
-TOOL = """import os, sys, time
+TOOL = """import posix, time
 open({log!r}, "a").write("x")
-words = " ".join(open(name).read() for name in sorted(os.listdir()) if name[0] != ".").split()
+words = " ".join(open(name).read() for name in sorted(posix.listdir()) if name[0] != ".").split()
 def one(): raise KeyError("one")
 def other(): raise KeyError("one")
 if {{"alpha", "beta", "gamma"}} <= set(words): one()

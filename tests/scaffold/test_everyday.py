@@ -1,11 +1,12 @@
 """From a bug's input to its witness in four commands, with each build system."""
 
 import shlex
+import shutil
 
 import pytest
 
 from blessing import bless
-from support import SH, TOP
+from support import SH, TOP, Project
 
 C = """#include <stdio.h>
 #include <string.h>
@@ -18,11 +19,11 @@ int main(int count, char **words) {
 }
 """
 GO = """package main
-import ("fmt"; "os")
+import "os"
 func main() {
-    if os.Args[1] == "--version" { fmt.Println("calc 1"); return }
+    if os.Args[1] == "--version" { os.Stdout.WriteString("calc 1\\n"); return }
     text, _ := os.ReadFile(os.Args[1])
-    if string(text) == "LIMIT\\n" { fmt.Fprintln(os.Stderr, "division by zero"); os.Exit(2) }
+    if string(text) == "LIMIT\\n" { println("division by zero"); os.Exit(2) }
 }
 """
 RUST = """fn main() {
@@ -51,8 +52,9 @@ def main():
 PROJECTS = {
     "make": {"Makefile": "all: calc\ncalc: main.c\n\t$(CC) -o $@ main.c\n", "main.c": C},
     "cmake": {
-        "CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\nproject(calc C)\n"
-        "add_subdirectory(src)\n",
+        "CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\n"
+        # This spares each new build folder the trials of the compiler.
+        "set(CMAKE_C_COMPILER_FORCED ON)\nproject(calc C)\nadd_subdirectory(src)\n",
         "src/CMakeLists.txt": "add_executable(${PROJECT_NAME} main.c)\n",
         "src/main.c": C,
     },
@@ -102,6 +104,7 @@ def add_zero(project):
     "system", [pytest.param(name, marks=pytest.mark.needs(name, "git")) for name in PROJECTS]
 )
 def test_the_readmes_four_commands_give_a_witness(project, system):
+    project.env["npm_config_update_notifier"] = "false"
     fixed(project, system)
     add_zero(project)
     entry = project.read("conformance/corpus/zero.txtar").decode()
@@ -112,10 +115,25 @@ def test_the_readmes_four_commands_give_a_witness(project, system):
     assert project.git("status", "--short", "-uall").count("??") < 12
 
 
-def test_with_a_committed_fix_only_the_subjects_own_files_are_changes(project):
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("template"))
     fixed(project, is_committed=True)
-    fix = project.git("rev-parse", "HEAD")
     add_zero(project)
+    return project.root
+
+
+@pytest.fixture
+def with_zero(project, template):
+    """A project whose fix is committed, and whose blessed entry is not yet."""
+    shutil.rmtree(project.root)
+    shutil.copytree(template, project.root)
+    return project
+
+
+def test_with_a_committed_fix_only_the_subjects_own_files_are_changes(with_zero):
+    project = with_zero
+    fix = project.git("rev-parse", "HEAD")
     project.write(".gitignore", "__pycache__\n")
     project.git("add", "conformance")
     ran = project.conform("witness", "zero")
@@ -132,9 +150,9 @@ def test_an_empty_revision_is_not_taken_for_none(project, revision):
     assert project.conform("witness", "a", *revision).codes() == ["bad-usage"]
 
 
-def test_the_contract_that_init_writes_asks_only_for_a_witness(project):
-    fixed(project)
-    add_zero(project)
+def test_the_contract_that_init_writes_asks_only_for_a_witness(with_zero):
+    project = with_zero
+    project.git("reset", "-q", "HEAD^")
     project.commit("Fix division")
     assert project.conform("contract", "--base", "HEAD^").exit == 0
     config = project.read("conformance/conform.toml")
@@ -142,9 +160,8 @@ def test_the_contract_that_init_writes_asks_only_for_a_witness(project):
     assert project.conform("contract", "--base", "HEAD^").codes() == ["unproven-fix"]
 
 
-def test_one_run_of_the_contract_says_all_that_an_entry_lacks(project):
-    fixed(project, is_committed=True)
-    add_zero(project)
+def test_one_run_of_the_contract_says_all_that_an_entry_lacks(with_zero):
+    project = with_zero
     project.commit("Fix nothing")
     assert project.conform("contract", "--base", "HEAD^").codes() == ["unproven-fix"]
     config = project.read("conformance/conform.toml")

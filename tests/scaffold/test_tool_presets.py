@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from scaffold import small_mypy
 from support import README, conform
 
 
@@ -47,7 +48,8 @@ def own_step(args, codes="uncoded", files=None):
     )
 
 
-def test_mypy(try_preset):
+def test_mypy(try_preset, project):
+    small_mypy.on_path(project)
     bad = 'x: int = "a"\n'
     quoting = (
         "from typing import Literal\n"
