@@ -2,7 +2,8 @@
 
 import io
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import compress, count, islice
+from operator import ne
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -48,8 +49,7 @@ def changes(old: bytes, new: bytes) -> Iterator[Change]:
 
 def common_start(left: Sequence[T], right: Sequence[T]) -> int:
     """How many leading items two sequences share."""
-    pairs = enumerate(zip(left, right, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(left), len(right)))
+    return next(compress(count(), map(ne, left, right)), min(len(left), len(right)))
 
 
 def beside(

@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection, Iterator
 from itertools import zip_longest
 
+from conform.common.text import holds
 from conform.system.files import open_for_reading
 
 MOST_IN_MEMORY = 128 << 20
@@ -85,7 +86,7 @@ class Content:
         end = b""
         for chunk in self.chunks():
             window, end = end + chunk, chunk[-4096:]
-            if any(text in window for text in texts):
+            if any(holds(window, text) for text in texts):
                 return True
         return False
 

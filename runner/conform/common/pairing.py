@@ -30,7 +30,7 @@ class Placed(NamedTuple):
 
 
 def placed(text: str) -> Placed | None:
-    match = _PLACE.match(text)
+    match = _PLACE.match(text) if ":" in text or "(" in text else None
     if match is None:
         return None
     rest = text[match.end() :]
@@ -54,7 +54,8 @@ class _Line(NamedTuple):
 
 def _likeness(old: _Line, new: _Line) -> float:
     """Two diagnostics are one only if they keep their line or their words. Below 0 is never."""
-    shared = len(old.words & new.words) / (len(old.words | new.words) or 1)
+    both = len(old.words & new.words)
+    shared = both / (len(old.words) + len(new.words) - both or 1)
     if not (old.place or new.place):
         return shared if old.words or new.words else 1
     if not (old.place and new.place):
@@ -66,7 +67,8 @@ def _likeness(old: _Line, new: _Line) -> float:
 
 def paired_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int | None, int | None]]:
     """The index of each line, in order, beside that of its counterpart if it has one."""
-    ours, theirs = list(map(_Line.of, old)), list(map(_Line.of, new))
+    known = {text: _Line.of(text) for text in {*old, *new}}
+    ours, theirs = [known[text] for text in old], [known[text] for text in new]
     here = there = 0
     while here < len(old) and there < len(new):
         surplus = (len(new) - there) - (len(old) - here)
@@ -96,4 +98,4 @@ def paired_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int |
 
 
 def _best(line: _Line, others: Sequence[_Line]) -> float:
-    return max((_likeness(line, other) for other in others), default=0)
+    return max([_likeness(line, other) for other in others], default=0)

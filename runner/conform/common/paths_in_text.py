@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from heapq import merge
 
 from conform.common.patterns import deferred
-from conform.common.text import decode, encode
+from conform.common.text import decode, encode, holds
 
 Aliases = tuple[tuple[bytes, bytes], ...]
 """Real paths, each with what it reads as in goldens."""
@@ -88,7 +88,7 @@ def with_aliases(data: bytes, aliases: Aliases) -> bytes:
 
     It takes one pass, so what follows an alias is never taken for the start of another path.
     """
-    if b"/" not in data and b"%2F" not in data and b":\\" not in data:
+    if not (b"/" in data or holds(data, b"%2F") or holds(data, b":\\")):
         return data
     known = spellings(aliases)
     result, done = bytearray(), 0

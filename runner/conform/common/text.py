@@ -32,7 +32,14 @@ def with_text(data: bytes, text: str) -> bytes:
 
 def plain(data: bytes) -> str:
     """Output as a person reads it: no colour, and one kind of line end."""
-    return decode(_TERMINAL_CODES.sub(b"", data).replace(b"\r\n", b"\n"))
+    if b"\x1b" in data:
+        data = _TERMINAL_CODES.sub(b"", data)
+    return decode(data.replace(b"\r\n", b"\n") if b"\r" in data else data)
+
+
+def holds(data: bytes, text: bytes) -> bool:
+    """As `text in data`. A search for one byte is far quicker, and often settles it."""
+    return text[:1] in data and text in data
 
 
 def visible(text: str) -> str:

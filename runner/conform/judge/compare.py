@@ -1,12 +1,13 @@
 """Holding a stream or a file against its golden."""
 
 from collections.abc import Container, Iterator
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
 
 from conform.common import wildcard
-from conform.common.content import EMPTY, TooLarge
+from conform.common.content import CHUNK, EMPTY, TooLarge
 from conform.common.text import encode
 from conform.judge.output import find_all, normalized, normalizers_for
 from conform.model.entry import Entry
@@ -177,8 +178,13 @@ def updated(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bytes
 def unforgiven(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> bytes:
     """The output with the golden's own text wherever the comparison forgives what differs."""
     if mode in ("numeric", "spaces") or (mode == "wildcard" and can_be_aligned(golden, actual)):
-        return updated(golden, actual, mode, tolerance)
+        update = _last_updated if len(golden) + len(actual) <= CHUNK else updated
+        return update(golden, actual, mode, tolerance)
     return actual
+
+
+_last_updated = lru_cache(maxsize=1)(updated)
+"""The diff of a failure and its causes ask for the same text, one after the other."""
 
 
 def can_be_aligned(golden: bytes, actual: bytes) -> bool:

@@ -5,6 +5,7 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import accumulate
 
 from conform.common.changes import common_start
@@ -52,6 +53,11 @@ class _Block:
 
     def source(self, index: int) -> bytes:
         return self._golden[self._start + index]
+
+    def plain_lines(self, index: int) -> int:
+        """How many lines from this one on are sure to have no wildcard."""
+        start = self._start + index
+        return self._golden.next_with(b"..", start, self._end) - start
 
     def one_line(self, index: int) -> "_Block":
         return _Block(self._golden, self._start + index, self._start + index + 1)
@@ -191,7 +197,12 @@ class _Update:
     def _align(self, block: _Block) -> None:
         index = 0
         while index < len(block) and self.position < self.lines.count:
-            if _fits(block[index], self.lines[self.position]):
+            if self.effort <= 0 and (plain := block.plain_lines(index)):
+                # With no more searching, each plain line gives way to the one beside it.
+                plain = min(plain, self.lines.count - self.position)
+                self._take(plain)
+                index += plain
+            elif _fits(block[index], self.lines[self.position]):
                 self.new += block.source(index)
                 index, self.position = index + 1, self.position + 1
             else:
@@ -217,18 +228,28 @@ class _Update:
 
     def _next_agreement(self, block: _Block, index: int) -> tuple[int, int]:
         """How many golden and actual lines to pass until two agree again."""
+        patterns, lines = [block[index]], [self.lines[self.position]]
         for distance in range(1, _LOOK_AHEAD if self.effort > 0 else 0):
             self.effort -= distance
-            for dropped in sorted(range(distance + 1), key=lambda n: abs(2 * n - distance)):
-                pattern, line = index + dropped, self.position + distance - dropped
-                inside = pattern < len(block) and line < self.lines.count
-                if inside and _fits(block[pattern], self.lines[line]):
-                    return dropped, distance - dropped
+            if index + distance < len(block):
+                patterns.append(block[index + distance])
+            if self.position + distance < self.lines.count:
+                lines.append(self.lines[self.position + distance])
+            for dropped, added in _splits(distance):
+                inside = dropped < len(patterns) and added < len(lines)
+                if inside and _fits(patterns[dropped], lines[added]):
+                    return dropped, added
         return 1, 1
 
     def _take(self, count: int) -> None:
         self.new += escape(self.lines.between(self.position, self.position + count))
         self.position += count
+
+
+@cache
+def _splits(total: int) -> list[tuple[int, int]]:
+    """Each two numbers with this sum, the most even first."""
+    return [(n, total - n) for n in sorted(range(total + 1), key=lambda n: abs(2 * n - total))]
 
 
 def _likeness(pattern: Pattern, line: bytes) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -121,7 +122,8 @@ def _duration(seconds: float) -> str:
     return f"{seconds:.3f} s" if seconds < 10 else f"{seconds:,.1f} s"
 
 
-def render(report: Report, context: text.Context) -> bytes:
+@cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
@@ -143,6 +145,10 @@ def render(report: Report, context: text.Context) -> bytes:
         "counted": count,
         "clip": clip,
     }
+    return environment.get_template("report.html")
+
+
+def render(report: Report, context: text.Context) -> bytes:
     groups, causes_of = grouped(report.entries), dict[str, list[int]]()
     for number, group in enumerate(groups):
         for name in group.entries:
@@ -154,7 +160,7 @@ def render(report: Report, context: text.Context) -> bytes:
     # An entry with several results counts by the worst.
     statuses = {result.entry: result.status for result in reversed(results)}
     slowest = sorted(results, key=lambda result: -result.seconds)[:_BARS]
-    page = environment.get_template("report.html").render(
+    page = _template().render(
         report=report,
         text=text,
         sweeps=sweeps,

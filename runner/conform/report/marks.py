@@ -29,7 +29,9 @@ def line_pairs(lines: Sequence[Line]) -> Iterator[tuple[int | None, int | None]]
 
 def marks(lines: Sequence[Line]) -> dict[int, list[Span]]:
     """By index, the changed columns of each line of which only a part has changed."""
-    found = {}
+    found: dict[int, list[Span]] = {}
+    if not {"old", "new"} <= {line.kind for line in lines}:
+        return found
     for old, new in line_pairs(lines):
         if old is not None and new is not None and old != new:
             changes = word_changes(lines[old].text, lines[new].text)

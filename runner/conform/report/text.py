@@ -59,7 +59,8 @@ class Context(Struct, frozen=True):
                 return shell_line([self.path(match[0])])
             return self.path(match[0]) + ("/" if match[0].endswith("/") else "")
 
-        own = re.escape(visible(str(path))) if path else "(?!)"
+        # Most texts do not name the path, and those share one compiled pattern.
+        own = re.escape(visible(str(path))) if path and visible(str(path)) in text else "(?!)"
         pattern = (
             rf"(?P<quoted>`[^`]*`)|(?<![^\s(])"
             rf"(?:(?P<whole>{own}(?![^\s:,;)]))|{own}/|{_OWN_PATH})"

@@ -1,7 +1,6 @@
 """The differences between two texts, line by line."""
 
 import io
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
@@ -19,7 +18,6 @@ from conform.model.causes import Cause, Difference
 
 MOST_LINES = 50_000
 """Past so many changed lines in one output, the rest is a cause that no other output shares."""
-_HUGE_LINE = re.compile(rb"(?m)^[^\n]{%d}" % (LONGEST_LINE + 1))
 _LEAST_IN_BLOCK = 3
 _changed_line = lru_cache(maxsize=4096)(changed_line)
 
@@ -55,11 +53,19 @@ def further_changes(old: bytes, new: bytes) -> Difference:
 
 def huge_line_differences(old: bytes, new: bytes) -> list[Difference]:
     """An output with a huge line is a cause that no other output shares."""
-    large = (text for text in (old, new) if len(text) > LONGEST_LINE)
-    if not any(_HUGE_LINE.search(text) for text in large):
+    if not (_has_huge_line(old) or _has_huge_line(new)):
         return []
     text = f"changes an output that has a line of over {LONGEST_LINE:,} bytes"
     return [Difference(Cause.of("lines", text, (sha256(old).digest(), sha256(new).digest())))]
+
+
+def _has_huge_line(text: bytes) -> bool:
+    start = 0
+    while len(text) - start > LONGEST_LINE:
+        start = text.rfind(b"\n", start, start + LONGEST_LINE + 1) + 1
+        if not start:
+            return True
+    return False
 
 
 def text_differences(
@@ -113,7 +119,7 @@ def _verb_for_block(pair: tuple[str | None, str | None]) -> str:
 
 
 def _block(verb: str, lines: Sequence[str]) -> Difference:
-    causes = list(dict.fromkeys(lone_line(verb, line) for line in lines))
+    causes = list(dict.fromkeys(lone_line(verb, line) for line in dict.fromkeys(lines)))
     cause, text = causes[0], "".join(lines)
     if causes[1:]:
         key = sorted(each.id for each in causes)

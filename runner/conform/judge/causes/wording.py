@@ -6,14 +6,14 @@ A key counts the words that go and come, and so does not depend on the words aro
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from math import gcd
 
 from conform.common.changes import common_start
 from conform.common.pairing import Placed, placed
 from conform.common.text import clip
 from conform.common.words import changed_words, words_of
-from conform.judge.causes.blanking import NAME, NUMBER, Token, blanked, shape_of, tokens_of
+from conform.judge.causes.blanking import NAME, NUMBER, Token, blanked, tokens_of
 from conform.judge.causes.sources import SourceLines
 from conform.model.causes import Cause, Kind
 
@@ -26,6 +26,8 @@ _Label = tuple[str, str]
 """The level and the code of a diagnostic, as far as it has them."""
 _NO_LABEL = ("", "")
 _MOST_TRIED = 20
+_MOST_REMEMBERED = 200
+"""The cause of a rewording is remembered for lines of up to so many tokens in all."""
 
 
 def _label(text: str) -> _Label:
@@ -104,11 +106,22 @@ def _reworded(old: str, new: str, kind: Kind) -> Iterator[Cause]:
 def _rewording(
     old: Sequence[Token], new: Sequence[Token], kind: Kind, labels: tuple[_Label, _Label]
 ) -> Cause | None:
-    words = word_key((token.shape for token in old), (token.shape for token in new))
-    order = order_key(_texts(old), _texts(new))
+    ours, theirs = tuple([token.shape for token in old]), tuple([token.shape for token in new])
+    find = _remembered if len(old) + len(new) <= _MOST_REMEMBERED else _reshaping
+    return find(ours, theirs, order_key(_texts(old), _texts(new)), kind, labels)
+
+
+def _reshaping(
+    old: tuple[str, ...],
+    new: tuple[str, ...],
+    order: tuple[tuple[int, int], ...],
+    kind: Kind,
+    labels: tuple[_Label, _Label],
+) -> Cause | None:
+    words = word_key(old, new)
     if not (words or order):
         return None
-    was, now = shape_of(old).removeprefix(": "), shape_of(new).removeprefix(": ")
+    was, now = "".join(old).removeprefix(": "), "".join(new).removeprefix(": ")
     (level, code), (new_level, _) = labels
     if was == now:
         return Cause.of(kind, f"names change places in `{was.strip()}`", (was, order))
@@ -117,6 +130,9 @@ def _rewording(
         return Cause.of(kind, spelt(was.strip(), now.strip()), (was, now))
     text = "; ".join(dict.fromkeys(spelt(*pair) for pair in changed_words(was, now)))
     return Cause.of(kind, f"{text}, in {code}" if code else text, (words, order, labels[0]))
+
+
+_remembered = lru_cache(maxsize=256)(_reshaping)
 
 
 def _texts_of(kind: str, tokens: Iterable[Token]) -> list[str]:
@@ -163,6 +179,9 @@ def order_key(old: Sequence[str], new: Sequence[str]) -> tuple[tuple[int, int], 
 
     The longest run may be a message of any length that a name has moved past, so it counts as 0.
     """
+    shared = {*old}.intersection(new)
+    if [word for word in old if word in shared] == [word for word in new if word in shared]:
+        return ()
     before, after = Counter(old), Counter(new)
     ranks = defaultdict[str, deque[int]](deque)
     for rank, word in enumerate(word for word in old if before[word] == after[word]):
@@ -189,7 +208,9 @@ def replaced(old: Sequence[str], new: Sequence[str], *, is_whole: bool = False) 
 
 
 def _exchanged(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[str, str]]:
-    if len(old) != len(new) or Counter(old) == Counter(new):
+    if old == new:
+        return
+    if len(old) != len(new) or sorted(old) == sorted(new):
         old, new = _without(old, new), _without(new, old)
     if len(old) == len(new):
         yield from ((gone, come) for gone, come in zip(old, new, strict=True) if gone != come)
