@@ -8,14 +8,13 @@ REWORDED = calc.TOOL.replace("double) echo", "double) echo =")
 
 
 def commits(project, *tools, config=""):
-    """One commit for each tool. The entry and a control are in the working tree alone."""
+    """One commit for each tool. The entry is in the working tree alone."""
     calc.configure(project, calc.VERSION + config)
     made = []
     for number, tool in enumerate(tools):
         project.write("tool", f"{tool}# {number}\n")
         made.append(project.commit(f"Change {number}"))
     calc.guard(project)
-    calc.control(project)
     return made
 
 
@@ -27,6 +26,7 @@ def found(project, old, *more):
 @pytest.mark.parametrize(("first", "then"), [(calc.BUGGY, calc.TOOL), (calc.TOOL, calc.BUGGY)])
 def test_it_finds_a_change_either_way_and_touches_nothing(project, first, then):
     made = commits(project, *[first] * 7, *[then] * 5)
+    calc.control(project)
     before = calc.everything(project)
     ran = project.conform("bisect", "double", f"{made[0]}..")
     assert (ran.exit, ran.report["details"]["commit"]) == (0, made[7])
@@ -45,6 +45,7 @@ def test_it_reuses_its_builds(project):
 def test_it_passes_over_broken_commits(project):
     failing, absent = "#!/bin/sh\nexit 1\n", "#!/no/such/shell\n"
     made = commits(project, calc.BUGGY, calc.TOOL, failing, absent, failing, calc.TOOL)
+    calc.control(project)
     ran = project.conform("bisect", "double", f"{made[0]}..HEAD")
     assert (ran.exit, ran.report["details"]["commit"]) == (0, made[1])
     assert {made[2], made[3]} <= ran.report["details"]["tried"].keys()
@@ -52,6 +53,7 @@ def test_it_passes_over_broken_commits(project):
 
 def test_broken_commits_at_the_change_leave_a_range(project):
     made = commits(project, calc.BUGGY, *["#!/bin/sh\nexit 1\n"] * 2, calc.TOOL, calc.TOOL)
+    calc.control(project)
     ran = project.conform("bisect", "double", f"{made[0]}..HEAD")
     details = ran.report["details"]
     assert (ran.exit, details["commit"], details["candidates"]) == (3, None, made[1:4])
@@ -59,6 +61,7 @@ def test_broken_commits_at_the_change_leave_a_range(project):
 
 def test_ends_that_agree_and_bad_ranges(project):
     made = commits(project, calc.TOOL, calc.TOOL)
+    calc.control(project)
     assert project.conform("bisect", "double", f"{made[0]}..HEAD").codes() == ["ends-agree"]
     assert project.conform("bisect", "double", f"HEAD..{made[0]}").codes() == ["bad-revision"]
     assert project.conform("bisect", "double", "HEAD").exit == 2
@@ -97,6 +100,7 @@ def sometimes(project):
 
 def test_a_bug_that_comes_and_goes_needs_repeat(project):
     made = commits(project, *[sometimes(project)] * 2, calc.TOOL)
+    calc.control(project)
     assert found(project, made[0])[0] == 3
     assert found(project, made[0], "--repeat", "4", "-j1") == (0, made[2])
     assert project.conform("witness", "double", "--fix", made[2]).exit != 0
@@ -113,6 +117,7 @@ def test_a_later_rewording_makes_no_witness_of_a_fix(project):
 
 def test_a_fix_is_witnessed_through_a_later_rewording(project):
     made = commits(project, calc.BUGGY, calc.TOOL, REWORDED)
+    calc.control(project)
     calc.entry(project, "double", "double 4", "= 8")
     ran = project.conform("witness", "double", "--fix", made[1])
     assert (ran.exit, ran.report["details"]["fix"]) == (0, made[1])
@@ -121,6 +126,7 @@ def test_a_fix_is_witnessed_through_a_later_rewording(project):
 def test_output_that_always_varies_is_no_change_at_the_fix(project):
     noisy = calc.TOOL.replace(calc.RIGHT, "$$")
     made = commits(project, noisy, noisy, calc.TOOL)
+    calc.control(project)
     assert project.conform("witness", "double", "--fix", made[1]).codes() == ["no-evidence"]
 
 
@@ -143,4 +149,5 @@ def test_one_wrong_answer_is_told_from_another(project):
 
 def test_a_crash_that_may_hide_the_sought_failure_leaves_no_verdict(project):
     made = commits(project, calc.TOOL, *[CRASHING] * 3, calc.BUGGY, calc.BUGGY)
+    calc.control(project)
     assert found(project, made[0]) == (3, None)
