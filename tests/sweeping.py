@@ -3,13 +3,18 @@
 import tomli_w
 
 # It reports each line with `odd` in it, and then how many files it read.
+# `holds WORD` searches the file as grep would, but starts no process.
 LINT = """#!/bin/sh
 echo "$# $*" >>{log}
+holds() {{
+  while read -r line || [ -n "$line" ]; do case $line in *"$1"*) return 0;; esac; done <"$f"
+  return 1
+}}
 for f; do
   [ -f "$f" ] || {{ echo "no such file: $f" >&2; exit 2; }}
   case $f in -*) echo "unknown flag" >&2; exit 2;; esac
   {more}
-  grep -an odd "$f" | while IFS=: read -r n rest; do printf '%s:%s: warning: {word} `%s`\\n' "$f" $n "$rest"; done
+  [ -f "$f" ] && holds odd && grep -an odd "$f" | while IFS=: read -r n rest; do printf '%s:%s: warning: {word} `%s`\\n' "$f" $n "$rest"; done
 done
 echo "read $# files"
 """

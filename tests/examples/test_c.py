@@ -17,8 +17,26 @@ MUTANT = "conformance/mutants/field-by-name-alone.patch"
 @pytest.fixture
 def example(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return copy_into(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("c")
+    root = copy_into(folder)
+    return root, conform("run", cwd=root, env={"XDG_CACHE_HOME": folder / "cache"})
+
+
+@pytest.fixture
+def built(example, first_run):
+    """The example with its program, for a test that leaves the source as it is."""
+    shutil.copy(first_run[0] / "rec", example)
+    return example
+
+
+def copy_into(folder):
     leftovers = shutil.ignore_patterns("rec", ".conform")
-    return shutil.copytree(TOP / "docs/examples/c", tmp_path / "top" / "my copy", ignore=leftovers)
+    return shutil.copytree(TOP / "docs/examples/c", folder / "top" / "my copy", ignore=leftovers)
 
 
 def edit(path, old, new):
@@ -37,8 +55,8 @@ def not_passed(ran):
     return [name for name, status in ran.statuses.items() if status != "passed"]
 
 
-def test_it_passes(example):
-    ran = conform("run", cwd=example)
+def test_it_passes(first_run):
+    _, ran = first_run
     assert ran.exit == 0
     assert ran.statuses[GUARD] == "passed"
     assert not_passed(ran) == []
@@ -68,9 +86,9 @@ def test_a_run_leaves_the_checkout_clean(example):
         ("scripts/transfer", "scenario.rec", "assert ", "# assert ", ["no-golden"]),
     ],
 )
-def test_a_wrong_golden_is_caught(example, entry, file, old, new, codes):
-    edit(example / "conformance/corpus" / entry / file, old, new)
-    ran = conform("run", cwd=example)
+def test_a_wrong_golden_is_caught(built, entry, file, old, new, codes):
+    edit(built / "conformance/corpus" / entry / file, old, new)
+    ran = conform("run", "--no-build", cwd=built)
     assert (ran.exit, not_passed(ran), ran.codes()) == (1, [entry], codes)
 
 
@@ -80,9 +98,9 @@ def test_a_subject_that_finds_no_tests_is_caught(example):
     assert (ran.exit, ran.codes()) == (1, ["nothing-ran"])
 
 
-def test_a_wrong_call_is_a_misuse(example):
-    edit(example / "conformance/conform.toml", "check . --codes", "check . --code")
-    ran = conform("run", "refusals", cwd=example)
+def test_a_wrong_call_is_a_misuse(built):
+    edit(built / "conformance/conform.toml", "check . --codes", "check . --code")
+    ran = conform("run", "refusals", "--no-build", cwd=built)
     assert (ran.exit, ran.codes()) == (1, ["misused"])
 
 

@@ -78,7 +78,7 @@ def plant(path, sound, bug):
 
 
 def assert_only_variants_catch_it(root, entries, variants):
-    assert conform("run", *entries, "--no-variants", cwd=root).exit == 0
+    """A finding of the plain entry would have no variant, so one run shows both halves."""
     ran = conform("run", *entries, cwd=root)
     assert ran.exit == 1
     assert {finding["variant"] for finding in ran.findings()} == set(variants.split())
@@ -117,6 +117,7 @@ def test_a_planted_bug_passes_the_entry_and_fails_its_variants(tmp_path, name):
 def test_a_lost_frame_shows_only_at_100_megabytes(tmp_path):
     root = copy_of("variants", tmp_path)
     plant(root / "kit/pack.py", "while data", "if data")
+    assert conform("run", "round-trip", "--no-variants", cwd=root).exit == 0
     (finding,) = assert_only_variants_catch_it(root, ["round-trip"], "100-megabytes")
     assert "against 100000000" in finding["detail"]
 

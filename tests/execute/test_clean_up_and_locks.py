@@ -3,12 +3,13 @@
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 
 from corpus.cases import step
 from processes import start, wait_for
-from support import MAIN_STEP, SH, environment
+from support import MAIN_STEP, SH, Project, environment
 
 
 def tidy(project, line="", *keys):
@@ -37,17 +38,32 @@ def test_clean_up_has_its_own_time_out_and_can_fail_the_entry(project):
     assert ran.codes("passes") == ["timed-out"]
 
 
+@pytest.fixture(scope="module")
+def interrupted(tmp_path_factory):
+    """Two runs that get Ctrl-C in different steps. They wait side by side."""
+    runs = {}
+    with ExitStack() as stack:
+        for during in ("main", "tidy"):
+            project = Project(tmp_path_factory.mktemp(during))
+            began = project.root.parent / "began"
+            clean_up, mark = tidy(project, f"touch {began}; sleep 4;")
+            script = f"touch {began}; sleep 600" if during == "main" else "echo hi"
+            project.entry("a", script, "hi\n", toml=step("timeout = 600") + clean_up)
+            running = stack.enter_context(start(project, "run"))
+            wait_for(began.exists)
+            running.send_signal(signal.SIGINT)
+            runs[during] = project, running, mark
+        return {
+            during: (running.wait(), mark.exists(), list(project.temp.iterdir()))
+            for during, (project, running, mark) in runs.items()
+        }
+
+
 @pytest.mark.parametrize("during", ["main", "tidy"])
-def test_slow_clean_up_runs_to_its_end_after_ctrl_c(project, during):
-    began = project.root.parent / "began"
-    clean_up, mark = tidy(project, f"touch {began}; sleep 4;")
-    script = f"touch {began}; sleep 600" if during == "main" else "echo hi"
-    project.entry("a", script, "hi\n", toml=step("timeout = 600") + clean_up)
-    with start(project, "run") as running:
-        wait_for(began.exists)
-        running.send_signal(signal.SIGINT)
-        assert running.wait() == 130
-    assert mark.exists() and not list(project.temp.iterdir())
+def test_slow_clean_up_runs_to_its_end_after_ctrl_c(interrupted, during):
+    status, is_tidied, leftovers = interrupted[during]
+    assert status == 130
+    assert is_tidied and not leftovers
 
 
 def exclusive(project, name, *locks):
@@ -73,8 +89,9 @@ def test_entries_that_share_a_lock_never_meet(locking):
 
 
 def test_locks_hold_under_xdist(locking):
-    command = [sys.executable, "-m", "pytest", "-n3", "conform.toml"]
-    assert subprocess.call(command, cwd=locking.root, env=environment(**locking.env)) == 0
+    command = [sys.executable, "-m", "pytest", "-pxdist", "-pconform", "-n3", "conform.toml"]
+    env = environment(**locking.env, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+    assert subprocess.call(command, cwd=locking.root, env=env) == 0
 
 
 def test_a_worker_does_not_wait_while_there_is_other_work(project):

@@ -29,8 +29,9 @@ def test_it_is_made_once_and_each_entry_gets_a_copy_with_its_times(prepared):
 
 
 def test_xdist_workers_share_it(prepared):
-    command = [sys.executable, "-m", "pytest", "-n2", "conform.toml"]
-    assert subprocess.call(command, cwd=prepared.root, env=environment(**prepared.env)) == 0
+    command = [sys.executable, "-m", "pytest", "-pxdist", "-pconform", "-n2", "conform.toml"]
+    env = environment(**prepared.env, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+    assert subprocess.call(command, cwd=prepared.root, env=env) == 0
     assert prepared.log.read_text() == "\n" and not list(prepared.temp.glob("c*-*"))
 
 

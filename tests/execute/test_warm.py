@@ -1,5 +1,6 @@
 """A warm start is the same as a cold one, or it is not used, or the run says so."""
 
+import shutil
 import signal
 import sys
 
@@ -70,22 +71,38 @@ MISBEHAVIOURS = {
 }
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_it_passes_the_goldens_that_a_cold_start_recorded(project, command):
-    set_up(project, command=command, more="[defaults]\nexit = [0, 1, 7]\ncrash_reports = false")
+ANY_END = "[defaults]\nexit = [0, 1, 7]\ncrash_reports = false"
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    """A corpus of every behaviour, with the goldens of a cold start as a module."""
+    project = Project(tmp_path_factory.mktemp("recorded"))
+    set_up(project, more=ANY_END)
     for name, code in BEHAVIOURS.items():
         entry(project, name, code)
     entry(project, "input", BEHAVIOURS["streams"], None, "input = 'text'", "stderr = 'stdout'")
     assert bless(project).exit == 0
+    return project.root / "corpus"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_it_passes_the_goldens_that_a_cold_start_recorded(project, recorded, command):
+    set_up(project, command=command, more=ANY_END)
+    shutil.copytree(recorded, project.root / "corpus")
+    if command != "module":
+        # Only the few goldens that depend on the command are recorded again.
+        cold = project.run()
+        assert bless(project, *(name for name in cold.statuses if cold.codes(name))).exit == 0
     ran = project.run("--warm")
     assert ran.exit == 0 and [e["id"] for e in ran.report["entries"] if not e["warm"]] == ["input"]
 
 
 @pytest.mark.parametrize("flag", ["--warm", "--no-warm"])
 def test_misbehaviour_is_caught_both_ways(project, flag):
-    set_up(project, more="[defaults]\ntimeout = 3\nmax_output = 100000")
+    set_up(project, more="[defaults]\nmax_output = 100000")
     for code, text in MISBEHAVIOURS.items():
-        entry(project, code, text, "")
+        entry(project, code, text, "", *(["timeout = 0.5"] if code == "timed-out" else []))
     entry(project, "z", "print(1)", "1\n")
     ran = project.run("--warm", flag)
     assert [ran.codes(code) for code in (*MISBEHAVIOURS, "z")] == [

@@ -75,15 +75,27 @@ def test_one_rewording_over_many_entries_is_one_cause(rewording, place, data):
     assert len(set().union(*(causes(old, new) for old, new in entries))) == 1
 
 
+@pytest.fixture(scope="module")
+def reworded():
+    """Pairs of outputs, each with the causes that it and two more with its rewording have."""
+    found = []
+
+    @settings(max_examples=25, deadline=None, derandomize=True)
+    @given(st.sampled_from(PLACES), st.sampled_from(REWORDINGS), st.data())
+    def draw(place, rewording, data):
+        entries = [data.draw(outputs(place, rewording)) for _ in range(3)]
+        found.append((*entries[0], set().union(*(causes(old, new) for old, new in entries))))
+
+    draw()
+    return found
+
+
 @pytest.mark.parametrize("kind", PLANTED)
-@settings(max_examples=25, deadline=None, derandomize=True)
-@given(st.sampled_from(PLACES), st.sampled_from(REWORDINGS), st.data())
-def test_a_planted_change_of_another_kind_has_a_cause_of_its_own(kind, place, rewording, data):
-    entries = [data.draw(outputs(place, rewording)) for _ in range(3)]
-    usual = set().union(*(causes(old, new) for old, new in entries))
-    old, new = entries[0]
-    PLANTED[kind](new, 1)
-    assert causes(old, new) - usual
+def test_a_planted_change_of_another_kind_has_a_cause_of_its_own(reworded, kind):
+    for old, new, usual in reworded:
+        planted = list(new)
+        PLANTED[kind](planted, 1)
+        assert causes(old, planted) - usual, (old, planted)
 
 
 @settings(max_examples=500, deadline=None, derandomize=True)

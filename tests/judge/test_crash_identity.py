@@ -48,14 +48,20 @@ GO_BODIES = (
     'println(strings.Repeat("x", -n))',
 )
 JAVA_BODIES = ("new ArrayList<>(Collections.nCopies(n, 1)).get(n)", '"abc".substring(n, 2 * n)')
+GO_BUILT = "go build -o go-t t.go && ./go-t"
+JAVA_BUILT = "javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC T.java && java T"
+# What comes before `&&` in a command runs only once.
 CASES = [
     *(
-        pytest.param("t.go", GO.replace("BODY", body), "go run t.go", marks=pytest.mark.needs("go"))
-        for body in GO_BODIES
+        pytest.param("t.go", GO.replace("BODY", body), command, marks=pytest.mark.needs("go"))
+        for body, command in zip(GO_BODIES, ("go run t.go", GO_BUILT, GO_BUILT), strict=True)
     ),
     *(
         pytest.param(
-            "T.java", JAVA.replace("BODY", body), "java T.java", marks=pytest.mark.needs("java")
+            "T.java",
+            JAVA.replace("BODY", body),
+            JAVA_BUILT,
+            marks=pytest.mark.needs("java", "javac"),
         )
         for body in JAVA_BODIES
     ),
@@ -116,10 +122,12 @@ CASES = [
 @pytest.mark.parametrize(("name", "source", "command"), CASES, ids=range(len(CASES)))
 def test_real_reports(tmp_path, name, source, command):
     (tmp_path / name).write_text(source)
+    build, _, start = command.rpartition(" && ")
+    subprocess.run(build, shell=True, cwd=tmp_path, check=True)
 
     def identity(arguments):
         done = subprocess.run(
-            f"{command} {arguments}", shell=True, cwd=tmp_path, capture_output=True, text=True
+            f"{start} {arguments}", shell=True, cwd=tmp_path, capture_output=True, text=True
         )
         assert done.returncode and done.stderr
         return crash_difference("", done.stdout, done.stderr, ["main.x"])
@@ -128,4 +136,4 @@ def test_real_reports(tmp_path, name, source, command):
     assert one.exact == smaller.exact != other.exact
     assert one.cause == smaller.cause
     # With no trace, Rust names only a file and a line.
-    assert one.cause != other.cause or command.endswith("&& ./t")
+    assert one.cause != other.cause or start == "./t"

@@ -34,7 +34,7 @@ def case(file, text, build, start, *programs):
         case("a.py", "raise ExceptionGroup('a', [OSError()])", "", f"{sys.executable} a.py"),
         case("a.rs", "fn main() { panic!() }", "rustc a.rs", "./a", "rustc"),
         case("a.go", GO, "go build -o a a.go", "./a", "go"),
-        case("A.java", JAVA, "", "java A.java", "java"),
+        case("A.java", JAVA, "", "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC A.java", "java"),
         case("a.js", "null.x", "", "node a.js", "node"),
         case("a.js", "throw 'text'", "", "node a.js", "node"),
         case("a.c", OVERFLOW, "gcc -fsanitize=address -o a a.c", "./a", "gcc"),

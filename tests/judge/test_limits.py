@@ -1,10 +1,12 @@
 """No limit decides a verdict in silence, and large output stays within memory."""
 
+import json
+
 import pytest
 
 from corpus.cases import REFUSAL, step
 from processes import peak_mebibytes
-from support import SH
+from support import SH, Ran
 
 
 def test_the_last_of_very_many_diagnostics_counts(project):
@@ -29,15 +31,16 @@ def test_more_diagnostics_than_the_limit_are_refused(project):
     ],
 )
 def test_a_pattern_that_backtracks_ends_with_the_time_out(project, rule):
-    project.entry("a", f"echo {'a' * 60}", "a\n", toml=step("timeout = 2", rule))
+    project.entry("a", f"echo {'a' * 60}", "a\n", toml=step("timeout = 0.3", rule))
     assert project.run().codes() == ["timed-out"]
 
 
 def test_json_past_the_limit_is_refused_in_little_memory(project):
     script = "printf '['; yes '{\"a\":1},' | head -c 59999994; echo '1]'"
     project.entry("a", script, "[]\n", toml=step("stdout = 'json'"))
-    status, peak = peak_mebibytes(project, "run")
-    assert (status, project.run().codes()) == (1, ["too-much-output"])
+    status, peak = peak_mebibytes(project, "run", "--json", "../report.json")
+    ran = Ran(status, "", "", json.loads(project.read("../report.json")))
+    assert (ran.exit, ran.codes()) == (1, ["too-much-output"])
     assert peak < 400
 
 

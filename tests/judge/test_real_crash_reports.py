@@ -43,7 +43,9 @@ def test_java_with_less_debug_information(project, tmp_path, flag):
     source.write_text(
         "class M { public static void main(String[] a) { new Error().printStackTrace(); } }"
     )
-    subprocess.run(["javac", flag, source], check=True)
+    subprocess.run(
+        ["javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", flag, source], check=True
+    )
     refusing(project, "a", f"java -cp {tmp_path} M")
     assert project.run().codes() == ["crashed"]
 

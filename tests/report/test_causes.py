@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conform.common.words import word_changes
-from support import MAIN_STEP, SH, environment
+from support import MAIN_STEP, SH, Project, environment
 
 
 def test_crashes_come_first_and_then_the_rarest_cause(project):
@@ -159,24 +159,32 @@ def test_past_the_limit_of_causes_a_further_change_still_shows(project):
     assert [cause["entries"] for cause in found[:3]] == [["a"], ["b"], ["a", "b"]]
 
 
-@pytest.mark.parametrize("encoding", ["ascii", "latin-1", "utf-8"])
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        (b"\xfc", "ü".encode()),
-        (b"\xa0", "\xa0".encode()),
-        (b"\\t", b"\t"),
-        (b"\\u00fc", "ü".encode()),
-        ("e\u0301".encode(), "é".encode()),
-        (b"a", "\u0430".encode()),
-        ("·".encode(), b" "),
-    ],
-)
-def test_two_lines_that_differ_never_look_the_same(project, encoding, old, new):
-    project.entry("a", "cat out", b"x" + old + b"\n", files={"out": b"x" + new + b"\n"})
-    env = environment() | {"PYTHONIOENCODING": encoding}
+ALIKE = [
+    (b"\xfc", "ü".encode()),
+    (b"\xa0", "\xa0".encode()),
+    (b"\\t", b"\t"),
+    (b"\\u00fc", "ü".encode()),
+    ("e\u0301".encode(), "é".encode()),
+    (b"a", "\u0430".encode()),
+    ("·".encode(), b" "),
+]
+
+
+@pytest.fixture(scope="module", params=["ascii", "latin-1", "utf-8"])
+def alike(request, tmp_path_factory):
+    """What a console with this encoding shows of each pair, from its headline to its advice."""
+    project = Project(tmp_path_factory.mktemp("alike"))
+    for number, (old, new) in enumerate(ALIKE):
+        project.entry(f"e{number}", "cat out", b"x%s\n" % old, files={"out": b"x%s\n" % new})
+    env = environment() | {"PYTHONIOENCODING": request.param}
     ran = subprocess.run([*project.command, "run"], cwd=project.root, env=env, capture_output=True)
-    out = ran.stdout.decode(encoding)
+    failure = r"(?s)error\[golden-mismatch\]: (e\d+)(.*?)  help: "
+    return dict(re.findall(failure, ran.stdout.decode(request.param)))
+
+
+@pytest.mark.parametrize("number", range(len(ALIKE)))
+def test_two_lines_that_differ_never_look_the_same(alike, number):
+    out = alike[f"e{number}"]
     was, now = (re.findall(rf"\| {sign}(.*)", out)[0] for sign in ("-", r"\+"))
     # An escape on one side, or on both, tells them apart.
     assert (was != now and "\\" in was + now) or "may look alike" in out

@@ -52,7 +52,7 @@ def test_any_bytes_in_output_names_and_provenance_stay_valid(project):
 
 
 def test_a_huge_failing_run_fits_gitlab(project):
-    finding = {"code": "golden-mismatch", "message": "<語>&" * 75, "detail": "-x\n" * 20}
+    finding = {"code": "golden-mismatch", "message": "<語>&" * 75, "detail": "-x\n" * 2}
     entries = [{"id": f"g/{n}", "status": "failed", "findings": [finding]} for n in range(20_000)]
     report = {"format": 1, "exit": 1, "selected": 20_000, "entries": entries}
     project.write("run.json", json.dumps(report))

@@ -13,7 +13,7 @@ FILES = {
     "p/b.x": f"boom {'.' * 99}\nodd\n",
     "p/c.x": f"odd {'.' * 99}",
 }
-CRASH = 'grep -q boom "$f" && kill -SEGV $$'
+CRASH = "holds boom && kill -SEGV $$"
 
 
 @pytest.mark.needs("chromium", "firefox-esr")
@@ -44,11 +44,13 @@ def test_markdown_and_the_log_hold_a_projects_text_as_text(project):
 
 
 def test_markdown_fits_a_comment_whatever_the_number_of_causes(project):
-    letters = 'tr 0-9 a-j <"$f"'
+    letters = str.maketrans("0123456789", "abcdefghij")
     files = {
-        f"p{n}/f{m}.x": f"new {n}{m:03} {'word ' * 50}\n" for n in range(3) for m in range(300)
+        f"p{n}/f{m}.x": f" new {n}{m:03} {'word ' * 50}\n".translate(letters)
+        for n in range(3)
+        for m in range(300)
     }
-    plant(project, files, here=f'printf "$f:1: "; {letters}')
+    plant(project, files, here='exec grep -Hn new "$@"', base="exit")
     ran = beside_base(project, "--markdown", "../out.md")
     text = project.read("../out.md").decode()
     assert len(ran.report["details"]["causes"]) == 900

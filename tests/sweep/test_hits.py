@@ -7,7 +7,7 @@ import pytest
 from support import tree
 from sweeping import beside_base, causes, listed, many, plant, starts
 
-CRASH = 'grep -q boom "$f" && kill -SEGV $$'
+CRASH = "holds boom && kill -SEGV $$"
 WAYS = [{"args": "{files}"}, {"args": "{file}"}]
 SCRIPTS = [[{"shell": '"$CONFORM_SUBJECT" {files} | cat'}], [{"run": "$CONFORM_SUBJECT {files}"}]]
 
@@ -40,10 +40,10 @@ def test_equal_sides_take_one_start_each_and_give_no_hit(project):
 
 
 def test_with_no_base_only_a_failure_is_a_hit(project):
-    hang, refuse = 'grep -q hang "$f" && sleep 60', 'grep -q bad "$f" && exit 4'
+    hang, refuse = "holds hang && sleep 60", "holds bad && exit 4"
     files = many(9) | {"p/f01.x": "hang", "p/f04.x": "bad", "p/f08.x": "flood", "p/f05.x": "odd"}
     step = {"timeout": 0.5, "max_output": 5000}
-    plant(project, files, here=f'{hang}; {refuse}; grep -q flood "$f" && yes', step=step)
+    plant(project, files, here=f"{hang}; {refuse}; holds flood && yes", step=step)
     ran = project.conform("sweep")
     assert {name: ran.codes(name) for name in ran.statuses} == {
         "p/f01.x": ["timed-out"],
@@ -68,7 +68,7 @@ def test_a_set_that_will_not_split_is_the_hit(project):
 
 
 def test_a_shared_failure_is_only_listed_and_one_of_the_base_alone_is_a_hit(project):
-    mended = 'grep -q old "$f" && kill -ABRT $$'
+    mended = "holds old && kill -ABRT $$"
     files = many(4) | {"p/f00.x": "boom", "p/f02.x": "old"}
     plant(project, files, here=CRASH, base=f"{CRASH}; {mended}")
     ran = beside_base(project)
@@ -109,7 +109,7 @@ def test_a_failure_that_comes_once_is_a_hit_only_if_it_is_a_crash(project, once,
 
 
 def test_a_later_step_tests_an_invariant_on_fresh_files(project):
-    fix = '[ -e "$f.seen" ] && exit 7; touch "$f.seen"; grep -q break "$f" && echo "(" >>"$f"'
+    fix = '[ -e "$f.seen" ] && exit 7; touch "$f.seen"; holds break && echo "(" >>"$f"'
     steps = [{"args": "{files}"}, {"shell": 'for f in {files}; do sh -n "./$f" || exit; done'}]
     plant(project, many(9) | {"p/f05.x": "break\n"}, here=fix, step=steps)
     before = tree(project.root / "../code")
@@ -193,14 +193,14 @@ def test_a_base_is_built_from_a_revision(project):
 
 
 def test_many_shared_failures_hide_no_crash(project):
-    refuse = 'grep -q bad "$f" && exit 2'
+    refuse = "holds bad && exit 2"
     files = many(60) | dict.fromkeys(many(40), "bad") | {"p/f52.x": "boom"}
     plant(project, files, here=f"{refuse}; {CRASH}", base=refuse)
     assert causes(beside_base(project)) == {"SIGSEGV": ["p/f52.x"]}
 
 
 def test_files_that_many_shared_hangs_leave_unswept_are_not_green(project):
-    hang = 'grep -q hang "$f" && sleep 60'
+    hang = "holds hang && sleep 60"
     files = many(8) | dict.fromkeys(many(5), "hang") | {"q/a.x": ""}
     plant(project, files, here=hang, base=hang, step={"timeout": 0.3})
     ran = beside_base(project)
@@ -215,7 +215,7 @@ def test_an_execute_bit_counts_and_any_steps_comparison_of_files_holds(project):
 
 def test_a_name_with_spaces_is_not_taken_for_its_end(project):
     files = {"p/a.x": "", "p/copy of a.x": "new", "p/b.x": ""}
-    plant(project, files, here='grep -q new "$f" && echo "would change $f"')
+    plant(project, files, here='holds new && echo "would change $f"')
     assert list(beside_base(project).statuses) == ["p/copy of a.x"]
 
 

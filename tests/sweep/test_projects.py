@@ -106,7 +106,7 @@ def test_more_files_than_fit_in_one_start_take_several(project):
 
 def test_after_an_interrupt_the_hits_so_far_are_shown(project):
     waiting = project.root.parent / "waiting"
-    hang = f'grep -q hang "$f" && {{ touch {waiting}; sleep 60; }}'
+    hang = f"holds hang && {{ touch {waiting}; sleep 60; }}"
     plant(project, {"a/f.x": "odd", "b/f.x": "hang"}, here=hang, word="strange")
     command = [CONFORM, "sweep", "-j2", "--base-command", project.root / "old"]
     with subprocess.Popen(

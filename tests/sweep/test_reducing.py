@@ -5,21 +5,19 @@ import shlex
 import pytest
 
 from blessing import bless
-from support import tree
+from support import Project, tree
 from sweeping import beside_base, many, plant
 
 FILLER = "".join(f"word {n}\n" for n in range(60))
 
 
-def reduced(project, ran, text):
+def reduced(project, ran, text, to="new/small"):
     """Run the command that the console gives for a cause."""
     cause = next(each["id"] for each in ran.report["details"]["causes"] if text in each["text"])
     line = next(line for line in ran.stdout.splitlines() if f"--reduce {cause}" in line)
-    ran = project.conform(*shlex.split(line.partition("reduce: conform ")[2])[:-1], "new/small")
+    ran = project.conform(*shlex.split(line.partition("reduce: conform ")[2])[:-1], to)
     assert ran.exit == 0
-    return ran, {
-        name: data.decode() for name, data in tree(project.root / "corpus/new/small").items()
-    }
+    return ran, {name: data.decode() for name, data in tree(project.root / "corpus" / to).items()}
 
 
 @pytest.mark.parametrize(
@@ -27,7 +25,7 @@ def reduced(project, ran, text):
 )
 def test_the_entry_keeps_that_one_cause_and_names_its_origin(project, step):
     files = many(5) | {"p/in/-a.x": f"{FILLER}odd\n{FILLER}other\n"}
-    other = 'grep -q other "$f" && echo "$f:1: error: new"; echo banner'
+    other = 'holds other && echo "$f:1: error: new"; echo banner'
     plant(project, files, here=other, word="strange", step=step)
     ran, entry = reduced(project, beside_base(project), "strange")
     assert entry.keys() == {"README.md", "entry.toml", "in/-a.x"} and entry["in/-a.x"] == "odd\n"
@@ -40,7 +38,7 @@ def test_the_entry_keeps_that_one_cause_and_names_its_origin(project, step):
 
 def test_a_file_that_the_crash_needs_stays_even_with_a_name_of_ours(project):
     files = many(3) | {"p/a.x": f"{FILLER}boom\n", "p/README.md": f"{FILLER}strict\n"}
-    plant(project, files, here='grep -qs strict README.md && grep -q boom "$f" && kill -SEGV $$')
+    plant(project, files, here="grep -qs strict README.md && holds boom && kill -SEGV $$")
     _, entry = reduced(project, project.conform("sweep"), "SIGSEGV")
     assert (entry["package/README.md"], entry["package/a.x"]) == ("strict\n", "boom\n")
 
@@ -68,15 +66,25 @@ def test_a_cause_from_another_machine_is_found_again_and_an_unknown_one_is_not(p
     assert beside_base(project, "--reduce", cause, "--to", "a").codes() == ["already-exists"]
 
 
-@pytest.mark.parametrize("name", ["a b.x", "{args}.x", "\udcff.x", "it's.x"])
-@pytest.mark.parametrize(
-    "step", [{"shell": '"$CONFORM_SUBJECT" "{file}"'}, {"run": "$CONFORM_SUBJECT {files}"}]
-)
-def test_the_entry_runs_whatever_its_file_is_called(project, name, step):
-    plant(project, {f"p/{name}": "odd\n"}, word="strange", step=[step])
-    reduced(project, beside_base(project), "strange")
+NAMES = ["a b.x", "{args}.x", "\udcff.x", "it's.x"]
+STEPS = [{"shell": '"$CONFORM_SUBJECT" "{file}"'}, {"run": "$CONFORM_SUBJECT {files}"}]
+
+
+@pytest.fixture(scope="module", params=STEPS)
+def oddly_named(request, tmp_path_factory):
+    """A project with one reduced and blessed entry for each of the names."""
+    project = Project(tmp_path_factory.mktemp("names"))
+    for number, name in enumerate(NAMES):
+        plant(project, {f"p/{name}": "odd\n"}, word="strange", step=[request.param])
+        reduced(project, beside_base(project), "strange", to=f"new/e{number}")
+        (project.root / "../code/p" / name).unlink()
     assert bless(project).exit == 0
-    assert b"strange" in project.read("corpus/new/small/golden/s0.stdout")
+    return project
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_entry_runs_whatever_its_file_is_called(oddly_named, name):
+    assert b"strange" in oddly_named.read(f"corpus/new/e{NAMES.index(name)}/golden/s0.stdout")
 
 
 def test_a_link_that_the_crash_needs_stays(project):
