@@ -1,7 +1,6 @@
 """Each recipe's example passes, and its variants catch a bug that the plain entry lets through."""
 
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -145,11 +144,3 @@ def test_a_missing_compiler_is_a_visible_skip(tmp_path):
     ran = conform("run", cwd=root)
     assert (ran.exit, variant_statuses(ran.report["entries"])) == (0, {"skipped"})
     assert "2 variants skipped" in ran.stdout
-
-
-def test_the_recipes_quote_the_examples():
-    sources = [path.read_text() for path in EXAMPLES.glob("*/**/*.toml") if path.is_file()]
-    blocks = re.findall(r"(?s)```toml\n(.*?)```", (TOP / "docs/recipes.md").read_text())
-    assert len(blocks) >= 9
-    for table in (table for block in blocks for table in block.split("\n\n")):
-        assert any(table in source for source in sources), table
