@@ -94,3 +94,16 @@ def test_a_link_that_the_crash_needs_stays(project):
     reduced(project, project.conform("sweep"), "SIGSEGV")
     entry = project.root / "corpus/new/small"
     assert (entry / "cfg").is_symlink() and not (entry / "idle").exists()
+
+
+@pytest.mark.parametrize("side", ["here", "base"])
+def test_a_status_that_the_sweep_allows_is_held_by_the_entry(project, side):
+    plant(project, {"p/a.x": "bad\n"}, step={"exit": [0, 1]}, **{side: "trap 'exit 1' EXIT"})
+    reduced(project, beside_base(project), "exits with")
+    assert bless(project).exit == 0
+    assert project.run("--subject-command", project.root / "old").codes() == ["wrong-exit"]
+
+
+def test_a_base_that_fails_on_every_file_is_named(project):
+    plant(project, many(3), base="exit 9")
+    assert "the base fails on every file" in beside_base(project).stdout

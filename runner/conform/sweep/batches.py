@@ -10,6 +10,7 @@ from conform.corpus.sweeps import takes_files
 from conform.execute.sandbox import SandboxSettings
 from conform.judge.causes.wording import order_key
 from conform.model.causes import Difference
+from conform.model.findings import Finding
 from conform.model.subject import Subjects
 from conform.sweep.comparing import Part, Values, differences_in, differing_parts, is_of_numbers
 from conform.sweep.hits import Tally
@@ -142,7 +143,7 @@ class Batch:
         here, base = both
         among = "" if _only(files) else f", for these {count(len(files), 'file')}: {some(files, 5)}"
         if _is_shared(both):
-            self._tally.list_shared(_only(files), here.findings[0].message + among)
+            self._tally.list_shared(_only(files), _in_short(here.findings[0]) + among)
             if tuple(files) in self._given_up:
                 self._tally.unswept += files
             return
@@ -151,6 +152,7 @@ class Batch:
             theirs = f"; the base {base.findings[0].message}" if base and base.findings else ""
             self._tally.add_failure(_only(files), here.findings, among + theirs)
         elif base:
+            self._tally.mended += len(files)
             self._tally.add_mended(_only(files), base.findings, among)
 
     def _compare(self, files: Files, both: Both, *, counts: bool = True) -> None:
@@ -210,6 +212,13 @@ class Batch:
 
 def _halves(files: Files) -> tuple[Files, Files]:
     return files[: len(files) // 2], files[len(files) // 2 :]
+
+
+def _in_short(finding: Finding) -> str:
+    """A crash's message has only the first line of its report, and its cause the telling one."""
+    if finding.code == "crashed" and finding.causes:
+        return f"crashed: {finding.causes[0].cause.text}"
+    return finding.message
 
 
 def _only(files: Files) -> str | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from conform.common.text import visible
+from conform.common.text import some, visible
 from conform.corpus.naming import place_for
 from conform.corpus.spelling import keys_of, toml_text
 from conform.engine.engine import Engine
@@ -16,6 +16,7 @@ from conform.model.findings import Detail, Line
 from conform.model.goldens import STREAMS
 from conform.model.layout import ENTRY_FILE, PACKAGE, README
 from conform.model.schema.values import InnerPaths
+from conform.model.step import Step
 from conform.model.tree import Blob, Tree
 from conform.report.excerpts import quoted
 from conform.scaffold.reproducer import needs_own_folder
@@ -36,16 +37,26 @@ class Said(NamedTuple):
     who: str
     detail: Detail
     has_written: bool
+    statuses: Mapping[str, int | None]
 
 
 def said_by(both: Both, tree: Tree) -> list[Said]:
     sides = {"the base": both.base, "the subject": both.here}
+    said = [(who, side) for who, side in sides.items() if side]
+    written = {name for _, side in said for name in side.written}
     return [
-        Said(who, _detail(side, tree), bool(side.written)) for who, side in sides.items() if side
+        Said(
+            who,
+            _detail(side, tree, written),
+            bool(side.written),
+            {step: seen.status for step, seen in side.seen.items()},
+        )
+        for who, side in said
     ]
 
 
-def _detail(outcome: Outcome, tree: Tree) -> Detail:
+def _detail(outcome: Outcome, tree: Tree, written: set[str]) -> Detail:
+    """`written` has the files that either side wrote."""
     lines: list[Line] = []
     for step, seen in outcome.seen.items():
         for stream in STREAMS:
@@ -55,7 +66,19 @@ def _detail(outcome: Outcome, tree: Tree) -> Detail:
         lines.append(Line("note", f"step {step} {ending}"))
     for name in sorted(outcome.written)[:5]:
         lines += [Line("heading", name), *quoted(outcome.file(name, tree) or b"(removed)")]
+    if untouched := written.difference(outcome.written):
+        lines.append(Line("note", f"it does not write {some(sorted(untouched))}"))
     return (*lines, *(Line("note", f"{each.code}: {each.message}") for each in outcome.findings))
+
+
+def _with_one_status(step: Step, said: Sequence[Said], *, is_last: bool) -> Step:
+    """A sweep allows several, and an entry that did so would not tell the sides apart.
+
+    With no `exit`, the first bless records the status of a last step.
+    """
+    allowed = {side.statuses.get(str(step.name)) for side in said}.intersection(step.statuses)
+    is_loose = len(step.statuses) > 1 and (len(allowed) > 1 or (is_last and step.takes_args))
+    return replace(step, exit=None) if is_loose else step
 
 
 def write_entry(
@@ -75,6 +98,7 @@ def write_entry(
         replace(step, timeout=own.timeout, grace=own.grace)
         for step, own in zip(entry.steps, project.sweep_steps[target.sweep.name], strict=True)
     ]
+    steps = [_with_one_status(step, said, is_last=step is steps[-1]) for step in steps]
     if any(side.has_written for side in said):
         steps[-1] = replace(steps[-1], tree=InnerPaths(["."]))
     settings = {"step": [keys_of(step, entry.case) for step in steps]}

@@ -38,6 +38,8 @@ class Swept(Struct, frozen=True):
     unstable: Sequence[tuple[str, str]] = ()
     findings: Sequence[Finding] = ()
     """Why it ended early."""
+    mended: int = 0
+    """On how many of the files only the base fails."""
 
 
 class _FileHits(Struct):
@@ -49,6 +51,7 @@ class _FileHits(Struct):
 class Tally:
     def __init__(self, target: Target, tree: Tree) -> None:
         self._target, self._tree, self.swept = target, tree, 0
+        self.mended = 0
         self._files: dict[str | None, _FileHits] = {}
         self._examples: dict[str, tuple[str | None, Hits]] = {}
         self.unswept: list[str] = []
@@ -122,7 +125,7 @@ class Tally:
             message = f"both sides fail so often that the search ended, with {files} not swept"
             advice = "narrow `match` to the files that the base can do"
             findings = [*findings, Finding("not-swept", message, help=advice)]
-        return Swept(results, self.swept, shared, unstable, findings)
+        return Swept(results, self.swept, shared, unstable, findings, self.mended)
 
     def _differences(self, file: str | None, own: _FileHits) -> list[Finding]:
         if not own.counts:

@@ -103,6 +103,7 @@ class Sweeping:
         self._sections = self._report.details["sections"] = dict[str, list[tuple[str, str]]]()
         self._waiting, self._hits = Counter[str](), Counter[str]()
         self._places: dict[str, int] = {}
+        self._mended = 0
 
     def run(self, sides: Sides) -> None:
         engine = self._engine
@@ -125,6 +126,9 @@ class Sweeping:
                 "both sides fail on every file" if SHARED in self._sections else "no file was swept"
             )
             engine.add(Finding(NOTHING_SWEPT, why))
+        elif 1 < self._mended == sum(self._swept.values()):
+            advice = "see that it starts, and that it takes the arguments of the steps"
+            engine.add(Finding("not-swept", "the base fails on every file", help=advice))
 
     def _shares(self, target: Target) -> list[Share]:
         self._swept[target.name] = 0
@@ -165,6 +169,7 @@ class Sweeping:
         self._list(UNSTABLE, swept.unstable)
         self._add(target, swept.findings)
         self._swept[name] += swept.swept
+        self._mended += swept.mended
         self._waiting[name] -= 1
         if not self._waiting[name]:
             left = sum(map(bool, self._waiting.values()))
