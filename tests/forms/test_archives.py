@@ -104,3 +104,10 @@ def test_an_edit_of_any_archive_leaves_the_other_members(archive):
     before = [(each.name, each.data) for each in txtar.members(archive)]
     after = [(each.name, each.data) for each in txtar.members(txtar.edited(archive, {"z": b"1\n"}))]
     assert after == [*before, ("z", b"1\n")]
+
+
+def test_a_member_that_a_folder_would_pass_over_is_not_unpacked(project):
+    project.write("corpus/a.txtar", f"{README}{BODY}-- golden/main.files/desktop.ini --\nx\n")
+    refused = project.conform("unpack", "a", report=False)
+    assert (refused.exit, "desktop.ini" in refused.output) == (1, True)
+    assert project.run().codes() == ["golden-mismatch"]

@@ -223,3 +223,14 @@ def test_a_glob_of_one_name_agrees_with_fnmatch(name, glob):
 def test_a_path_with_brackets_selects_its_case(project):
     lint.suite(project, 'match = "*.x"', {"a[1].x": "#~ clean\n", "a1.x": "#~ clean\n"})
     assert project.run("suite/a[1].x").statuses == {"g/a[1].x": "passed"}
+
+
+def test_the_goldens_of_two_tables_add_up(project):
+    tables = """
+        [entries."*.x"]
+        golden."main.files/out" = "never written"
+        [entries."a.x"]
+        golden."main.stdout" = "hi\\n"
+    """
+    lint.suite(project, f'match = "*.x"{tables}', {"a.x": "say hi\n"})
+    assert project.run().codes() == ["golden-mismatch"]

@@ -6,7 +6,9 @@ come before the entry's. If `step` is its only change, an entry that inherits no
 `configs`.
 
 Goldens are laid over each other file by file: `golden/`, then `golden/@CONFIG/` (which may hold a
-refuses.txt), `golden/@VARIANT/` and `golden/@CONFIG/@VARIANT/`.
+refuses.txt), `golden/@VARIANT/` and `golden/@CONFIG/@VARIANT/`. An overlay also takes the place of
+a shared `stdout`, `stderr` or `exit` annotation. A shared answer stays even if every configuration
+has an overlay, as the one that a new configuration is held to.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence

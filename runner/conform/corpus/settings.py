@@ -5,8 +5,8 @@ entry.toml, in that order. Steps replace all inherited steps. Each key of `[defa
 `[refusal]` replaces that one key, and a step's own key replaces its default. Normalisers,
 annotation rules, variants, configurations, `fixtures`, `requires` and `locks` add up.
 
-Among `[entries]` tables a later one wins key by key, but classes add up, and so do variants of
-different names; `variant = []` drops the earlier ones.
+Among `[entries]` tables a later one wins key by key, but classes add up, and so do goldens and
+variants of different names. An empty `golden` or `variant` drops the earlier ones.
 """
 
 import posixpath
@@ -114,7 +114,10 @@ def keys_for(rules: Iterable[EntriesRule]) -> Given:
     for given in (each.given for each in rules):
         earlier, later = keys.get("provenance"), given.get("provenance")
         variants = _with_variants(keys.get("variant", ()), given.get("variant", ()))
+        goldens = {**keys.get("golden", {}), **given.get("golden", {})}
         keys |= given
+        if given.get("golden"):
+            keys["golden"] = goldens
         if given.get("variant"):
             keys["variant"] = variants
         if earlier and later:

@@ -1,8 +1,8 @@
 """One run of an entry's steps: execute each, judge it, and stop at the first that fails.
 
 A step with `ready` runs in the background, and gets its `stop` signal when the entry ends. It may
-die of that or exit as `exit` says, and fails if it has to be killed. Its output is compared only
-where it has a golden or an `expect`. Its `writes` needs one on each later step too.
+die of that or exit as `exit` says, even earlier, and fails if it has to be killed. Its output is
+compared only where it has a golden or an `expect`. Its `writes` needs one on each later step too.
 
 A step with `always` also runs after a failure, a time-out or Ctrl-C, within its own `timeout`.
 """

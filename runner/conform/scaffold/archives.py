@@ -121,6 +121,9 @@ def _unpack(writer: Writer, store: ArchiveStore) -> list[str]:
     for name in (name for name in files.files if ".git" in name.split("/")):
         message = f"{store.path} has {name}, which git would not take as a file"
         raise fault("cannot-pack", message, store.path, help="keep it as an archive")
+    for name in (name for name in files.files if any(map(is_litter, name.split("/")))):
+        message = f"{store.path} has {name}, which in a folder would pass for a file manager's"
+        raise fault("cannot-pack", message, store.path, help="keep it as an archive")
     shown = [name for name in files.files if "/" not in name and name[0] != "."]
     is_marked = GOLDEN in files.folders or any(
         not is_readme(name) or is_provenance_file(files.read(name)) for name in shown

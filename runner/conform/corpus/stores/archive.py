@@ -3,7 +3,8 @@
 An archive is in Go's txtar format. The text before the first marker is its README. If its markers
 end in CRLF, every CRLF in it reads as LF. A member with no final newline has a marker such as `--
 golden/run.stdout (no-eol) --`. It cannot hold a binary or executable file, a link, an empty folder
-or a line that looks like a marker; `pack` and bless refuse those by name.
+or a line that looks like a marker; `pack` and bless refuse those by name. As in git, its files have
+no modes of their own.
 """
 
 import posixpath

@@ -1,11 +1,11 @@
 """A transcript as a dialect.
 
 Each runs as under cram: one `sh` session in an empty folder, with merged streams, no input, and the
-variables of cram and prysk. `[N]`, `(re)`, `(glob)`, `(esc)` and `(no-eol)` work. `$TESTDIR` is a
-copy of the case's folder less the other cases, or just what `with` selects. The step is `session`,
-and takes `env`, `unset`, `timeout`, `max_output`, `crash_reports`, `signal` and `crlf_as_lf` from
-`[defaults]`. `TESTSHELL` there names another shell. It takes no step, golden or annotation beside
-it.
+variables of cram and prysk. `[N]`, `(re)`, `(glob)`, `(esc)` and `(no-eol)` work as there, so a
+glob that ends in `*` also takes a missing newline. `$TESTDIR` is a copy of the case's folder less
+the other cases, or just what `with` selects. The step is `session`, and takes `env`, `unset`,
+`timeout`, `max_output`, `crash_reports`, `signal` and `crlf_as_lf` from `[defaults]`. `TESTSHELL`
+there names another shell. It takes no step, golden or annotation beside it.
 
 Status 80 means a missing program, but excuses no wrong command once the subject has run. Unlike
 under cram, another indent than two spaces is rejected, a pattern never matches a status, and a
