@@ -91,3 +91,14 @@ def test_the_summary_of_many_failures_fits_a_screen(project):
     plant(project, f"#!/bin/sh\n{CUT}\n", files)
     ran = project.conform("adopt", "suite")
     assert "26 cases, golden-mismatch" in ran.stdout and len(ran.stdout.splitlines()) < 25
+
+
+def test_a_status_that_most_cases_have_goes_to_the_glob_that_fits_them(project):
+    names = [*(f"error.{number}" for number in range(10)), "add", "mul", "sub"]
+    files = {f"{name}.x": f"say {name}\n" for name in names}
+    files |= {f"{name}.out": f"{name}\n" for name in names}
+    plant(project, f"{CUT}; ! grep -q error $1", files)
+    assert project.conform("adopt", "suite").exit == 0
+    project.write("suite/new.x", "say error\n")
+    project.write("suite/new.out", "error\n")
+    assert project.run().codes() == ["wrong-exit"]

@@ -8,7 +8,7 @@ import msgspec
 
 from conform.cli import options
 from conform.cli.session import Session, in_session
-from conform.common.text import count, some
+from conform.common.text import count, shell_line, some
 from conform.corpus.project import find_root
 from conform.model.findings import Fault
 from conform.report.proofs import section_lines
@@ -69,10 +69,12 @@ def _init_if_needed(session: Session) -> None:
     try:
         find_root(session.start or ".")
     except Fault:
-        for path, is_new in init(
-            Path(session.start or "."), None, session.console.note
-        ).paths.items():
+        scaffold = init(Path(session.start or "."), None, session.console.note)
+        for path, is_new in scaffold.paths.items():
             session.console.say(f"{'wrote' if is_new else 'kept'} {slashed(path)}")
+        if (program := scaffold.choice.program) and program.build:
+            built = " && ".join(map(shell_line, program.build))
+            session.console.say(f"guessed the build `{built}`; conform.toml can name another")
 
 
 def _sections(adopted: Adopted, *, is_style_given: bool) -> dict[str, list[tuple[str, str]]]:

@@ -12,7 +12,7 @@ _MOST_CAUSES = 6
 _MENDS = {
     "no-golden": "record it with `conform run --bless`, or `exclude` it in [cases]",
     "wrong-exit": "if that status is right, give it as `exit` in [entries]",
-    "golden-mismatch": "check `args`, `stdin` and `env` in [[step]], and `with` in [cases]",
+    "golden-mismatch": "check `args`, `stdin`, `env` and `with`; for a filter, add [[normalize]]",
     "missing-code": "check `args` in [[step]], and `pattern` in [refusal]",
     "extra-code": "check `args` in [[step]], and `with` in [cases]",
     "timed-out": "set `timeout` in [defaults], or `exclude` it in [cases]",

@@ -35,7 +35,6 @@ def _groups(names: Iterable[str]) -> dict[_Order, list[str]]:
             orders = [(depth, 0, f"{start}**")]
             if first := re.match(r"[^._-]+[._-]", part):
                 orders.append((depth, 1, f"{start}{escape(first[0])}*"))
-
             for order in orders:
                 groups.setdefault(order, []).append(name)
     return groups
@@ -46,8 +45,12 @@ def _rules(
 ) -> Iterator[tuple[_Order, Any]]:
     wanted = {name: repr(value) for name, value in values.items()}
     now = dict.fromkeys(values, repr(usual))
+    lines = _widest_uniform(groups, wanted)
     for order, names in sorted(groups.items()):
         text, times = Counter(wanted[name] for name in names).most_common(1)[0]
+        if times < len(names):
+            # A narrower glob that fits exactly is likelier to be right for a new case too.
+            times = len({lines.get(name, name) for name in names if wanted[name] == text})
         # A glob must spare more than the one line that it takes.
         if times > sum(now[name] == wanted[name] for name in names) + 1:
             now.update(dict.fromkeys(names, text))
@@ -55,6 +58,17 @@ def _rules(
     for name, value in values.items():
         if now[name] != wanted[name]:
             yield (1 << 20, 0, escape(name)), value
+
+
+def _widest_uniform(
+    groups: Mapping[_Order, list[str]], wanted: Mapping[str, str]
+) -> dict[str, _Order]:
+    """For each case, the widest glob whose cases all have its value."""
+    found: dict[str, _Order] = {}
+    for order, names in sorted(groups.items(), reverse=True):
+        if len({wanted[name] for name in names}) == 1:
+            found.update(dict.fromkeys(names, order))
+    return found
 
 
 def excluding(unwanted: Iterable[str], wanted: Iterable[str]) -> list[str]:
