@@ -97,7 +97,7 @@ def test_a_status_that_most_cases_have_goes_to_the_glob_that_fits_them(project):
     names = [*(f"error.{number}" for number in range(10)), "add", "mul", "sub"]
     files = {f"{name}.x": f"say {name}\n" for name in names}
     files |= {f"{name}.out": f"{name}\n" for name in names}
-    plant(project, f"{CUT}; ! grep -q error $1", files)
+    plant(project, f"#!/bin/sh\n{CUT}; ! grep -q error $1", files)
     assert project.conform("adopt", "suite").exit == 0
     project.write("suite/new.x", "say error\n")
     project.write("suite/new.out", "error\n")
