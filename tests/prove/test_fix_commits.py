@@ -10,11 +10,21 @@ FIXES = [
     "Fixed doubling",
     "[sums] Fix doubling",
     "sums: fix doubling",
+    "Issue #130: Fix doubling",
+    "#130: Fix doubling",
+    "ABC-12 Fix doubling",
+    "c++, sums::twice: fix doubling",
     "fix(sums): doubling",
     "Double rightly\n\nCloses #7.",
     "Double rightly\n\nResolves https://example.com/o/r/issues/7",
 ]
-OTHERS = ["Add a fixture", "Prefix names", "Tidy up\n\nSee #7.", "Explain how to fix it"]
+OTHERS = [
+    "Add a fixture",
+    "Prefix names",
+    "Tidy up\n\nSee #7.",
+    "Explain how to fix it",
+    'Revert "a: Fix"',
+]
 
 
 def start(project, contract=""):

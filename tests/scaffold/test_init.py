@@ -91,3 +91,13 @@ def test_a_python_package_is_found_with_no_manifest(tmp_path):
     (tmp_path / "linter/__main__.py").touch()
     conform("init", "--preset", "python", cwd=tmp_path, report=False)
     assert '"-m", "linter"]' in (tmp_path / "conformance/conform.toml").read_text()
+
+
+def test_the_draft_takes_no_usage_message_for_an_answer(project):
+    (project.root / "conform.toml").unlink()
+    project.conform("init", report=False)
+    project.write("project", "#!/bin/sh\necho 'usage: project FILE' >&2; exit 2\n")
+    project.write(
+        "conformance/corpus/a.txtar", "feature: f\nmethod: m\n-- a --\n-- golden/main.stdout --\n"
+    )
+    assert project.run().codes() == ["misused"]

@@ -238,3 +238,9 @@ def test_two_installed_programs_may_print_their_own_paths(project):
     config = project.read("conform.toml").decode()
     project.config(config.replace('"{source}/tool"', f'"{project.root}/tool"\ninstalled = true'))
     assert beside_base(project).exit == 0
+
+
+def test_a_shared_failure_is_listed_with_the_last_words_of_the_tool(project):
+    line = "echo no such option >&2; exit 2"
+    plant(project, many(1), here=line, base=line)
+    assert "expected 0: no such option" in beside_base(project).stdout

@@ -1,9 +1,9 @@
 """The rule for a fix: a witness and, where it has a class, a variant and a caught mutant.
 
 The base is the commit where the branch left `--base`. A fix's subject starts with "Fix", "Fixes" or
-"Fixed", after any `[area]` or `area:`, or its message closes an issue. Its entry must be a witness
-whose result changes at that very commit. An entry has changed if one of its own files or
-`[entries]` tables has.
+"Fixed", after any `[area]`, `area:` or number of an issue, or its message closes an issue. Its
+entry must be a witness whose result changes at that very commit. An entry has changed if one of its
+own files or `[entries]` tables has.
 
 A check that ran only in part exits 3, even with enough proof, as after a skip, a stale mutant or in
 a shallow clone. A surviving mutant exits 1. The corpus and the subject must be in one repository.
@@ -71,7 +71,10 @@ def check_contract(
     if not loaded:
         engine.add(Finding("empty-corpus", f"{CORPUS}/ holds no entry", CORPUS))
     if commits and not (changes.fixes or fixes.waived or rule.fix or rule.paths):
-        engine.note('a fix is a commit whose subject starts with "Fix", or that closes an issue')
+        engine.note(
+            'a fix is a commit whose subject starts with "Fix", or that closes an issue; '
+            "if yours are worded otherwise, set `fix` in [contract]"
+        )
     if not changes.fixes:
         return changes, []
     with Prover(engine) as prover:

@@ -14,8 +14,9 @@ from conform.subject.git.patches import local_changes
 
 _STARTS_WITH_FIX = re.compile(r"\Afix\b", re.IGNORECASE)
 _FIX = re.compile(
-    # A subject such as `Fixed`, `[parser] Fix`, `parser: fixes` or `fix(parser):`.
-    r"\A(?:\[[^\]\n]{1,40}\]:? *|[\w./(), -]{1,40}: +){0,4}(?:bug ?|hot)?fix(?:e[sd]|ing)?\b"
+    # A subject such as `Fixed`, `[parser] Fix`, `Issue #7: fixes`, `ABC-7 Fix` or `fix(parser):`.
+    r"\A(?:\[[^\]\n]{1,40}\]:? *|(?:[^:\n\x22]|::){1,60}: +|(?:#|[A-Z]+-)\d+[ -]+){0,4}"
+    r"(?:bug ?|hot)?fix(?:e[sd]|ing)?\b"
     # The words by which GitHub and GitLab close an issue.
     r"|\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)):? +(?:issues? +)?"
     r"(?:[\w./-]*#\d|GH-\d|(?-i:[A-Z][A-Z0-9_]+-\d)|https?://\S+/(?:issues|work_items)/\d)",

@@ -65,7 +65,7 @@ def sweep_lines(report: Report, context: text.Context) -> Iterator[str]:
         yield f"and {count(len(rest), 'commoner cause')}, which --html and --json list"
     if any(finding.code == "sweep-hit" for finding in report.all_findings()):
         yield from text.finding_lines(
-            Finding("sweep-hit", "the subject and the base differ"), context
+            Finding("sweep-hit", "the base (-) and the subject (+) differ"), context
         )
     for title, rows in report.details.get("sections", {}).items():
         yield f"{title} ({len(rows)}):"

@@ -12,6 +12,7 @@ from conform.judge.causes.wording import order_key
 from conform.model.causes import Difference
 from conform.model.findings import Finding
 from conform.model.subject import Subjects
+from conform.report.excerpts import lines_of
 from conform.sweep.comparing import Part, Values, differences_in, differing_parts, is_of_numbers
 from conform.sweep.hits import Tally
 from conform.sweep.lone_lines import LoneLines
@@ -215,9 +216,12 @@ def _halves(files: Files) -> tuple[Files, Files]:
 
 
 def _in_short(finding: Finding) -> str:
-    """A crash's message has only the first line of its report, and its cause the telling one."""
+    """With the line that tells most, which is not in its message."""
     if finding.code == "crashed" and finding.causes:
         return f"crashed: {finding.causes[0].cause.text}"
+    said = [line.text.strip() for line in lines_of(finding.detail) if line.kind == "same"]
+    if finding.code == "wrong-exit" and any(said):
+        return f"{finding.message}: {next(filter(None, reversed(said)))}"
     return finding.message
 
 
