@@ -201,3 +201,14 @@ def test_a_program_of_a_fixture_or_on_a_steps_own_path_is_an_input(project, wher
     assert [cached(project, env={"PATH": env}) for _ in "12"] == [set(), {"a"}]
     (tools / "gen").write_text("#!/bin/sh\nexit 1\n")
     assert project.run("--cache", env={"PATH": env}).exit != 0
+
+
+@pytest.mark.parametrize("word", ["<", "-I", "@"])
+def test_a_path_straight_after_a_sign_is_an_input(project, tmp_path, word):
+    data = project.write(tmp_path / "data", "hi\n")
+    line = f'"$CONFORM_SUBJECT" main.sh {word}{data}'
+    script = 'case $1 in "") cat;; *) cat "/${1#*/}";; esac'
+    project.entry("a", script, "hi\n", toml=f"step = [{{ name = 'main', shell = '{line}' }}]")
+    assert project.run("--cache").exit == 0
+    data.write_text("wrong\n")
+    assert project.run("--cache").exit == 1

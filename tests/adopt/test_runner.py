@@ -479,3 +479,26 @@ def test_one_sloppy_answer_loosens_no_other_case(project):
     plant(project, TWO | {"c.x": "say c\n", "a.out": "a\n", "b.out": "b\n", "c.out": "c  \n"})
     assert adopt(project, each("./tool $f | diff -Z - $s.out")).exit == 0
     assert failing_with(project, "said $2", 'said $2 " "') == ["a.x", "b.x"]
+
+
+UPPER = '#!/bin/sh\ntr a-z A-Z <"$3" >"$2"\n'
+REUSING = """got=$(mktemp)
+for f in tests/*.x; do ./tool -o $got $f && cat "${f%.x}".[wp]* | cmp - $got || exit 1; done; rm $got"""
+
+
+def test_an_output_file_that_the_last_case_left_is_no_input(project):
+    cases = {"a.x": "a\n", "b.x": "A\n", "c.x": "c\n", "d.x": "d\n"}
+    cases |= {name.replace("x", "want"): text.upper() for name, text in cases.items()}
+    plant(project, cases, {"run.sh": REUSING}, UPPER)
+    assert adopt(project, "sh run.sh").exit == 0
+    project.write("tool", "#!/bin/sh\n")
+    assert set(project.run().statuses.values()) == {"failed"}
+
+
+def test_silence_is_not_the_answer_of_a_case_whose_file_has_another_ending(project):
+    cases = {f"{name}.x": f"{name}\n" for name in "abcdefghijkl"}
+    cases |= {name.replace("x", "want"): text.upper() for name, text in cases.items()}
+    plant(project, cases | {"z.x": "z\n", "z.pp": "Z\n"}, {"run.sh": REUSING}, UPPER)
+    ran = adopt(project, "sh run.sh")
+    assert ran.statuses["tests/z.x"] == "rejected"
+    assert "{stem}.pp is the answer of 1 case" in ran.stdout

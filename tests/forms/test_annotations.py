@@ -226,3 +226,17 @@ def test_an_annotation_among_bytes_that_are_no_text_is_not_passed_over(project, 
     lint.suite(project, "match = '*.x'\nunstated = 'clean'", {"a.x": source})
     project.write("tool", "#!/bin/sh\n")
     assert project.run().codes() == ([code] if code else [])
+
+
+@pytest.mark.parametrize(
+    "first",
+    ["args = 'a.x', ready = 'W1'", "shell = 'lint a.x', stderr = 'ignore'"],
+    ids=["background", "script"],
+)
+@pytest.mark.parametrize(("source", "codes"), [("odd", ["extra-code"]), ("even", [])])
+def test_clean_is_not_left_to_a_later_helper(project, first, source, codes):
+    lint.set_up(project, tool=lint.TOOL + "[ $READY ] && echo W1\nexit 0\n")
+    env = ", env.READY = '1'" if "ready" in first else ""
+    steps = f"step = [{{ name = 'a', {first}{env} }}, {{ name = 'b', run = 'true' }}]"
+    project.entry("e", toml=steps, files={"a.x": f"{source}  #~ clean\n"})
+    assert project.run().codes() == codes

@@ -104,3 +104,9 @@ def test_any_two_texts_that_differ_have_a_cause(old, new):
     old, new = ("".join(parts).encode(errors="surrogateescape") for parts in (old, new))
     assume(old != new)
     assert list(text_differences(old, new))
+
+
+@pytest.mark.parametrize("wrong", ["%_3 = sub %_2, %_1", "%_3 = sub %_1, %_7"])
+def test_a_number_that_becomes_part_of_a_name_is_still_compared(wrong):
+    old = ["%.3 = sub %.1, %.2"]
+    assert causes(old, [wrong]) > causes(old, ["%_3 = sub %_1, %_2"])

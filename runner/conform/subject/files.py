@@ -14,6 +14,8 @@ from conform.system.paths import normpath, realpath
 
 _COMPUTED = deferred(r"(?<=.)[$`].*")
 """The rest of a path that a shell works out."""
+_ATTACHED_PATH = deferred(r"(?:[<@]|(?<!\S)-[A-Za-z]+)(/[^\s;|&)]+)")
+"""An absolute path straight after a sign or a flag."""
 _PATH_IN_WORD = deferred(r"""(?:\{(?:source|root|home)\}|(?<=[\s,;'"])/)[^\s:,;'"|&<>()]*""")
 
 
@@ -80,6 +82,7 @@ def named_paths(words: Iterable[str], values: Mapping[str, str]) -> Iterator[str
     for word in words:
         unquoted = re.sub(r"""["']""", "", word)
         inner = _PATH_IN_WORD.findall(word) + _PATH_IN_WORD.findall(unquoted)
+        inner += _ATTACHED_PATH.findall(unquoted)
         for part in {word, *re.split("[=:]", word), *inner}:
             path = normpath(before_glob(expand(_COMPUTED.sub("*", part), values)))
             if not os.path.isabs(path) or any(files.is_inside(top, path) for top in tops):

@@ -93,6 +93,12 @@ def _named_files(arguments: Sequence[str]) -> dict[str, bytes]:
     return files
 
 
+def _time_of(path: str) -> int | None:
+    with suppress(OSError):
+        return os.stat(path).st_mtime_ns
+    return None
+
+
 def _is_own_pipe(*, names_a_file: bool) -> bool:
     """Whether stdin is a pipe for this start. That of a `while read` loop must not be emptied."""
     try:
@@ -201,6 +207,7 @@ def main(damage: Damage) -> None:
     subject, wanted = settings["subjects"][label], settings["damage"]
     named = arguments if settings["keeps_input"] else []
     folder, env, before = _new_folder(log, arguments), _environment(), _named_files(named)
+    times = {path: _time_of(path) for path in before}
     is_damaged = bool(wanted) and folder.endswith(f"/{wanted['start']}")
     unseen = [_is_discarded(n) or _identity(n) == settings["terminal"] for n in (1, 2)]
     is_merged = _identity(1) == _identity(2) and not any(unseen)
@@ -223,7 +230,12 @@ def main(damage: Damage) -> None:
         _save(f"{folder}/{name}", data)
     if given is not None:
         _save(f"{folder}/stdin", given)
-    written = {path: new for path, new in _named_files(named).items() if new != before.get(path)}
+    # A runner may reuse one output file, which then has this very text from the last case.
+    written = {
+        path: new
+        for path, new in _named_files(named).items()
+        if new != before.get(path) or _time_of(path) != times[path]
+    }
     record = {
         "label": label,
         "arguments": arguments,

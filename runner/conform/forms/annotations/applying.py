@@ -154,7 +154,21 @@ def expected_diagnostics(
     for name, own in grouped.items():
         if about := [annotation for annotation in own if annotation.is_about_diagnostics]:
             expected[name] = _holding(entry, about, config)
+            if _is_clean_throughout(entry, name, about, config):
+                others = (str(step.name) for step in entry.steps if not step.always)
+                expected = dict.fromkeys(others, expected[name]) | expected
     return dict(sorted(expected.items()))
+
+
+def _is_clean_throughout(
+    entry: Entry, name: str, about: Sequence[Annotation], config: str | None
+) -> bool:
+    """Where any step may be the one that starts the subject, `clean` is about them all."""
+    holding = [annotation for annotation in about if annotation.holds_in(config)]
+    if any(one.rule.step or (one.kind == "diagnostic" and not one.optional) for one in holding):
+        return False
+    is_known = any(step.takes_args for step in entry.steps if step.name == name)
+    return not is_known and any(annotation.kind == "clean" for annotation in holding)
 
 
 def _awaits_diagnostics(entry: Entry, grouped: ByStep) -> bool:

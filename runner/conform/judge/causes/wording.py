@@ -20,6 +20,7 @@ from conform.model.causes import Cause, Kind
 _LEVEL = re.compile(r"(?i)^\W{0,3}(?:fatal )?(error|warning|note|help|hint|info)\b[:\[ ]")
 _CODE = re.compile(r"^\W{0,3}(?:\w+\[([\w-]+)\]|(?:\w+ )?([A-Z]+\d+)\b)|\s\[([\w=+-]+)\]\s*$")
 _QUOTED_SOURCE = re.compile(r" *(?:\d+|LL) \|(?: |$)")
+_DIGITS = re.compile(r"\d+")
 _MARKS = re.compile(r" *\|?[ \t]*[~^][ ~^-]*")
 """The start of a line that underlines quoted source."""
 _Label = tuple[str, str]
@@ -101,6 +102,8 @@ def _reworded(old: str, new: str, kind: Kind) -> Iterator[Cause]:
         yield cause
     yield from replaced(_texts_of(NAME, ours), _texts_of(NAME, theirs))
     yield from _other_numbers(ours, theirs)
+    if len(_texts_of(NUMBER, ours)) != len(_texts_of(NUMBER, theirs)):
+        yield from _other_digits(old, new)
 
 
 def _rewording(
@@ -150,6 +153,15 @@ def _other_numbers(old: Sequence[Token], new: Sequence[Token]) -> Iterator[Cause
     for gone, come in _exchanged(_texts_of(NUMBER, old), _texts_of(NUMBER, new)):
         place = f", after `{words[gone]}`" if words[gone] else ""
         yield Cause.of("lines", spelt(gone, come) + place, (gone, come, words[gone]))
+
+
+def _other_digits(old: str, new: str) -> Iterator[Cause]:
+    """A number that has become a part of a name, as in `%.1` and `%_1`, must still be the same."""
+    ours, theirs = _DIGITS.findall(old), _DIGITS.findall(new)
+    if len(ours) == len(theirs) and ours != theirs:
+        pairs = [(gone, come) for gone, come in zip(ours, theirs, strict=True) if gone != come]
+        text = ", ".join(spelt(*pair) for pair in pairs)
+        yield Cause.of("lines", f"{text}, within a name", pairs)
 
 
 def _tokens_beside(old: str, new: str) -> tuple[list[Token], list[Token]]:

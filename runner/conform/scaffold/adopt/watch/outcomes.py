@@ -226,7 +226,22 @@ class Outcomes:
                 self._draft.lost.append(f"no file holds {name} of {names}")
                 self._make_room_for(name)
                 answered.update(printing)
-        self._record(shared, answered)
+        self._record(shared, answered | self._only_writing(answered, shared))
+
+    def _only_writing(self, answered: set[str], shared: Mapping[str, object]) -> set[str]:
+        """The cases whose one answer is a file of another template. Silence is not theirs."""
+        found = set[str]()
+        for name, outputs in self._outputs.items():
+            if not name.partition(".")[2].startswith("files/") or name.endswith("/{file}"):
+                continue
+            own = {c: data for c, data in outputs.items() if c not in answered and not shared[c]}
+            if holder := own and self._files.holder(own):
+                cases = count(len(holder.cases), "case")
+                self._draft.lost.append(
+                    f"{holder.template} is the answer of {cases}; give them a group of their own"
+                )
+                found |= holder.cases
+        return found
 
     def _record(self, shared: dict[str, dict[str, str]], answered: set[str]) -> None:
         """Give each case that has no answer the output that it shares with others, or silence."""
