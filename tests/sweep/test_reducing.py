@@ -106,4 +106,5 @@ def test_a_status_that_the_sweep_allows_is_held_by_the_entry(project, side):
 
 def test_a_base_that_fails_on_every_file_is_named(project):
     plant(project, many(3), base="exit 9")
-    assert "the base fails on every file" in beside_base(project).stdout
+    ran = beside_base(project)
+    assert (ran.exit, "the base fails on every file" in ran.stdout) == (3, True)

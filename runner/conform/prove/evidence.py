@@ -204,7 +204,7 @@ def first_doubts(
         if result.status != "passed" and (first := next(objections, None)):
             problem, detail = first
             lacks_a_control = problem.startswith((_NO_CONTROL, "passes no control:"))
-            advice = _ADD_A_CONTROL if lacks_a_control else ""
+            advice = _ADD_A_CONTROL if lacks_a_control and controls.version is None else ""
             message = f"{what} {problem}"
             found[name] = Finding("no-evidence", message, result.path, detail=detail, help=advice)
     return found

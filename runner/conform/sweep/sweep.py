@@ -127,8 +127,15 @@ class Sweeping:
             )
             engine.add(Finding(NOTHING_SWEPT, why))
         elif 1 < self._mended == sum(self._swept.values()):
-            advice = "see that it starts, and that it takes the arguments of the steps"
-            engine.add(Finding("not-swept", "the base fails on every file", help=advice))
+            self._give_no_verdict()
+
+    def _give_no_verdict(self) -> None:
+        """A base that fails on every file has been compared with nothing."""
+        first = self._report.entries[0].findings[0]
+        self._report.entries.clear()
+        message = f"the base fails on every file; {first.message}"
+        advice = "see that it starts, and that it takes the arguments of the steps"
+        self._engine.add(Finding("not-swept", message, detail=first.detail, help=advice))
 
     def _shares(self, target: Target) -> list[Share]:
         self._swept[target.name] = 0
