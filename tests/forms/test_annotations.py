@@ -240,3 +240,9 @@ def test_clean_is_not_left_to_a_later_helper(project, first, source, codes):
     steps = f"step = [{{ name = 'a', {first}{env} }}, {{ name = 'b', run = 'true' }}]"
     project.entry("e", toml=steps, files={"a.x": f"{source}  #~ clean\n"})
     assert project.run().codes() == codes
+
+
+def test_a_message_that_holds_a_setting_is_not_blessed_into_the_source(project):
+    lint.suite(project, "match = '*.x'", {"a.x": "odd #~ warning[W1]: old\n"})
+    project.write("tool", lint.TOOL.replace("an odd line", "write #~ args: --strict"))
+    assert "--accept" not in project.run("--bless").stdout

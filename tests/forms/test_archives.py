@@ -111,3 +111,11 @@ def test_a_member_that_a_folder_would_pass_over_is_not_unpacked(project):
     refused = project.conform("unpack", "a", report=False)
     assert (refused.exit, "desktop.ini" in refused.output) == (1, True)
     assert project.run().codes() == ["golden-mismatch"]
+
+
+def test_a_member_that_git_would_ignore_is_not_unpacked(project):
+    project.write("corpus/a.txtar", f"{README}{BODY}-- main.log --\nx\n")
+    project.write(".gitignore", "*.log\n")
+    project.commit()
+    assert "main.log" in project.conform("unpack", "a", report=False).output
+    assert project.run().exit == 0

@@ -5,10 +5,10 @@ entry's files are accepted together. A `different` variant's goldens are blessed
 Messages, and codes in a TOML file, are yours to edit. A `STEP.exit` moves only between 0 and a
 `[refusal]` status or, with no such table, a status up to 125.
 
-A loose golden keeps all that still agrees: wildcards, order, layout and numbers. An orphaned golden
-is removed, and so is a recorded stream that is empty again. With configurations, the shared golden
-changes when all ran and agree; otherwise overlays do. Cases' goldens outside the corpus are removed
-only if a bless recorded them.
+A loose golden keeps what still agrees: wildcards, order and numbers. A `json` golden is written
+indented. An orphaned golden is removed, and so is a recorded stream that is empty again. With
+configurations, the shared golden changes when all ran and agree; otherwise overlays do. Cases'
+goldens outside the corpus are removed only if a bless recorded them.
 
 `golden/blessed.toml`, or a group's `.blessed/`, has the hash and the reason of each file written.
 Such a golden is *recorded*, and any other is *pinned*. A bless mends a record that holds a merge

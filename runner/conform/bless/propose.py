@@ -19,7 +19,7 @@ from conform.engine.dispatch import WORKER_DIED
 from conform.engine.pool import Workplace
 from conform.engine.runner import Runner
 from conform.engine.worker import failure
-from conform.model.checks import Declined, input_in
+from conform.model.checks import Declined, input_in, statements_of
 from conform.model.edits import Edit, EditsByEntry
 from conform.model.entry import Entry, Rejection
 from conform.model.findings import Finding
@@ -150,6 +150,12 @@ def _require_same_input(old: Entry | None, new: Entry, source: SourceChanges) ->
         name = file.removeprefix(new.package_folder)
         if old is None or input_in(old, name) != input_in(new, name):
             raise Declined(f"it would change more of {name} than its answers")
+        if _other_statements(old) != _other_statements(new):
+            raise Declined(f"the new answer would add a setting or a provenance line to {name}")
+
+
+def _other_statements(entry: Entry) -> list[str]:
+    return [statement.text for statement in statements_of(entry) if statement.role != "answer"]
 
 
 def _first_runs(runner: Runner, found: Sequence[Found], subjects: Subjects) -> dict[str, Proposal]:

@@ -10,10 +10,11 @@ A pass rests on:
 - the installed packages of a Python that is started;
 - the programs and files that a command, a variable or a script names.
 
-An entry whose script goes into `{source}` or `{root}` itself is never cached. Only a whole, cold
-pass is recorded, and only if no input was touched meanwhile; so name a growing log `*.log`, and
-have git ignore it. Files with the same size, inode and times are not read again, unless they were
-only just written. `--cache` cannot go with `--repeat` or `--network`.
+Empty folders of the source do not count, and neither does git's own state, such as a tag. An entry
+whose script goes into `{source}` or `{root}` itself is never cached. Only a whole, cold pass is
+recorded, and only if no input was touched meanwhile; so name a growing log `*.log`, and have git
+ignore it. Files with the same size, inode and times are not read again, unless they were only just
+written. `--cache` cannot go with `--repeat` or `--network`.
 
 `.conform/`, beside conform.toml, has the cache and the last results. It ignores itself in git, and
 is safe to lose.

@@ -48,10 +48,10 @@ class Status(Check, frozen=True):
             if step.reads_diagnostics:
                 # Its status follows from the diagnostics, which its dialect rewrites.
                 return {}
-            if recording.is_first and wrong.actual >= REFUSING.stop:
-                advice = f"if it is meant, put `exit = {wrong.actual}` in its entry.toml"
-                raise Declined(f"a status from {REFUSING.stop} up is never recorded; {advice}")
-            raise Declined
+            if wrong.must_refuse or not (step.takes_args and step is last_step(run.entry.steps)):
+                raise Declined
+            where = "its entry.toml, which in an archive follows a line `-- entry.toml --`"
+            raise Declined(f"if its new status is meant, put `exit = {wrong.actual}` in {where}")
         if not run.entry.may_bless_exit((*wrong.expected, wrong.actual)):
             raise Declined("only a STEP.exit changes, between 0 and a [refusal] status")
         return {file: Blob(b"%d\n" % wrong.actual)}

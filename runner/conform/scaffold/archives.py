@@ -32,6 +32,7 @@ from conform.model.layout import (
     is_readme,
 )
 from conform.model.tree import Blob, Tree
+from conform.writer.ignored import git_ignored
 from conform.writer.writer import Writer, writing
 
 _GROUP_TEXT = b"# Each .txtar file in this folder is an entry.\n"
@@ -114,15 +115,25 @@ def _read(tree: Tree) -> Iterator[tuple[str, str | Blob]]:
         yield name, (size <= MOST_BYTES and tree.blob(name)) or source
 
 
+def _unfit_for_a_folder(files: Tree, archive: str, folder: str) -> Iterator[tuple[str, str]]:
+    """Each member that would no longer count as a file, with the reason."""
+    for name in files.files:
+        if ".git" in name.split("/"):
+            yield name, "git would not take as a file"
+        if any(map(is_litter, name.split("/"))):
+            yield name, "in a folder would pass for a file manager's"
+    ignored = git_ignored([archive, *(f"{folder}/{name}" for name in files.files)])
+    if archive not in ignored:
+        yield from ((path.removeprefix(f"{folder}/"), "git would ignore") for path in ignored)
+
+
 def _unpack(writer: Writer, store: ArchiveStore) -> list[str]:
     """The archive goes only once the folder is in place."""
     path, source = corpus_path(store.entry), store.real_path(README)
     archive, files = Path(source).read_bytes(), store.files()
-    for name in (name for name in files.files if ".git" in name.split("/")):
-        message = f"{store.path} has {name}, which git would not take as a file"
-        raise fault("cannot-pack", message, store.path, help="keep it as an archive")
-    for name in (name for name in files.files if any(map(is_litter, name.split("/")))):
-        message = f"{store.path} has {name}, which in a folder would pass for a file manager's"
+    folder = writer.vacant(path)
+    for name, problem in _unfit_for_a_folder(files, source, folder):
+        message = f"{store.path} has {name}, which {problem}"
         raise fault("cannot-pack", message, store.path, help="keep it as an archive")
     shown = [name for name in files.files if "/" not in name and name[0] != "."]
     is_marked = GOLDEN in files.folders or any(
@@ -132,7 +143,7 @@ def _unpack(writer: Writer, store: ArchiveStore) -> list[str]:
         files = files.edited({ENTRY_FILE: Blob(_ENTRY_TEXT)})
     if mode := _private_mode([source]):
         files = files.edited({name: Blob(files.read(name).read(), mode) for name in files.files})
-    changes = (FolderChange(writer.vacant(path), None, files), FileChange(source, archive, None))
+    changes = (FolderChange(folder, None, files), FileChange(source, archive, None))
     writer.write(changes, carried=[source])
     return [path]
 
