@@ -234,3 +234,13 @@ def test_the_goldens_of_two_tables_add_up(project):
     """
     lint.suite(project, f'match = "*.x"{tables}', {"a.x": "say hi\n"})
     assert project.run().codes() == ["golden-mismatch"]
+
+
+def test_a_path_is_not_taken_for_the_text_of_a_golden(project):
+    table = """match = "*.x"
+        golden."main.stdout" = "{stem}.ok"
+        [entries."a.x"]
+        golden."main.stdout" = "{stem}.ok2"
+    """
+    lint.suite(project, table, {"a.x": "say hi\n", "a.ok": "hi\n"})
+    assert project.run().codes() == ["unread-setting"]

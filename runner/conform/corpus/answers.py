@@ -154,6 +154,11 @@ class AnswerReader:
         texts = {
             in_folder(golden_file(key), folder): t for key, t in self._own.table.golden.items()
         }
+        for text in texts.values():
+            if "\n" not in text and ("{stem}" in text or "{file}" in text):
+                message = f"`golden` in [entries] is text, but `{text}` looks like a path"
+                advice = "give paths in the `golden` of [cases]; for this text, write a golden file"
+                raise fault("unread-setting", message, self._own.path, help=advice)
         if REFUSES in files.files:
             # It runs its own steps or that of [refusal], and not the group's.
             names = [str(step.name) for step in self._own.table.step] or ["refusal"]
