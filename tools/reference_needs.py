@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import click
 from msgspec import inspect
 
+from conform.cli.main import cli
 from conform.model.codes import CODES
 from conform.model.schema.files import FILES
 
@@ -72,19 +74,28 @@ def users() -> dict[str, list[str]]:
             found[key].append(user)
     for path in sorted([*TOP.glob("docs/*.md"), *TOP.glob("docs/ci/*.yml")]):
         if path.name not in ("changelog.md", "speed.md", "architecture.md"):
-            for flag in re.findall(r"(?<![\w-])--[a-z][a-z-]+", text_of(path)):
+            text = re.sub(r"--args '.*?'", "--args", text_of(path))
+            for flag in re.findall(r"(?<![\w-])--[a-z][a-z-]+", text):
                 found[flag].append(path.name)
     return found
 
 
+def own_flags() -> set[str]:
+    context = click.Context(cli, **cli.context_settings)
+    commands = [cli, *(cli.get_command(context, name) for name in cli.list_commands(context))]
+    options = (option for command in commands if command for option in command.get_params(context))
+    return {flag for option in options for flag in (*option.opts, *option.secondary_opts)}
+
+
 def entries() -> dict[str, str]:
     """For each item, the first entry of conform's own corpus that shows it act."""
-    found: dict[str, str] = {}
+    found, flags = dict[str, str](), own_flags()
     for path in sorted(CORPUS.rglob("*"), key=lambda each: (each.is_relative_to(BUGS), each)):
         if path.is_file() and path.name in (f"{path.stem}.txtar", "entry.toml", "refuses.txt"):
             text, is_archive = text_of(path), path.suffix == ".txtar"
             name = (path.with_suffix("") if is_archive else path.parent).relative_to(CORPUS)
-            items = re.findall(r'"(?:keys|flags):([^"@]+)', text)
+            items = re.findall(r'"keys:([^"@]+)', text)
+            items += flags.intersection(re.findall(r'"flags:([^"@]+)', text))
             listed = text if path.name == "refuses.txt" else text.partition("\n-- refuses.txt")[2]
             items += CODES.keys() & set(re.findall(r"[a-z-]+", listed))
             for item in items:

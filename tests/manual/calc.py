@@ -83,6 +83,7 @@ def with_a_fix(project):
 
 def with_a_pull_request(project):
     with_a_corpus(project, PRINTS_ZERO)
+    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
     project.git("switch", "-qc", "fix")
     project.write("calc/main.py", MAIN)
     message = "main.calc:1: error[zero]: division by zero\n"

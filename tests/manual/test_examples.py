@@ -1,7 +1,8 @@
 """Each page runs as it is written.
 
 A block with `file=PATH` is added to that file. An `sh` block is run, on a terminal if it has `answers`,
-and the `text` block after it must be in its output. One with `ci` is run by .ci/run.
+and the `text` block after it must be in its output. One with `plant` meets the bug again, and
+one with `ci` is run by .ci/run.
 """
 
 import re
@@ -73,6 +74,8 @@ def test_a_page_runs_as_written(project, name):
             assert all(f"\n{command} " in (TOP / ".ci/run").read_text() for command in commands)
         else:
             assert block.language == "sh", f"nothing tries this block:\n{block.text}"
+            if "plant" in block.notes:
+                project.write("calc/main.py", calc.PRINTS_ZERO)
             shown = ahead.pop(0).text if ahead and ahead[0].language == "text" else ""
             status, output = run_script(project, block)
             assert_shows(shown, output)

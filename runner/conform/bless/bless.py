@@ -6,13 +6,14 @@ Messages, and codes in a TOML file, are yours to edit. A `STEP.exit` moves only 
 `[refusal]` status or, with no such table, a status up to 125.
 
 A loose golden keeps what still agrees: wildcards, order and numbers. A `json` golden is written
-indented. An orphaned golden is removed, and so is a recorded stream that is empty again. With
-configurations, the shared golden changes when all ran and agree; otherwise overlays do. Cases'
-goldens outside the corpus are removed only if a bless recorded them.
+indented. An orphaned golden is removed, and so is a recorded stream that is empty again, unless the
+entry would then check less. To record a file that a step writes, create an empty
+`golden/STEP.files/PATH`. With configurations, the shared golden changes when all ran and agree;
+otherwise overlays do. Cases' goldens outside the corpus are removed only if a bless recorded them.
 
 `golden/blessed.toml`, or a group's `.blessed/`, has the hash and the reason of each file written.
-Such a golden is *recorded*, and any other is *pinned*. A bless mends a record that holds a merge
-conflict.
+Such a golden is *recorded*, and any other is *pinned*, so editing one pins it. An entry with one
+recorded file counts as recorded. A bless mends a record that holds a merge conflict.
 """
 
 from collections.abc import Callable, Iterator, Sequence

@@ -1,9 +1,9 @@
 r"""Dialogues: pexpect awaits text, turn by turn, on a program's terminal.
 
 The terminal has 200 columns and `TERM=dumb`, and does not echo. Each `expect` looks at what came
-after the last match; `\A` is that place, and `^` the start of a line. After the last turn the
-program gets Ctrl-D and must end. A wrong answer from a program that then waits costs the whole
-`timeout`.
+after the last match; `\A` is that place, and `^` the start of a line. A line that is sent holds
+4,095 bytes. After the last turn the program gets Ctrl-D and must end. A wrong answer from a program
+that then waits costs the whole `timeout`.
 """
 
 import re

@@ -3,12 +3,14 @@
 Whatever matches, a step fails if it times out, cannot start, prints a `crash` pattern, or dies on a
 signal that it does not declare. In a script, so does a subject that dies other than by SIGPIPE. A
 wrapper's status after a crash (132, 134, 136 or 139) is a crash too, unless the script ends with it
-or prints it and the entry expects that. `"nonzero"` is any status but 0, 126, 127 and those.
+or prints it and the entry expects that. After any other signal a wrapper gives only a status, so it
+should `exec` the program. In a `shell` line, a declared `signal` must be the subject's or the only
+command's. `"nonzero"` is any status but 0, 126, 127 and those.
 
-So it does if it prints a `misuse` pattern, or a crash report of Python, Rust, Go, Java, Node.js,
-GCC, C on Windows or a sanitizer. If that text is the intended answer, put it in a golden or an
-`expect`. `crash_reports = false` turns off the reports, and the rule for a status that a script
-drops.
+A step also fails if it prints a `misuse` pattern, or a crash report of Python, Rust, Go, Java,
+Node.js, GCC, C on Windows or a sanitizer. If that text is the intended answer, put it in a golden
+or an `expect`. `crash_reports = false` turns off the reports, and the rule for a status that a
+script drops.
 """
 
 import re

@@ -298,7 +298,7 @@ OTHERS = {
         "An exemption that the base did not have. Exemptions may only shrink.",
         "cover the item with a probe instead"),
     "bad-report": Code(USAGE,
-        "A file given to `merge` is not a JSON report of `conform run`.",
+        "A file given to `merge` is not a JSON report of `run` or `sweep`.",
         "write each shard's report with `conform run --shard K/N --json FILE`"),
     "bad-shards": Code(FAILED,
         "The reports do not show that every entry ran exactly once on the same source.",

@@ -11,7 +11,7 @@ it changes more than that, it runs again without the item, and must then fail.
 
 An exemption fails once its item is gone or covered, or its `check` fails. A mismatch of two lists
 is exempted under the one with `covered_by`. With `--base`, a new exemption fails unless its
-inventory is new too.
+inventory is new too. Renaming one makes it new, so the report notes each that came or went.
 """
 
 from collections.abc import Iterator, Mapping

@@ -13,7 +13,7 @@ compiler or a variable such as `CFLAGS` changes; `--program build/calc` builds i
 The presets for installed tools were tried with mypy 2.5.0, ruff 0.17.8, rustc 1.95.0, tsc 5.9.3 and
 7.1.2, gcc 12.2.0, clang 14 and shellcheck 0.9.0. `ox` was tried only with a stand-in, and their
 recipes for a source build not at all. ruff's default rules vary by release, so give an entry a
-ruff.toml. `tsc` reads no tsconfig.json.
+ruff.toml. `tsc` reads no tsconfig.json, and `--cache` sees its version but not its library.
 
 `init` also writes JSON Schemas for editors, which `conform schema --write` refreshes.
 """

@@ -1,9 +1,10 @@
 """A new entry, which is rejected until its provenance and its answer are there.
 
-Where the steps read `main.EXT`, a lone file with that suffix is copied under that name. Files that
-include a README.md or another name that conform reads all go in `package/`. In a group with
-`[cases]` it adds a case and an `[entries]` table, and `--args` are added to the group's unless they
-name the file. With `--refuses`, or where files are cut, it makes an archive there instead.
+Where the steps read `main.EXT`, a lone file with that suffix is copied under that name. If one of
+the files is a README.md or has another name that conform reads, they all go in `package/`. In a
+group with `[cases]` it adds a case and an `[entries]` table, and `--args` are added to the group's
+unless they name the file. With `--refuses`, or where files are cut, it makes an archive there
+instead.
 """
 
 import os

@@ -2,7 +2,7 @@
 
 For every command that writes:
 
-- Every other byte of a file stays, and so do its mode and its owner.
+- Each byte that a change does not show stays, and so do the mode and the owner of its file.
 - A file that was saved meanwhile is left as it is, and the command stops with `stale-review`.
 - On a full disk, or beside another conform, each entry is wholly old or wholly new. After a kill
   each file is, and the next write takes the unfinished one back.

@@ -1,9 +1,10 @@
 r"""Files that hold several files, or several cases.
 
-A case's id is `GROUP/PATH/NAME`. Text before the first named case is a remark, and may hold no
-answer. If `split` has no group `name`, cases are numbered from 1 and such text is case 0; numbers
-move when a case is inserted. A group `codes` is the case's refuses.txt, where `CODE:LINE:COLUMN`
-pins the place. Bless does not edit it.
+A case's id is `GROUP/PATH/NAME`, and `exclude` takes `PATH/NAME`. Without `split`, a file is one
+case. Text before the first named case is a remark, and may hold no answer. If `split` has no group
+`name`, cases are numbered from 1 and such text is case 0; numbers move when a case is inserted. A
+group `codes` is the case's refuses.txt, where `CODE:LINE:COLUMN` pins the place. Bless does not
+edit it.
 
 A member's name may hold `\1`, and the name `""` closes a member. An `include` ends one too. Blank
 lines at the end of a member are dropped, so a test of how a file ends needs a file of its own.

@@ -2,8 +2,8 @@
 
 The scratch copy stands for `from`, and holds only the case and its further files. Steps, `with` and
 `golden` start in the case's folder; a `with` that starts with `{from}/` is the same for all cases.
-Nothing may lead out of `from`. If `match` spells a longer ending, as `*.in.md` does, `{stem}` lacks
-all of it.
+With `cwd`, `{file}` and `{stem}` in steps are paths from there. Nothing may lead out of `from`. If
+`match` spells a longer ending, as `*.in.md` does, `{stem}` lacks all of it.
 
 `golden` has a key for each of `STEP.stdout`, `STEP.stderr`, `STEP.exit`, `STEP.files/PATH` (a file,
 or a `tree`'s folder) and `refuses.txt`. A path may hold `{config}`, and a list gives a shared path

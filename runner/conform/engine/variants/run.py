@@ -1,7 +1,8 @@
 """Running an entry once with a variant's change, and judging the variant's claim.
 
-Variants run only if their entry passes, each in a fresh sandbox. Their names must differ. Files
-change in the order `files`, `rewrite`, `transform`. `when` looks at the entry's own package.
+Variants run only if their entry passes, each in a fresh sandbox. Their names must differ.
+`--variant` runs one without its entry, and `--seed N` picks its Nth seed, value or damaged file.
+Files change in the order `files`, `rewrite`, `transform`. `when` looks at the entry's own package.
 Arguments reach subject steps and `{args}`, and `env` reaches every step.
 
 Annotations and `CODE@path:line` follow their lines, and one on line 1 may also stay there. Only if

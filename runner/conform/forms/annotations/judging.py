@@ -15,10 +15,11 @@ compared whole. In any other, a line that starts with a place in the package, or
 error`, must be a diagnostic, unless its next word is note, help, hint or info(rmation).
 
 Annotations are about the last step that takes the subject's arguments and is not in the background.
-With none they are about the last step, and `clean` about every step. Optional annotations alone are
-no golden. One in a step's or a variant's `files`, or in a file of `with` that no `paths` name, is
-rejected. Fixtures and what a `rewrite` adds are not read. Where the subject quotes source lines, a
-normaliser can take `#~.*` out of them.
+With none they are about the last step, and `clean` about every step. If a rule's `step` runs
+another program, built-in annotations give it only `stdout`, `stderr` and `exit`. Optional
+annotations alone are no golden. One in a step's or a variant's `files`, or in a file of `with` that
+no `paths` name, is rejected. Fixtures and what a `rewrite` adds are not read. Where the subject
+quotes source lines, a normaliser can take `#~.*` out of them.
 """
 
 import posixpath

@@ -10,7 +10,8 @@ these groups:
 - `up`, `down`, `offset`, `same`, `line`: one line up or down for each character, a signed number of
   lines, the line of the annotation before, or a number.
 - `placeless`: it has no line in the package.
-- `path`: it is about that file or, if that is empty, the case's. With no `line` it is placeless.
+- `path`: it is about that file, from the annotation's folder, or about the case's if that is empty.
+  With no `line` it is placeless.
 - `optional`, `config`: it may be absent; it holds only in those configurations.
 - `one_of`, `some_of`: of those that share the tag exactly one, or at least one, must be met.
 

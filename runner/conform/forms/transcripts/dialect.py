@@ -8,9 +8,10 @@ the other cases, or just what `with` selects. The step is `session`, and takes `
 there names another shell. It takes no step, golden or annotation beside it.
 
 Status 80 means a missing program, but excuses no wrong command once the subject has run. Unlike
-under cram, another indent than two spaces is rejected, a pattern never matches a status, and a
-command that ends the shell, other than a plain `exit N`, must state its status. Bless never writes
-80, or a status from 126 up, and spells a scratch path `[WORK]`.
+under cram, a `$ ` line or a line straight after output with another indent than two spaces is
+rejected, a pattern never matches a status, and a command that ends the shell, other than a plain
+`exit N`, must state its status. Bless never writes 80, or a status from 126 up, and spells a
+scratch path `[WORK]`.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence

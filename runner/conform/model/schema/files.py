@@ -28,8 +28,8 @@ class SubjectSpec(Table, frozen=True):
     """A program under test."""
 
     command: Annotated[Command, doc("How to start it. It or `env` must mention `{source}`.")]
-    source: Annotated[Text, doc("The checkout under test.")] = field(
-        default_factory=lambda: Text(".")
+    source: Annotated[Text, doc("The checkout under test, from the folder of conform.toml.")] = (
+        field(default_factory=lambda: Text("."))
     )
     build: Annotated[tuple[Command, ...] | None, doc("Commands run once a run, in `source`.")] = (
         None
