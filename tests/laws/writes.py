@@ -56,7 +56,8 @@ def check_only_what_was_shown(old, new, review):
             said = shown.get(path, Counter())
             # A new overlay is shown against the answer whose place it takes.
             if "/golden/@" in path and (below := _below(path, old)):
-                before = lines_of(old[below])
+                # One that equals that answer has no such diff, and is shown whole.
+                before = lines_of(b"" if old[below] == new[path] else old[below])
             elif not on_disk.get(path):
                 # That answer stands in a source file, a table or a file with a name of the suite's own.
                 assert +said <= after, path
