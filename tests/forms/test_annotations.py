@@ -219,6 +219,7 @@ def test_each_mark_is_read_or_rejected(pieces):
         ("say it  #~ error[E1]\n".encode("utf-16-le"), "bad-entry"),
         ("say it  #~ error[E1]\n".encode("utf-16-be"), "bad-entry"),
         ("say it  #~ error[E1]\n".encode("utf-16"), "bad-entry"),
+        ("say it  #~ error[E1]: é\n".encode("utf-16"), "bad-entry"),
         (b"\xff\0#~a\x01\n", None),
     ],
 )

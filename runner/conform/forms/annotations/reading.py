@@ -37,6 +37,7 @@ from conform.model.schema.cases import AnnotationRule, Kind
 
 _ADVICE = "correct it, or add an [[annotation]] rule that reads it"
 MOST_BYTES = 16 << 20
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _MOST_OF_A_BINARY = 1 << 20
 _PLAIN_LINE_END = deferred(rb"(?m)(?<![ -~\t])[ -~\t]{8,}+\r?$")
 _Matches = list[tuple[re.Match[str], AnnotationRule]]
@@ -62,7 +63,9 @@ def read_annotations(entry: Entry) -> tuple[list[Annotation], list[Finding]]:
         start = content.head(8000)
         is_binary = b"\0" in start and "\ufffd" in start.decode(errors="replace")[:-1]
         if _is_utf16(start):
-            if not _has_a_sure_one(content.head(MOST_BYTES).replace(b"\0", b""), rules):
+            has_a_mark = start[:2] in _UTF16_MARKS and b"~" in start
+            narrowed = content.head(MOST_BYTES).replace(b"\0", b"")
+            if not (has_a_mark or _has_a_sure_one(narrowed, rules)):
                 continue
             problems = [(1, "annotations are read from UTF-8, and this file is UTF-16")]
         elif is_binary and not _has_a_sure_one(content.head(_MOST_OF_A_BINARY), rules):
@@ -83,7 +86,7 @@ def read_annotations(entry: Entry) -> tuple[list[Annotation], list[Finding]]:
 
 def _is_utf16(start: bytes) -> bool:
     halves = (start[0:8:2], start[1:8:2])
-    return start[:2] in (b"\xff\xfe", b"\xfe\xff") or b"\0" * 4 in halves
+    return start[:2] in _UTF16_MARKS or b"\0" * 4 in halves
 
 
 def _has_a_sure_one(data: bytes, rules: Sequence[AnnotationRule]) -> bool:
