@@ -30,7 +30,7 @@ def test_one_question_for_a_shared_change_then_labels_then_a_reason(reworded):
         ("Allow `pinned`?", "y"),
         ("Accept? (new) ", "y"),
         ("Reason", "TODO"),
-        ("Reason", "clearer wording"),
+        ("says nothing to a later reader", "clearer wording"),
     )
     assert exit_of(terminal) == 0
     assert b'reason = "clearer wording"' in reworded.read("corpus/b/golden/blessed.toml")

@@ -45,3 +45,43 @@ def test_shards_of_a_built_and_a_replaced_subject_do_not_merge(project):
     replaced = ("--subject-command", "../old/tool")
     project.conform("run", "--shard", "2/2", "--json", "../2.json", *replaced, report=False)
     assert "kinds of subject" in project.conform("merge", "../1.json", "../2.json").stdout
+
+
+USAGE_ERRORS = (
+    "usage: tool [-h] FILE",
+    "tool: error: unrecognized arguments: --strict",
+    "tool: invalid option -- '-strict'",
+    "error: unexpected argument '--strict' found",
+    "Error: No such option: --strict",
+    "flag provided but not defined: -strict",
+)
+
+
+def against_a_base_that_says(project, said, config="", answer="right\n"):
+    project.config(f'{FROM_SOURCE}version = "-V"\n{config}{MAIN_STEP}')
+    project.write("tool", f"#!/bin/sh\nprintf '{answer}'\n")
+    project.write("../old", f'#!/bin/sh\n[ "$1" = -V ] && echo 1 && exit\necho "{said}"; exit 2\n')
+    project.entry("e", "", answer)
+    return project.conform("witness", "e", "--base-command", "../old")
+
+
+@pytest.mark.parametrize("said", USAGE_ERRORS)
+def test_a_base_that_does_not_know_the_arguments_is_no_evidence(project, said):
+    ran = against_a_base_that_says(project, said)
+    assert (ran.exit, ran.codes()) == (3, ["no-evidence"]) and said in ran.output
+
+
+def test_a_misuse_of_ones_own_leaves_the_usual_words_in_force(project):
+    assert against_a_base_that_says(project, USAGE_ERRORS[2], "misuse = ['^oops']\n").exit == 3
+
+
+def test_a_usage_error_may_be_the_bug(project):
+    assert against_a_base_that_says(project, USAGE_ERRORS[0], "misuse = []\n").exit == 0
+
+
+def test_a_usage_text_that_the_golden_has_is_an_answer(project):
+    assert against_a_base_that_says(project, "usage: tool", answer="usage: tool FILE\n").exit == 0
+
+
+def test_a_diagnostic_about_an_option_in_the_input_is_an_answer(project):
+    assert against_a_base_that_says(project, "a.c:1: unknown option in pragma").exit == 0

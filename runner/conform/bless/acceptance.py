@@ -36,7 +36,7 @@ class Reviewer(Protocol):
     def allows(self, label: str) -> bool:
         """Ask once more, before a golden that someone wrote on purpose is replaced."""
 
-    def reason(self) -> str:
+    def reason(self, *, after_placeholder: bool) -> str:
         """Ask why the new output is right."""
 
 
@@ -87,7 +87,7 @@ def _ask(
             chosen |= group
     reason = approval.reason
     while chosen and not _is_reason(reason):
-        reason = reviewer.reason()
+        reason = reviewer.reason(after_placeholder=reason is not None)
     return chosen, reason or ""
 
 

@@ -93,8 +93,9 @@ class TerminalReviewer:
     def allows(self, label: str) -> bool:
         return self._ask(f"Allow `{label}`? [y/N]: ").lower() in ("y", "yes")
 
-    def reason(self) -> str:
-        return self._ask("Reason (why is the new output right?): ")
+    def reason(self, *, after_placeholder: bool) -> str:
+        lead = "That says nothing to a later reader.\n" if after_placeholder else ""
+        return self._ask(f"{lead}Reason (why is the new output right?): ")
 
     def _ask(self, question: str) -> str:
         self._console.write(question)

@@ -52,6 +52,8 @@ class Launchers:
         self._written: list[tuple[str, str]] = []
         """For each label in the log: the subject, and the name that the launcher has."""
         self._events_read: set[str] = set()
+        self._high_statuses: set[Death] = set()
+        self._running = 0
         self.aliases: Aliases = ()
 
     @cached_property
@@ -117,6 +119,7 @@ class Launchers:
         for label, event, number, _ in (e.split("-") for e in events if e not in self._events_read):
             key, name = self._written[int(label)]
             started.add(key)
+            self._running += {"started": 1, "ended": -1}.get(event, 0)
             if event == "died":
                 deaths.append(Death(int(number), name))
             elif event == "ended" and int(number) - 128 in _SIGNALS:
@@ -124,13 +127,9 @@ class Launchers:
             elif event == "stopped":
                 statuses.append(int(number))
         self._events_read.update(events)
+        self._high_statuses.update(high)
         return LauncherEvents(started, tuple(deaths), tuple(high), tuple(statuses))
 
     def doubts(self) -> Doubts:
         """Those among the events that have been read."""
-        signals, running = set[Death](), 0
-        for label, event, number, _ in (name.split("-") for name in self._events_read):
-            running += {"started": 1, "ended": -1}.get(event, 0)
-            if event == "ended" and int(number) - 128 in _SIGNALS:
-                signals.add(Death(int(number) - 128, self._written[int(label)][1]))
-        return Doubts(frozenset(signals), running > 0)
+        return Doubts(frozenset(self._high_statuses), self._running > 0)

@@ -28,7 +28,7 @@ def check_crash(run: StepRun, spec: SubjectSpec) -> CrashPrinted | None:
 
 def check_misuse(run: StepRun, spec: SubjectSpec) -> MisusePrinted | None:
     for stream in STREAMS:
-        for pattern in spec.misuse:
+        for pattern in spec.misuse or ():
             if match := next(find_all(pattern, run.seen.stream(stream), run.seen), None):
                 alarm = _alarm(stream, match[0].strip(" :\n"), match, is_crash=False)
                 if not _is_intended(run, alarm):

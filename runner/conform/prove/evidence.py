@@ -21,6 +21,7 @@ from conform.model.entry import Entry
 from conform.model.findings import Detail, Finding
 from conform.model.results import Result
 from conform.model.subject import Subjects
+from conform.prove import usage_errors
 from conform.prove.inputs import other_inputs
 from conform.prove.prover import PLAIN_COPY, Prover
 from conform.prove.signs_of_life import acts_alike
@@ -34,7 +35,6 @@ REPEATS = 2
 """How many more times a result must come again before a proof rests on it."""
 
 COMES_AND_GOES = "make the entry repeatable or, if the bug comes and goes, raise `--repeat`"
-_NO_CONTROL = "may be broken in general: add `version`, or another entry, as a control"
 _ADD_A_CONTROL = (
     "add and bless any input that already worked, with `conform new ENTRY --from FILE "
     "--feature TEXT --method TEXT`; or give "
@@ -185,6 +185,12 @@ def _candidates(entries: Mapping[str, Entry], tried: Collection[str]) -> list[st
     return [name for *_, name in sorted(ranked)]
 
 
+class _Objection(NamedTuple):
+    problem: str
+    detail: Detail = ()
+    advice: str = ""
+
+
 def doubts(
     prover: Prover, other: Subjects, what: str, tried: Mapping[str, Result], controls: Controls
 ) -> dict[str, Finding]:
@@ -202,33 +208,44 @@ def first_doubts(
     for name, result in tried.items():
         objections = _objections(prover, other, result, controls)
         if result.status != "passed" and (first := next(objections, None)):
-            problem, detail = first
-            lacks_a_control = problem.startswith((_NO_CONTROL, "passes no control:"))
-            advice = _ADD_A_CONTROL if lacks_a_control and controls.version is None else ""
-            message = f"{what} {problem}"
-            found[name] = Finding("no-evidence", message, result.path, detail=detail, help=advice)
+            found[name] = _no_evidence(what, first, result)
     return found
+
+
+def _no_evidence(what: str, objection: _Objection, result: Result) -> Finding:
+    problem, detail, advice = objection
+    return Finding("no-evidence", f"{what} {problem}", result.path, detail=detail, help=advice)
 
 
 def _doubts_from_repeating(
     prover: Prover, other: Subjects, what: str, tried: Mapping[str, Result]
 ) -> dict[str, Finding]:
     """One sample proves nothing: it must fail there three times in all, and never here."""
-    messages = dict[str, str]()
+    found, wary = dict[str, Finding](), usage_errors.wary_of_usage_errors(other)
     failures = {name: _failures(each) for name, each in tried.items()}
+    unsure = list(tried)
     for _ in range(REPEATS):
-        unsure = [name for name in tried if failures[name] <= REPEATS and name not in messages]
-        for name, result in prover.run(unsure, other, "running again").items():
+        for name, result in prover.run(unsure, wary, "running again").items():
             failures[name] += _failures(result)
-        steady = [name for name in tried if name not in messages]
+            for each in (each for each in result.findings if each.code == "misused"):
+                found[name] = _no_evidence(what, _no_answer(each), result)
+        steady = [name for name in tried if name not in found]
         for name, result in prover.run(steady, prover.subjects, "running again").items():
             if result.findings:
-                messages[name] = "it passed here, but not again"
-    rare = {n: f"it failed on {what}, but not again" for n in tried if failures[n] <= REPEATS}
-    return {
-        name: Finding("no-evidence", message, tried[name].path, help=COMES_AND_GOES)
-        for name, message in (rare | messages).items()
-    }
+                found[name] = _unsteady("it passed here, but not again", result)
+        unsure = [name for name in tried if failures[name] <= REPEATS and name not in found]
+    for name in unsure:
+        found[name] = _unsteady(f"it failed on {what}, but not again", tried[name])
+    return found
+
+
+def _unsteady(message: str, result: Result) -> Finding:
+    return Finding("no-evidence", message, result.path, help=COMES_AND_GOES)
+
+
+def _no_answer(finding: Finding) -> _Objection:
+    advice = usage_errors.ADVICE if finding.code == "misused" else ""
+    return _Objection(f"gave no answer ({finding.code}: {finding.message})", finding.detail, advice)
 
 
 def _failures(result: Result) -> int:
@@ -238,25 +255,27 @@ def _failures(result: Result) -> int:
 
 def _objections(
     prover: Prover, other: Subjects, result: Result, controls: Controls
-) -> Iterator[tuple[str, Detail]]:
+) -> Iterator[_Objection]:
     findings = result.findings or result.known_findings
     for each in findings:
         if each.code not in _BY_THE_SUBJECT:
-            yield f"gave no answer ({each.code}: {each.message})", each.detail
+            yield _no_answer(each)
     if not findings:
-        yield f"gave no answer ({result.reason})", ()
+        yield _Objection(f"gave no answer ({result.reason})")
+    advice = _ADD_A_CONTROL if controls.version is None else ""
     if not controls.exist:
-        yield _NO_CONTROL, ()
+        problem = "may be broken in general: add `version`, or another entry, as a control"
+        yield _Objection(problem, advice=advice)
     elif not controls.vouch:
         lack = "fails too many controls" if controls.version else "passes no control"
-        yield f"{lack}: it {controls}", findings[0].detail
+        yield _Objection(f"{lack}: it {controls}", findings[0].detail, advice)
     elif result.id in controls.unvouched:
-        yield f"passes no control with this configuration and subject: it {controls}", ()
+        yield _Objection(f"passes no control with this configuration and subject: it {controls}")
     for each in findings:
         if each.status in COULD_NOT_START and not controls.passed:
-            yield f"does not start: it {each.message}", each.detail
+            yield _Objection(f"does not start: it {each.message}", each.detail)
     for problem in other_inputs(prover.entries[result.id], prover.project, prover.subjects, other):
-        yield problem, ()
+        yield _Objection(problem)
 
 
 def doubts_from_copying(

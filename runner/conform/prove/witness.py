@@ -10,7 +10,8 @@ all and fail on the base in one. A gap is no witness.
 
 There is no evidence if the base does not build or start, or is misused; if the controls fail; if
 the entry does not fail there three times, or does not pass here three times; if it is skipped; or
-if it also fails against an unchanged copy of your checkout.
+if it also fails against an unchanged copy of your checkout. On a base or a mutant, the usual words
+of a usage error count as a misuse too, unless the subject has `misuse = []`.
 
 Nor is there if a step, a variable or a script names a file under `{source}` that differs on the
 base, or leads into `{source}` itself, as `cd` can. conform sees that only where the path is spelt

@@ -213,12 +213,12 @@ def status_line(result: Result) -> str:
 
 def subject_line(identity: Identity) -> str:
     facts = [identity.version] if identity.version else []
-    state = "with uncommitted changes" if identity.dirty else "clean"
+    state = "with edited or untracked files" if identity.dirty else "clean"
     label = "corpus at commit" if identity.installed else "commit"
     commit = f"{label} {identity.commit[:12]}, {state}"
     unknown = "commit unknown, since git failed" if identity.git_error else "no commit"
     facts.append(commit if identity.commit else unknown)
-    facts.append("built" if identity.built else "not built")
+    facts.append("built" if identity.built else "no build ran")
     command = [identity.program, *identity.command[1:]] if identity.program else identity.command
     return f"{shell_line(command)} ({'; '.join(facts)})"
 

@@ -161,7 +161,7 @@ def resolve(
     found = find_program(name, path, root)
     if found is None:
         lack = "is not an executable file" if "/" in name else "is not on PATH"
-        raise fault("subject-missing", f"the subject {name} {lack}", CONFIG)
+        raise fault("subject-missing", f"the program {name} {lack}", CONFIG)
     _check_named_files(spec, values)
     ties = [*spec.command, *(text for key, text in spec.env.items() if key != "PATH")]
     is_from_source = found in made or is_inside(found, source) or "{source}" in " ".join(ties)

@@ -115,7 +115,7 @@ def _completed(
     if variant.oracle:
         oracle = plan.subjects.called(variant.oracle)
         # An oracle's usage message must not become a golden that excuses the subject's.
-        misuse = (*oracle.spec.misuse, *plan.subject.spec.misuse)
+        misuse = (*(oracle.spec.misuse or ()), *(plan.subject.spec.misuse or ()))
         oracle = replace(oracle, spec=replace(oracle.spec, misuse=misuse))
         entry, answer = with_oracle_goldens(
             replace(plan, stand_in=oracle), variant.oracle, settings

@@ -41,7 +41,9 @@ class SubjectSpec(Table, frozen=True):
     version: Annotated[Words, doc("Arguments that print its version, for reports.")] = Words()
     origin: Annotated[Words, doc("A command whose printed path must lie in `source`.")] = Words()
     crash: Annotated[tuple[Regex, ...], doc("Output that means a crash.")] = ()
-    misuse: Annotated[tuple[Regex, ...], doc("Output that means it was called wrongly.")] = ()
+    misuse: Annotated[tuple[Regex, ...] | None, doc("Output that means it was called wrongly.")] = (
+        None
+    )
 
     @property
     def mentions_source(self) -> bool:
