@@ -10,9 +10,16 @@ import socket
 import sys
 import traceback
 
+import msgspec
+
 import conform
+from conform.common.languages import lexers_for
+from conform.model.schema.values import Table
+from conform.report import html
+from conform.report.json_report import ReportJson
 
 LIBRARIES = (
+    *("ctypes", "encodings.ascii", "encodings.unicode_escape", "encodings.utf_8_sig"),
     *("click.shell_completion", "difflib", "jinja2", "pexpect", "pygments.lexers"),
     *("subprocess", "tempfile", "tomli_w", "tomlkit"),
 )
@@ -25,11 +32,19 @@ def import_everything():
     for module in pkgutil.walk_packages(conform.__path__, "conform."):
         if not any(part in module.name for part in OF_OTHER_PROCESSES):
             importlib.import_module(module.name)
+
+
+def compile_everything():
+    """What each start would compile on first use: patterns, tables, lexers and the page."""
     for each in gc.get_objects():
         if type(each).__name__ == "_Deferred":
             each.search  # noqa: B018
-    gc.collect()
-    gc.freeze()
+    for kind in (*Table.__subclasses__(), ReportJson):
+        msgspec.json.Decoder(kind)
+    for name in ("a.c", "a.py", "a.sh"):
+        for kind in lexers_for(name):
+            kind()
+    html._template()
 
 
 def become(code, arguments, folder, variables, streams):
@@ -71,4 +86,7 @@ def serve(channel):
 
 if __name__ == "__main__":
     import_everything()
+    compile_everything()
+    gc.collect()
+    gc.freeze()
     serve(socket.socket(fileno=int(sys.argv[1])))

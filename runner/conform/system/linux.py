@@ -54,16 +54,24 @@ def _has_any_child() -> bool:
 def children() -> list[int]:
     if not _has_any_child():
         return []
+    try:
+        lists = [
+            _read(f"/proc/self/task/{each}/children") for each in os.listdir("/proc/self/task")
+        ]
+        found = [int(pid) for text in lists for pid in text.split()]
+    except OSError:
+        # A kernel may be built without those lists.
+        found = _children_among_all()
+    return [pid for pid in found if pid not in HELPERS]
+
+
+def _children_among_all() -> list[int]:
     found, own = [], os.getpid()
-    with suppress(FileNotFoundError):
-        listed = _read(f"/proc/{own}/task/{own}/children") if HELPERS else None
-        if listed is not None:
-            return [pid for pid in map(int, listed.split()) if pid not in HELPERS]
     for name in filter(str.isdigit, os.listdir("/proc")):
         with suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as file:
             if int(file.read().rpartition(b")")[2].split()[1]) == own:
                 found.append(int(name))
-    return [pid for pid in found if pid not in HELPERS]
+    return found
 
 
 def command_line(pid: int) -> str:

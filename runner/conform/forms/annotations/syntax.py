@@ -4,13 +4,12 @@ import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from itertools import accumulate
 
 from pygments.lexer import Lexer
-from pygments.lexers import get_all_lexers, get_lexer_by_name
 from pygments.token import Comment, String, _TokenType, is_token_subtype
 
+from conform.common.languages import lexers_for
 from conform.forms.annotations.quoting import continued_lines, quoted_spans
 
 _CODING = re.compile(r"[ \t]*#.*coding[:=]")
@@ -23,7 +22,8 @@ class Syntax:
 
     def __init__(self, name: str, sample: str) -> None:
         self._sample = sample
-        self._lexers = list(_lexers_for(posixpath.basename(name), sample))
+        lexers = (kind() for kind in lexers_for(posixpath.basename(name)))
+        self._lexers = [lexer for lexer in lexers if _knows(lexer, sample)]
         self.takes_trailing = not any(lexer.aliases[0] in _WHOLE_LINES for lexer in self._lexers)
 
     def open_ends(self, lines: Sequence[str]) -> set[int]:
@@ -72,14 +72,9 @@ def header_lines(lines: Sequence[str]) -> int:
     return 1 if lines and (lines[0].startswith("#!") or _CODING.match(lines[0])) else 0
 
 
-def _lexers_for(name: str, sample: str) -> Iterator[Lexer]:
-    """Several languages may share a file's ending. Those count that know such a comment."""
-    for _, aliases, globs, _ in get_all_lexers(plugins=False):
-        if aliases and any(fnmatchcase(name, glob) for glob in globs):
-            lexer = get_lexer_by_name(aliases[0])
-            tokens = lexer.get_tokens_unprocessed(f"{sample}\n")
-            if all(_is_comment(kind) for _, kind, text in tokens if text.strip()):
-                yield lexer
+def _knows(lexer: Lexer, comment: str) -> bool:
+    tokens = lexer.get_tokens_unprocessed(f"{comment}\n")
+    return all(_is_comment(kind) for _, kind, text in tokens if text.strip())
 
 
 def _is_comment(kind: _TokenType) -> bool:

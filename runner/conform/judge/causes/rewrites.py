@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from pygments import token
 from pygments.lexer import Lexer
-from pygments.lexers import find_lexer_class_for_filename
 
 from conform.common.changes import common_start
+from conform.common.languages import lexers_for
 from conform.common.text import decode
 from conform.judge.causes.lines import Hunk, hunks_of
 from conform.judge.causes.wording import order_key, replaced, spelt
@@ -44,7 +44,8 @@ class _Token(NamedTuple):
 @cache
 def lexer_for(suffix: str) -> Lexer | None:
     """None for prose and data, whose words are compared as lines."""
-    found = find_lexer_class_for_filename(f"a{suffix}")
+    lexers = lexers_for(f"a{suffix}")
+    found = max(lexers, key=lambda each: (each.priority, each.__name__), default=None)
     is_prose = found is None or found.name in ("Text only", "Markdown", "reStructuredText")
     return None if found is None or is_prose else found()
 
