@@ -35,7 +35,7 @@ PEER_RELEASES = (
     "yamllint==1.37.1",
     "mypy==2.5.0",
 )
-LAST_RELEASE = "b5ad3e0"
+LAST_RELEASE = "61a5e29"
 CONFORM = str(Path(sys.executable).parent / "conform")
 CAT, CP, CMP, ECHO, RM = (shutil.which(name) or name for name in ("cat", "cp", "cmp", "echo", "rm"))
 # A process starts with its parent's peak memory, so a small one does the measuring.

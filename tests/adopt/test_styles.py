@@ -11,8 +11,14 @@ RUSTC = lint.TOOL.replace('NR ": ', 'NR ":1: ').replace("E1", "E0001")
 LOX = """#!/bin/sh
 awk '/^say/ { print $2 } /^bad/ { print "[line " NR "] Error: bad" >"/dev/stderr"; exit 65 }' "$1"
 """
+PAIR = {"x": "say hi\n", "out": "hi\n"}
 STYLES = {
     "pairs": ("pairs", lint.TOOL, {"d/a.x": "say hi\n", "d/a.out": "hi\n"}),
+    "alike-folders": (
+        "pairs",
+        lint.TOOL,
+        {f"{d}/{n}.{end}": text for d in "de" for n in "ab" for end, text in PAIR.items()},
+    ),
     "on-stdin": ("pairs", "#!/bin/sh\nexec cut -c5-", {"a.x": "say hi\n", "a.x.expected": "hi\n"}),
     "turnt": (
         "turnt",

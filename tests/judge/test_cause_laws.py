@@ -110,3 +110,23 @@ def test_any_two_texts_that_differ_have_a_cause(old, new):
 def test_a_number_that_becomes_part_of_a_name_is_still_compared(wrong):
     old = ["%.3 = sub %.1, %.2"]
     assert causes(old, [wrong]) > causes(old, ["%_3 = sub %_1, %_2"])
+
+
+HEX = st.integers(1, 1 << 32).map("{:X}".format)
+
+
+@pytest.mark.parametrize("spelling", ["0x{}", "0X{}"])
+@settings(max_examples=40)
+@given(HEX, HEX)
+def test_a_prefix_is_one_cause_and_hides_no_other_value(spelling, value, other):
+    assume(value != other)
+    usual = causes(["sum: 7\n"], [f"sum: {spelling.format(7)}\n"])
+    assert causes([f"sum: {value}\n"], [f"sum: {spelling.format(value)}\n"]) == usual
+    assert causes([f"sum: {value}\n"], [f"sum: {spelling.format(other)}\n"]) - usual
+
+
+@pytest.mark.parametrize("wording", ["at {}", "now at {}"])
+@pytest.mark.parametrize(("old", "new", "wrong"), [("r_a", "1", "2"), ("1", "r_a", "r_b")])
+def test_a_name_that_turns_into_a_number_or_back_is_still_compared(wording, old, new, wrong):
+    usual, planted = (causes([f"at {old}"], [wording.format(each)]) for each in (new, wrong))
+    assert planted - usual

@@ -40,14 +40,37 @@ def test_each_fix_needs_an_entry_of_its_own(project):
     assert (ran.exit, ran.codes()) == (1, ["unproven-fix"])
     calc.entry(project, "again", "double 5", 10, bug_class=CLASS)
     assert "FIX another` changes the result of no" in contract(project).stdout
-    project.git("reset", "-q", "HEAD^")
+
+
+def test_a_bug_that_the_branch_brought_has_its_witness_at_the_fix(project):
     project.write("tool", calc.TOOL.replace("0 - $2", "1 - $2"))
     project.commit("Work")
+    project.commit("Fix nothing")
     project.write("tool", calc.TOOL)
     calc.entry(project, "minus", "negate 5", -5, bug_class=CLASS)
     project.commit("Fix negation")
-    # The base had it right too, so that entry is no witness.
-    assert contract(project).codes() == ["unproven-fix"]
+    ran = contract(project)
+    (finding,) = ran.findings()
+    assert (finding["code"], "Fix nothing" in finding["message"]) == ("unproven-fix", True)
+    assert "minus  proves" in ran.stdout and ran.stdout.endswith(", 1 unproven\n")
+
+
+def with_a_new_command(project, answer):
+    project.write("tool", calc.TOOL.replace("esac", f"half) echo {answer} ;;\nesac"))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "status"), [(2, "Tidy", 0), (3, "Fix halving", 0), (2, "Fix halving", 3)]
+)
+def test_a_base_that_does_not_know_a_new_command(tmp_path, first, second, status):
+    project = Project(tmp_path / "own")
+    old = BUGGY.replace("esac", "*) echo usage: calc; exit 2 ;;\nesac")
+    calc.history(project, old, VERSION + "[contract]\nrequire = 'witness'")
+    for answer, subject in ((first, "Add halving"), (2, second)):
+        with_a_new_command(project, answer)
+        project.commit(subject)
+    calc.entry(project, "half", "half 4", 2)
+    assert contract(project).exit == status
 
 
 def test_a_merge_that_says_fix_counts(project):

@@ -240,3 +240,20 @@ def test_a_huge_line_shows_where_it_first_differs_and_joins_no_other_change(proj
     ran = project.run()
     assert len(ran.report["details"]["causes"]) == 2
     assert all(f"a a {word}\n" in ran.stdout for word in ("u64", "i32", "f32"))
+
+
+def test_a_unit_on_every_number_is_one_cause_and_one_question_beside_a_wrong_value(project):
+    for name, (old, new) in {"a": (1, 1), "b": (20, 20), "c": (33, 33), "d": (4, 40)}.items():
+        differing(project, name, f"took {old}\n", f"took {new}ms\n")
+    assert causes(project.run()) == {
+        "`4` → `40ms`, after `took`": ["d"],
+        "adds `ms` after a number, after `took`": list("abc"),
+    }
+    review = project.run("--bless").stdout
+    assert "change 1 of 2 [pinned]: 3 entries" in review and "same words change in: b, c" in review
+
+
+def test_the_list_says_what_stands_for_a_name(project):
+    for name in "abcd":
+        differing(project, name, "ok\n", f"ok\nunused '{name}'\n")
+    assert "adds `unused '_'`  (a, b and 2 more)\n        (_ stands for" in project.run().stdout

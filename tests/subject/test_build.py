@@ -75,6 +75,12 @@ def test_a_subject_that_cannot_start_gives_no_verdict(project, subject, command)
     assert verdict(project.run()) == (3, ["subject-missing"], {})
 
 
+def test_an_origin_that_fails_is_not_taken_for_a_wrong_path(project, subject):
+    subject("command = '{source}/ox.sh'\norigin = ['{python}', '-Sc', 'import lacking']")
+    (finding,) = project.run().findings()
+    assert "dependency" in finding["help"] and "PYTHONPATH" not in finding["help"]
+
+
 def test_path_never_leads_to_an_installed_copy(project, subject):
     subject("command = 'ox'\nenv = { PATH = '{source}/bin:{root}/installed' }")
     project.write("installed/ox", TOOL)

@@ -5,7 +5,7 @@ from itertools import islice
 
 from conform.common.changes import Change, changes
 from conform.common.text import decode
-from conform.common.words import changed_words
+from conform.common.words import changed_words, number_affix
 from conform.model.edits import Edit, EditsByEntry, labels_of
 
 _MOST_LINES = 2000
@@ -33,9 +33,10 @@ def _substitutions(edit: Edit) -> Iterator[object]:
 
 
 def _changed_words(change: Change) -> Iterator[object]:
-    """Unlike a cause, this blanks nothing, so each distinct change is a question."""
+    """Unlike a cause, this blanks no name, so each distinct change is a question."""
     if len(change.removed) != len(change.added):
         yield tuple(change.removed), tuple(change.added)
         return
     for old, new in zip(change.removed, change.added, strict=True):
-        yield from changed_words(decode(old), decode(new))
+        for pair in changed_words(decode(old), decode(new)):
+            yield number_affix(*pair) or pair

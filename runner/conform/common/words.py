@@ -23,6 +23,9 @@ class WordChange(NamedTuple):
     new: Span
 
 
+_AFFIXES = {"before": re.compile(r"0[A-Za-z]"), "after": re.compile(r"[A-Za-z_]\w*")}
+
+
 def words_of(text: str) -> list[str]:
     """Each space, sign and colour code is a word of its own."""
     return _WORD.findall(text)
@@ -97,3 +100,15 @@ def _around(text: str, spans: list[Span], width: int) -> str:
         parts += ["…" if first > shown_to else "", text[first:last]]
         shown_to = last
     return "".join(parts) + ("…" if shown_to < len(text) else "")
+
+
+def number_affix(old: str, new: str) -> str | None:
+    """What a number gains or loses at one end, such as `0x` or a unit. A digit alone is neither."""
+    short, long = sorted((old, new), key=len)
+    if not (short.isalnum() and long[:1].isdigit()):
+        return None
+    verb = "adds" if long is new else "drops"
+    for side, rest in (("before", long.removesuffix(short)), ("after", long.removeprefix(short))):
+        if rest != long and _AFFIXES[side].fullmatch(rest):
+            return f"{verb} `{rest}` {side} a number"
+    return None

@@ -278,7 +278,8 @@ OTHERS = {
     "unproven-fix": Code(FAILED,
         "A fix commit changes the result of no new or changed entry that proves a fix.",
         "for each fix add a witness, in a class that has a variant and a caught mutant; `fix` and "
-        "`paths` in [contract] say what is a fix"),
+        "`paths` in [contract] say what is a fix. With `require = 'witness'` it needs no class, "
+        "and a line `Conform-Waiver: REASON` excuses it"),
     "uncovered-item": Code(FAILED,
         "An item of an inventory has no passing probe, refusal entry or exemption.",
         "add a variant with `covers`, or an entry that is refused with the code"),

@@ -136,6 +136,7 @@ def _as_evidence(what: str) -> Iterator[None]:
     except Fault as error:
         first = error.findings[0]
         message = f"{what} is no evidence ({first.code}): {first.message}"
-        helps = {"wrong-origin": CODES["wrong-origin"].help, "build-failed": _NO_BUILD}
+        origin = first.help or CODES["wrong-origin"].help
+        helps = {"wrong-origin": origin, "build-failed": _NO_BUILD}
         advice = helps.get(first.code, "")
         raise fault("no-evidence", message, detail=first.detail, help=advice) from None

@@ -3,8 +3,9 @@
 The base is the commit where the branch left `--base`. A fix's subject starts with a form of "Fix",
 "Bugfix" or "Hotfix", in any letter case and after any `[area]`, `area:` or number of an issue, or
 its message closes an issue. A merge's body counts as a subject too. Its entry must be a witness
-whose result changes at that very commit. An entry has changed if one of its own files or
-`[entries]` tables has.
+whose result changes at that very commit. One that passes on the base, or whose arguments that does
+not know, is tried on the commit before the fix instead. An entry has changed if one of its own
+files or `[entries]` tables has.
 
 A check that ran only in part exits 3, even with enough proof, as after a skip, a stale mutant or in
 a shallow clone. A surviving mutant exits 1. The corpus and the subject must be in one repository.
@@ -24,6 +25,7 @@ from conform.engine.engine import Engine
 from conform.model.findings import Fault, Finding, fault
 from conform.model.layout import CONFIG, CORPUS
 from conform.model.results import ClassSummary, Result
+from conform.prove import usage_errors
 from conform.prove.branch import BranchChanges, changes_since, fork_point
 from conform.prove.evidence import Controls, ControlsProgress, skipped_part
 from conform.prove.fixes import Commit, commits_since, fixes_among, idle_globs, is_only_change
@@ -102,6 +104,11 @@ def _repository(project: Project) -> str:
     return top
 
 
+def _doubts_of(tried: WitnessResult) -> list[Finding]:
+    doubts = (each for each in tried.findings if each.code == "no-evidence")
+    return [replace(each, message=f"{tried.here.entry}: {each.message}") for each in doubts]
+
+
 class _CandidateCheck:
     """Decides whether each added or changed entry proves a fix. Cheap questions come first."""
 
@@ -114,6 +121,8 @@ class _CandidateCheck:
         self._mutants: dict[str, list[Mutant]] = {}
         self._witnesses: list[str] = []
         """The ids of those that prove a fix, each in the configuration that shows it."""
+        self._newer_than_base: dict[str, WitnessResult] = {}
+        """The entries that may guard a bug which the branch itself brought."""
         self.candidates: list[Candidate] = []
         self.findings: list[Finding] = []
         self.controls: Controls | None = None
@@ -170,12 +179,9 @@ class _CandidateCheck:
         return f"its class {name} has no {' and no '.join(lacks)}" if lacks else ""
 
     def _against_base(self, ids: list[str]) -> list[Candidate]:
-        prover, changes = self._prover, self._changes
+        prover = self._prover
         try:
-            # A new entry may well fail on a sound base, so it is the last choice of control.
-            results, self.controls = try_on_base(
-                prover, ids, changes.base, last=[each.id for each in prover.by_id(changes.changed)]
-            )
+            results, self.controls = self._try_on(self._changes.base, ids)
         except Fault as error:
             # Go on, since having too few entries is a verdict whatever is wrong with the base.
             if error.code not in ("no-evidence", "bad-revision"):
@@ -187,13 +193,21 @@ class _CandidateCheck:
             ]
         return [self._candidate(each) for each in results]
 
+    def _try_on(self, commit: str, ids: list[str]) -> tuple[list[WitnessResult], Controls]:
+        """A new entry may well fail on a sound base, so it is the last choice of control."""
+        changed = [each.id for each in self._prover.by_id(self._changes.changed)]
+        return try_on_base(self._prover, ids, commit, last=changed)
+
     def _candidate(self, tried: WitnessResult) -> Candidate:
         name = tried.here.entry
-        if any(each.code == "no-evidence" for each in tried.findings):
-            named = (replace(each, message=f"{name}: {each.message}") for each in tried.findings)
-            self.findings += named
+        if any(map(usage_errors.is_reason_of, tried.findings)):
+            self._newer_than_base[tried.id] = tried
+            return Candidate(name, "no verdict", "the base does not know its arguments")
+        if doubts := _doubts_of(tried):
+            self.findings += doubts
             return Candidate(name, "no verdict", "its failure on the base is no evidence")
         if not tried.witness:
+            self._newer_than_base[tried.id] = tried
             return Candidate(name, "falls short", "it passes on the base too")
         if not tried.here.provenance.classes:
             self._witnesses.append(tried.id)
@@ -228,14 +242,39 @@ class _CandidateCheck:
 
     def match(self, fixes: Sequence[Commit], *, is_sure: bool) -> None:
         """Each fix needs an entry whose result it changes. If `is_sure`, every witness is one."""
-        has_doubt = any(candidate.verdict == "no verdict" for candidate in self.candidates)
+        unproven = []
         for fix in fixes:
             if self._witnesses and (is_sure or self._changes_a_witness(fix)):
                 continue
-            if not has_doubt:
-                lack = "changes the result of no" if self._witnesses else "has no"
+            if is_sure or not self._mends_the_branch(fix):
+                unproven.append(fix)
+        if not unproven:
+            return
+        self.findings += (f for each in self._newer_than_base.values() for f in _doubts_of(each))
+        if all(candidate.verdict != "no verdict" for candidate in self.candidates):
+            lack = "changes the result of no" if self._witnesses else "has no"
+            for fix in unproven:
                 message = f"`{fix.line}` {lack} new or changed entry that proves a fix"
                 self.findings.append(Finding("unproven-fix", message, help=self._advice()))
+
+    def _mends_the_branch(self, fix: Commit) -> bool:
+        """Whether an entry that shows nothing on the base is a witness against the fix's parent."""
+        parent, ids = fix.parents[0], list(self._newer_than_base)
+        if not ids or parent == self._changes.base:
+            return False
+        try:
+            witnesses = {each.id: each for each in self._try_on(parent, ids)[0] if each.witness}
+        except Fault as error:
+            if error.code != "no-evidence":
+                raise
+            return False
+        objections = dict(objections_at_fix(self._prover, fix.id, parent, list(witnesses)))
+        found = {}
+        for name in sorted(witnesses.keys() - objections.keys()):
+            del self._newer_than_base[name]
+            found[witnesses[name].here.entry] = self._candidate(witnesses[name])
+        self.candidates = [found.get(each.id, each) for each in self.candidates]
+        return any(each.verdict == "proves" for each in found.values())
 
     def say_all_that_lacks(self) -> None:
         """Where a fix is unproven, an entry that lacks a class is tried on the base as well."""
@@ -257,7 +296,10 @@ class _CandidateCheck:
     def _advice(self) -> str:
         if self._prover.project.config.contract.require == "class":
             return ""
-        return "add its input with `conform new ENTRY --from FILE`, and see `conform witness ENTRY`"
+        return (
+            "add its input with `conform new ENTRY --from FILE`, and see `conform witness ENTRY`; "
+            "if no entry could show it, put `Conform-Waiver: REASON` in the commit's message"
+        )
 
     def _changes_a_witness(self, fix: Commit) -> bool:
         """Where that cannot be told, a finding says so in place of a verdict."""

@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from conform.model.findings import Finding
 from conform.model.subject import Subject, Subjects
 
 ADVICE = (
@@ -16,6 +17,10 @@ _USUAL_WORDS = (
     r"(?:command.line )?(?:argument|flag|option)s?\W{1,4}-",
     r"flag provided but not defined: -",
 )
+
+
+def is_reason_of(doubt: Finding) -> bool:
+    return doubt.help == ADVICE
 
 
 def wary_of_usage_errors(subjects: Subjects) -> Subjects:

@@ -164,7 +164,7 @@ def _changed_by(
 ) -> list[WitnessResult]:
     """Keep as witnesses only those whose result changes at the fix itself."""
     ids = [each.id for each in tried if each.witness]
-    objections = dict(objections_at_fix(prover, fix, parent, ids)) if ids else {}
+    objections = dict(objections_at_fix(prover, fix, parent, ids))
     proven = {each.here.entry for each in tried if each.witness and each.id not in objections}
 
     def revised(result: WitnessResult) -> WitnessResult:
@@ -180,6 +180,8 @@ def _changed_by(
 def objections_at_fix(
     prover: Prover, fix: str, parent: str, ids: list[str]
 ) -> Iterator[tuple[str, Finding]]:
+    if not ids:
+        return
     after = [result_at(prover, ids, fix)]
     if doubt := after[0].doubt:
         yield from ((name, doubt) for name in ids)

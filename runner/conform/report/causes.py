@@ -108,4 +108,7 @@ def cause_lines(results: Iterable[Result]) -> Iterator[str]:
             rest = len({name for each in middle for name in each.entries})
             further = count(len(middle), "further cause")
             yield f"{rest:>6}  with {further}, which --html and --json list"
+    listed = groups[:_MOST_LISTED] + groups[-_MOST_LISTED:]
+    if any(re.search(r"\b[_N]\b", group.cause.text) for group in listed):
+        yield f"{'':>6}  (_ stands for any name, and N for any number)"
     yield ""

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from conform.common.changes import Change, changes
 from conform.common.content import Content
-from conform.common.text import count, some
+from conform.common.text import count, decode, encode, some
+from conform.common.words import number_affix, word_changes
 from conform.judge.output import is_binary
 from conform.model.edits import LABELS, ChangesByEntry, Edit, FileChange, labels_of
 from conform.model.findings import Detail, Line, notes
@@ -92,11 +93,21 @@ def _shapes(change: Change, old: bytes) -> Iterator[tuple[bytes, ...]]:
     if len(change.removed) != len(change.added):
         yield _shape(before, before), *change.removed, b"", *change.added
         return
-    for ours, theirs in zip(change.removed, change.added, strict=True):
+    for ours, theirs in map(_without_affixed_numbers, change.removed, change.added):
         shapes = _shape(ours, theirs), _shape(theirs, ours)
         # A line with no words of its own, such as a bare number, is known by the one above it.
         yield shapes if re.search(rb"[A-Za-z]{2}", ours) else (_shape(before, before), *shapes)
         before = ours
+
+
+def _without_affixed_numbers(old: bytes, new: bytes) -> tuple[bytes, bytes]:
+    """That a number gains `0x` or a unit is one change, whatever the number."""
+    ours, theirs = decode(old), decode(new)
+    for change in reversed(word_changes(ours, theirs) if len(old) <= _LONG else []):
+        if affix := number_affix(ours[slice(*change.old)], theirs[slice(*change.new)]):
+            ours = f"{ours[: change.old[0]]}0{ours[change.old[1] :]}"
+            theirs = f"{theirs[: change.new[0]]}{affix}{theirs[change.new[1] :]}"
+    return encode(ours), encode(theirs)
 
 
 def _shape(line: bytes, other: bytes) -> bytes:

@@ -225,7 +225,8 @@ def _origin_paths(subject: Subject, env: Mapping[str, str]) -> tuple[str, ...]:
     printed = os.fsdecode(ran.stdout).strip()
     if ran.status or not printed or "\0" in printed:
         message = f"`{shell_line(command)}` did not say where the subject comes from"
-        raise fault("wrong-origin", message, CONFIG, detail=(Output(ran.output),))
+        advice = "mend what it prints, such as a dependency that is missing" if ran.status else ""
+        raise fault("wrong-origin", message, CONFIG, detail=(Output(ran.output),), help=advice)
     for path in printed.splitlines():
         real = realpath(path)
         if not subject.is_own(path):

@@ -20,4 +20,6 @@ def contract_command(session: Session, base: str) -> None:
     changes, candidates = check_contract(session.engine, base, ProofConsole(session))
     fixes = count(len(changes.fixes), "fix", "fixes")
     proofs = count(sum(each.verdict == "proves" for each in candidates), "entry", "entries")
-    session.conclude(f"{fixes} since {changes.base[:12]}, {proofs} as proof")
+    unproven = sum(each.code == "unproven-fix" for each in session.report.findings)
+    outcome = f"{unproven} unproven" if unproven else f"{proofs} as proof"
+    session.conclude(f"{fixes} since {changes.base[:12]}, {outcome}")

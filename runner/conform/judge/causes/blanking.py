@@ -25,6 +25,11 @@ class Token(NamedTuple):
     kind: str = ""
     """NAME, NUMBER, or nothing if it is wording."""
 
+    @property
+    def is_word(self) -> bool:
+        """A sign, a space or a text in quotes is none."""
+        return self.shape[0].isalnum() or self.shape == NAME
+
 
 def tokens_of(line: str, names: Collection[str] = ()) -> list[Token]:
     """`names` has plain words that are known to be names."""

@@ -12,7 +12,7 @@ from math import gcd
 from conform.common.changes import common_start
 from conform.common.pairing import Placed, placed
 from conform.common.text import clip
-from conform.common.words import changed_words, words_of
+from conform.common.words import changed_words, number_affix, words_of
 from conform.judge.causes.blanking import NAME, NUMBER, Token, blanked, tokens_of
 from conform.judge.causes.sources import SourceLines
 from conform.model.causes import Cause, Kind
@@ -97,13 +97,36 @@ def _moves(old: Placed, new: Placed) -> Iterator[Cause]:
 
 def _reworded(old: str, new: str, kind: Kind) -> Iterator[Cause]:
     ours, theirs = _tokens_beside(old, new)
+    if (pairs := _only_numbers(ours, theirs)) is not None:
+        yield from (_other_number(*pair) for pair in pairs)
+        return
     labels = (_label(old), _label(new)) if kind == "diagnostic" else (_NO_LABEL, _NO_LABEL)
     if cause := _rewording(ours, theirs, kind, labels):
         yield cause
     yield from replaced(_texts_of(NAME, ours), _texts_of(NAME, theirs))
     yield from _other_numbers(ours, theirs)
     if len(_texts_of(NUMBER, ours)) != len(_texts_of(NUMBER, theirs)):
-        yield from _other_digits(old, new)
+        digits, new_digits = _DIGITS.findall(old), _DIGITS.findall(new)
+        if len(digits) == len(new_digits):
+            yield from _other_digits(digits, new_digits)
+        else:
+            yield from _other_values(ours, theirs)
+
+
+def _only_numbers(old: Sequence[Token], new: Sequence[Token]) -> list[tuple[str, str, str]] | None:
+    """If only a word turns into a number or back: each such pair, with the word before it."""
+    if len(old) != len(new):
+        return None
+    pairs, word, changes_kind = [], "", False
+    for ours, theirs in zip(old, new, strict=True):
+        if ours != theirs:
+            if not (ours.is_word and theirs.is_word and NUMBER in (ours.kind, theirs.kind)):
+                return None
+            pairs.append((ours.text, theirs.text, word))
+            changes_kind = changes_kind or ours.kind != theirs.kind
+        elif ours.shape.isalpha() and not ours.kind:
+            word = ours.shape
+    return pairs if changes_kind else None
 
 
 def _rewording(
@@ -151,15 +174,27 @@ def _other_numbers(old: Sequence[Token], new: Sequence[Token]) -> Iterator[Cause
         elif token.shape.isalpha():
             word = token.shape
     for gone, come in _exchanged(_texts_of(NUMBER, old), _texts_of(NUMBER, new)):
-        place = f", after `{words[gone]}`" if words[gone] else ""
-        yield Cause.of("lines", spelt(gone, come) + place, (gone, come, words[gone]))
+        yield _other_number(gone, come, words[gone])
 
 
-def _other_digits(old: str, new: str) -> Iterator[Cause]:
+def _other_number(gone: str, come: str, word: str) -> Cause:
+    place = f", after `{word}`" if word else ""
+    if affix := number_affix(gone, come):
+        return Cause.of("lines", affix + place)
+    return Cause.of("lines", spelt(gone, come) + place, (gone, come, word))
+
+
+def _other_values(old: Sequence[Token], new: Sequence[Token]) -> list[Cause]:
+    """Where a name turns into a number or back, blanking would hide which."""
+    ours, theirs = ([token.text for token in side if token.kind] for side in (old, new))
+    if len(ours) != len(theirs):
+        return []
+    return [_other_number(gone, come, "") for gone, come in _exchanged(ours, theirs)]
+
+
+def _other_digits(old: Sequence[str], new: Sequence[str]) -> Iterator[Cause]:
     """A number that has become a part of a name, as in `%.1` and `%_1`, must still be the same."""
-    ours, theirs = _DIGITS.findall(old), _DIGITS.findall(new)
-    if len(ours) == len(theirs) and ours != theirs:
-        pairs = [(gone, come) for gone, come in zip(ours, theirs, strict=True) if gone != come]
+    if pairs := [(gone, come) for gone, come in zip(old, new, strict=True) if gone != come]:
         text = ", ".join(spelt(*pair) for pair in pairs)
         yield Cause.of("lines", f"{text}, within a name", pairs)
 

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import Counter
+from collections.abc import Sequence
 
 from conform.model.layout import is_readme
 from conform.scaffold.adopt.companions import ANSWERS, companions, holds_statuses, kind_of
@@ -19,8 +20,15 @@ def looks_like_examples(survey: Survey) -> bool:
     stems = {posixpath.splitext(posixpath.basename(name))[0] for name in names}
     paired = sum(sum(templates.values()) for templates in companions(survey).values())
     folders = {name.partition("/")[0] for name in names}
-    is_alike = len(stems) <= 4 and len(folders) > 1
+    is_alike = len(stems) <= 4 and len(folders) > 1 and len(_answered_stems(names)) < 2
     return paired * 2 < len(names) or (is_alike and "{" not in (survey.wanted.golden or ""))
+
+
+def _answered_stems(names: Sequence[str]) -> set[str]:
+    """The names, less folder and suffix, that both an input and an answer have."""
+    inputs = {posixpath.splitext(name)[0] for name in names if not kind_of(name)}
+    answers = {posixpath.splitext(name)[0] for name in names if kind_of(name)}
+    return set(map(posixpath.basename, inputs & answers))
 
 
 def examples_drafts(survey: Survey) -> list[Draft]:
