@@ -47,12 +47,19 @@ def compile_everything():
     html._template()
 
 
+def stay_on_this_core():
+    """The other cores are busy with other tests, so further workers would only cost time."""
+    with open("/proc/self/stat") as file:
+        os.sched_setaffinity(0, [int(file.read().rpartition(")")[2].split()[36])])
+
+
 def become(code, arguments, folder, variables, streams):
     """Do as `python -c CODE` would."""
     for number, stream in enumerate(streams, 1):
         os.dup2(stream, number)
         os.close(stream)
     os.chdir(folder)
+    stay_on_this_core()
     os.environ.clear()
     os.environ.update(variables)
     sys.argv[:] = arguments

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pexpect
 import pytest
 
+from processes import pids_in, wait_for
 from prove import calc
 from support import CONFORM, environment
 
@@ -59,7 +60,6 @@ def test_it_follows_edits_survives_faults_and_ignores_its_own_products(project, 
 
 
 def test_it_abandons_a_run_that_is_out_of_date(project, tmp_path):
-    os.mkfifo(tmp_path / "started")
     project.entry(
         "a",
         f"echo $$ >{tmp_path}/started; exec sleep 600",
@@ -67,7 +67,8 @@ def test_it_abandons_a_run_that_is_out_of_date(project, tmp_path):
         toml='[[step]]\nname = "main"\nargs = "main.sh"\ntimeout = 600',
     )
     with watching(project) as child:
-        pid = int((tmp_path / "started").read_text())
+        wait_for(lambda: pids_in(tmp_path / "started"))
+        (pid,) = pids_in(tmp_path / "started")
         project.entry("a", "echo hi")
         sees(child, "abandoned", "ok: 1 passed")
         with pytest.raises(ProcessLookupError):

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -10,7 +11,7 @@ from windows.machine import HOME, IS_NATIVE, START, WINE, WindowsProject
 def _windows():
     if IS_NATIVE:
         return
-    if not (HOME / "stamp").exists():
+    if not ((HOME / "stamp").exists() and shutil.which("wine")):
         pytest.skip("needs Windows, or Wine and tools/install-windows")
     # Wine's services would otherwise start with the first command, and hold its pipes open.
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
