@@ -97,9 +97,16 @@ def _around(text: str, spans: list[Span], width: int) -> str:
     for start, end in spans or [(0, width)]:
         first = max(start - _AROUND, shown_to)
         last = max(min(end, start + width) + _AROUND, shown_to)
-        parts += ["…" if first > shown_to else "", text[first:last]]
+        parts += [_gap(text[shown_to:first]), text[first:last]]
         shown_to = last
     return "".join(parts) + ("…" if shown_to < len(text) else "")
+
+
+def _gap(text: str) -> str:
+    """What stands for text that is left out. Two lines must not read as one."""
+    if "\n" in text:
+        return "…\n…"
+    return "…" if text else ""
 
 
 def number_affix(old: str, new: str) -> str | None:

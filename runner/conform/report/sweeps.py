@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from conform.common.text import count, shell_line, visible, visible_lines
+from conform.common.text import count, shell_line, some, visible, visible_lines
 from conform.model.findings import Detail, Finding
 from conform.model.results import Report
 from conform.report import text
@@ -16,10 +16,14 @@ def counts(report: Report) -> str:
     projects = report.details.get("projects", {})
     groups = grouped(report.entries)
     hits = count(sum(group.hits for group in groups), "hit")
-    found = f"{hits} with {count(len(groups), 'cause')}" if groups else "no hit"
     errors = f", and {count(len(report.findings), 'error')}" if report.findings else ""
-    files = count(sum(projects.values()), "file")
-    return f"{found} in {files} of {count(len(projects), 'project')}{errors}"
+    swept = sum(projects.values())
+    files = f"{count(swept, 'file')} of {count(len(projects), 'project')}"
+    if not groups:
+        return f"{files}{errors}" if errors else f"no hit in {files}"
+    with_hits = len({name for group in groups for name in group.entries}.difference(projects))
+    share = f"{with_hits} of " if 0 < with_hits < swept else ""
+    return f"{hits} with {count(len(groups), 'cause')} in {share}{files}{errors}"
 
 
 def reduce_command(report: Report, group: Group, context: text.Context) -> str:
@@ -47,6 +51,8 @@ def example_lines(report: Report, group: Group, context: text.Context) -> Iterat
     if group.example.source.strip():
         yield f"   >  {visible(group.example.source.expandtabs())}"
     yield from text.detail_lines(_shown(group))
+    if others := [name for name in group.entries if name != group.example_in]:
+        yield f"  also in: {some(others, 3)}"
     yield f"  reduce: {reduce_command(report, group, context)}"
 
 

@@ -1,0 +1,30 @@
+"""What a sweep tells its reader, beside the causes themselves."""
+
+from conform.common.words import around_changes
+from sweeping import beside_base, many, plant
+
+
+def test_it_counts_the_files_with_hits_and_names_those_beside_the_example(project):
+    plant(project, many(3) | {"p/a.x": "odd\n", "p/b.x": "odd one\n"}, word="strange")
+    out = beside_base(project).stdout
+    assert "2 hits with 1 cause in 2 of 5 files of 1 project" in out
+    assert "--> p/a.x:1" in out and "also in: p/b.x\n" in out
+
+
+def test_with_no_verdict_it_does_not_say_no_hit(project):
+    plant(project, many(2), base="exit 9", step={"args": "{file}"})
+    last = beside_base(project).stdout.splitlines()[-1]
+    assert last.startswith("NO VERDICT: 2 files of 1 project, and 1 error")
+
+
+def test_a_later_step_keeps_a_reduced_input_well_formed(project):
+    steps = [{"args": "{file}"}, {"run": "grep -q ^end$ {file}"}]
+    plant(project, {"p/a.x": "idle\nodd\nend\n"}, word="strange", step=steps)
+    (cause,) = beside_base(project).report["details"]["causes"]
+    beside_base(project, "--reduce", cause["id"], "--to", "small")
+    assert project.read("corpus/small/a.x").split() == [b"odd", b"end"]
+
+
+def test_a_shortened_example_never_joins_two_lines():
+    old = "x " * 100 + "\n" + "y " * 100 + "was"
+    assert [text.count("\n") for text in around_changes(old, old + "n't")] == [1, 1]
