@@ -37,8 +37,7 @@ def changes_for(entry: Entry, store: Store, proposals: Sequence[Proposal]) -> Ch
     """
     files = store.files().edited(inline_goldens(entry))
     record = read_record(files, store.place(RECORD))
-    new: Answers = {file: files.blob(file) for each in proposals for file in each.mended}
-    new |= {file: None for each in proposals for file in each.orphans}
+    new = _tidied(files, proposals)
     remaining = files.edited({file: None for file, blob in new.items() if blob is None})
     streams = Answers()
     for file in sorted({file for each in proposals for file in each.answers}):
@@ -64,6 +63,12 @@ def changes_for(entry: Entry, store: Store, proposals: Sequence[Proposal]) -> Ch
         for golden in source.streams[file]:
             labels.update(_labels(golden, streams[golden] or Blob(b""), files, record, proposals))
     return Changes(new, source)
+
+
+def _tidied(files: Tree, proposals: Sequence[Proposal]) -> Answers:
+    """The goldens that only need recording, and those that nothing reads."""
+    mended: Answers = {file: files.blob(file) for each in proposals for file in each.mended}
+    return mended | {file: None for each in proposals for file in each.orphans}
 
 
 def _goes_inline(entry: Entry, store: Store, file: str) -> bool:
@@ -144,13 +149,8 @@ class _Layers:
                 self._wanted[config] = files.blob(in_config(file, config)) or files.blob(file)
 
     def changes(self, *, is_recorded: bool, can_share: bool) -> Answers:
-        wanted, shared = list(self._wanted.values()), self._files.blob(self._file)
+        shared = self._shared(can_share=can_share)
         asked = {each.result.config for each in self._proposals if self._file in each.answers}
-        if self._ran and can_share and all(each == wanted[0] for each in wanted):
-            shared = wanted[0]
-        elif None in wanted:
-            # An overlay cannot say that a file is absent, so the others each get their own.
-            shared = None
         needless = {each.result.config for each in self._proposals if self._file in each.needless}
         was_pinned = self._file in self._files.files and not is_recorded
         if needless == self._wanted.keys() and not was_pinned:
@@ -162,6 +162,13 @@ class _Layers:
             if config is not None and (config in asked or moved or is_shared):
                 changes[in_config(self._file, config)] = None if is_shared else blob
         return changes | {self._file: shared}
+
+    def _shared(self, *, can_share: bool) -> Blob | None:
+        wanted = list(self._wanted.values())
+        if self._ran and can_share and all(each == wanted[0] for each in wanted):
+            return wanted[0]
+        # An overlay cannot say that a file is absent, so the others each get their own.
+        return None if None in wanted else self._files.blob(self._file)
 
 
 def _labels(

@@ -48,10 +48,14 @@ def propose(runner: Runner, found: Sequence[Found], subjects: Subjects) -> Propo
     for store in changing:
         if store.entry in unstable:
             results[store.id] = _held_back(results[store.id])
-    for gone in (each for each in found if isinstance(each, Rejection) and each.leftovers):
+    for gone in _with_leftovers(found):
         edits[gone.id] = tuple(_removal(runner.project.root, path) for path in gone.leftovers)
         results[gone.id] = Result(gone.id, gone.path)
     return Proposals(results, {name: edits[name] for name in sorted(edits) if name not in unstable})
+
+
+def _with_leftovers(found: Sequence[Found]) -> list[Rejection]:
+    return [each for each in found if isinstance(each, Rejection) and each.leftovers]
 
 
 def _held_back(result: Result) -> Result:

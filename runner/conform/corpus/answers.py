@@ -86,11 +86,7 @@ class AnswerReader:
         layers = self._layers(files, implied)
         if entry.gap and entry.gap.configs and config not in entry.gap.configs:
             entry = replace(entry, gap=None)
-            pins = layers.overlays.pop(GAP_OVERLAY, {})
-            # The shared ones are for the gap's configurations. This one's own stay, as orphans.
-            own = {n: pins[n] for n in pins if n.file(GAP_OVERLAY) in self._stored_names}
-            if own:
-                layers.overlays[GAP_OVERLAY] = own
+            self._drop_shared_pins(layers)
         if len(entry.configs) > 1:
             self._leave_to_other_configs(layers, declared, entry, stored)
         entry = replace(
@@ -110,6 +106,13 @@ class AnswerReader:
         if entry.case and entry.case.unstated != "rejected" and _states_nothing(entry):
             entry = self._with_unstated_answer(entry, entry.case)
         return entry
+
+    def _drop_shared_pins(self, layers: Layers) -> None:
+        """They are for the gap's configurations. This one's own stay, as orphans."""
+        pins = layers.overlays.pop(GAP_OVERLAY, {})
+        own = {name: pins[name] for name in pins if name.file(GAP_OVERLAY) in self._stored_names}
+        if own:
+            layers.overlays[GAP_OVERLAY] = own
 
     def _with_unstated_answer(self, entry: Entry, case: Case) -> Entry:
         text = ""

@@ -68,9 +68,7 @@ def changes_since(
 ) -> BranchChanges:
     """An entry has changed if its manifest has, whether or not that is committed."""
     changed, blessed, edited, gaps = [], dict[str, str](), list[str](), {}
-    entries = list(filter(None, map(as_far_as_read, loaded.values())))
-    now = {entry.entry: entry for entry in entries}
-    known_failures = {entry.entry: entry.gap for entry in entries if entry.gap}
+    now, known_failures = _entries_and_gaps(loaded)
     today = list(discover(project))
     with _corpus_at(project, base, suites(today)) as old:
         before = {each.id: each for each in discover(old)}
@@ -81,11 +79,9 @@ def changes_since(
             if not files and name in before and old_keys == keys:
                 continue
             changed.append(name)
-            if (gap := known_failures.get(name)) and not old_keys.gap:
-                gaps[name] = gap.reference
-            blessed |= {
-                f"{name}/{file}": why for file, why in _new_reasons(before.get(name), found)
-            }
+            if name in known_failures and not old_keys.gap:
+                gaps[name] = known_failures[name]
+            blessed.update(_new_reasons(before.get(name), found))
             if name in before and name in now:
                 was = as_far_as_read(load(old, next(in_configs(old, [before[name]]))))
                 edited += (f"{name}/{file}" for file in _edited_sources(was, now[name], found))
@@ -102,6 +98,13 @@ def changes_since(
     removed = sorted(before.keys() - {each.entry for each in loaded.values()})
     lines = [commit.line for commit in fixes.commits]
     return BranchChanges(base, lines, changed, removed, gaps, blessed, edited, fixes.waived)
+
+
+def _entries_and_gaps(loaded: Mapping[str, Loaded]) -> tuple[dict[str, Entry], dict[str, str]]:
+    """Each entry in one configuration, and the reference of each that is a gap in any."""
+    entries = list(filter(None, map(as_far_as_read, loaded.values())))
+    gaps = {entry.entry: entry.gap.reference for entry in entries if entry.gap}
+    return {entry.entry: entry for entry in entries}, gaps
 
 
 @contextmanager
@@ -146,7 +149,7 @@ def _new_reasons(before: Found | None, found: Found) -> Iterator[tuple[str, str]
         files = _files(found).files
         for name, blessing in new.items():
             if blessing != old.get(name) and not (name in files and holds_an_answer(name)):
-                yield name.removeprefix(f"{PACKAGE}/"), blessing.reason
+                yield f"{found.id}/{name.removeprefix(f'{PACKAGE}/')}", blessing.reason
 
 
 def _inline_answers(entry: Entry) -> Counter[Statement]:

@@ -91,11 +91,7 @@ def run_controls(
     failing = {name: each.entry for name, each in tried.items() if each.status != "passed"}
     if not failing:
         return Controls()
-    outcomes = {
-        name: True
-        for name, each in tried.items()
-        if each.entry not in failing.values() and each.ran_subject
-    }
+    outcomes = dict.fromkeys(_passing_beside(failing.values(), tried), True)
     candidates = sorted(_candidates(prover.entries, tried), key=lambda name: name in last)
     settings = {name: _setting(prover.entries[name]) for name in (*tried, *candidates)}
     unvouched: list[str] = []
@@ -106,13 +102,16 @@ def run_controls(
                 prover, other, [n for n in candidates if settings[n] == setting]
             )
             outcomes |= own
-        # The version is the main subject's, so it excuses no failure of another.
-        enough = _TOO_MANY_FAILURES if setting.subjects == {None} else 1
-        if len(own) >= enough and not any(own.values()):
+        if setting.is_broken(own):
             unvouched += (name for name in failing if settings[name] == setting)
     if not any(outcomes.values()) and len(outcomes) < _MOST_CONTROLS:
         outcomes |= _until_one_passes(prover, other, [n for n in candidates if n not in outcomes])
     return _with_version(prover, other, failing, outcomes, unvouched)
+
+
+def _passing_beside(failing: Collection[str], tried: Mapping[str, Result]) -> list[str]:
+    """The tried entries that pass are controls already."""
+    return [name for name, each in tried.items() if each.entry not in failing and each.ran_subject]
 
 
 def _with_version(
@@ -144,6 +143,11 @@ class _Setting(NamedTuple):
     config: str | None
     subjects: frozenset[str | None]
     """None stands for the main one."""
+
+    def is_broken(self, outcomes: Mapping[str, bool]) -> bool:
+        """The version is the main subject's, so it excuses no failure of another."""
+        enough = _TOO_MANY_FAILURES if self.subjects == {None} else 1
+        return len(outcomes) >= enough and not any(outcomes.values())
 
 
 def _setting(entry: Entry) -> _Setting:
