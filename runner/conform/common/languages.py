@@ -1,20 +1,30 @@
 """The languages that Pygments knows for a file's name."""
 
-from collections.abc import Iterator
+import re
 from fnmatch import fnmatchcase
+from functools import cache, lru_cache
 
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_by_name, get_all_lexers
 
 
-def lexers_for(name: str) -> Iterator[type[Lexer]]:
+@lru_cache(maxsize=256)
+def lexers_for(name: str) -> tuple[type[Lexer], ...]:
     """Several languages may share an ending. Plugins are left out, since they differ by machine."""
-    for _, aliases, globs, _ in get_all_lexers(plugins=False):
-        if aliases and any(_fits(name, glob) for glob in globs):
-            yield find_lexer_class_by_name(aliases[0])
+    fitting = (
+        alias
+        for ending, glob, alias in _globs()
+        if name.endswith(ending) and fnmatchcase(name, glob)
+    )
+    return tuple(map(find_lexer_class_by_name, dict.fromkeys(fitting)))
 
 
-def _fits(name: str, glob: str) -> bool:
-    """The first test spares compiling nearly a thousand globs."""
-    ending = glob.rpartition("*")[2].rpartition("]")[2].rpartition("?")[2]
-    return name.endswith(ending) and fnmatchcase(name, glob)
+@cache
+def _globs() -> list[tuple[str, str, str]]:
+    """Each with its plain ending, which spares compiling nearly all of them, and its language."""
+    return [
+        (re.split(r"[*?\]]", glob)[-1], glob, aliases[0])
+        for _, aliases, globs, _ in get_all_lexers(plugins=False)
+        for glob in globs
+        if aliases
+    ]

@@ -3,11 +3,11 @@
 import os
 import stat
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from conform.common.files import digest, fingerprint
 from conform.system.files import SEES_EVERY_EDIT
-from conform.system.paths import realpath
+from conform.system.paths import joinpath, realpath
 
 Stamp = tuple[int, ...]
 """What the system says of a file. A write changes it even if the bytes are put back."""
@@ -56,6 +56,7 @@ class Manifest:
         self.stamps = {path: stamp(path) for path in listing()}
         self._hashes: dict[str, tuple[str, str]] = {}
         self._digest = ""
+        self._real_folder = cache(realpath)
 
     @cached_property
     def newest(self) -> int:
@@ -65,9 +66,16 @@ class Manifest:
     def hash_of(self, path: str) -> tuple[str, str]:
         """Where a path leads, and the mode and bytes of what is there."""
         if path not in self._hashes:
-            real = realpath(path)
+            real = self._real(path)
             self._hashes[path] = real, fingerprint(real)
         return self._hashes[path]
+
+    def _real(self, path: str) -> str:
+        """Each folder is resolved only once, since that is most of the work for a small file."""
+        folder, _, name = path.rpartition("/")
+        if not folder or name in ("", ".", "..") or os.path.islink(path):
+            return realpath(path)
+        return joinpath(self._real_folder(f"{folder}/"), name)
 
     def digest(self) -> str:
         """It stands for the files only as long as none is `touched`."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -18,7 +19,7 @@ from conform.subject.environment import build_surroundings
 from conform.subject.files import every_file, named_paths
 from conform.subject.git.kept import KeptBuild
 from conform.subject.git.patches import copied, lay_over, local_changes
-from conform.subject.git.revisions import commit_of, repository_of
+from conform.subject.git.revisions import commit_of, parts_of, repository_of
 from conform.subject.prepare import Preparer
 from conform.system.paths import relpath
 
@@ -34,6 +35,9 @@ class Checkouts:
     def __init__(self, project: Project, here: Subjects, progress: Progress) -> None:
         self._project, self._here, self._progress = project, here, progress
         self._announced: set[str] = set()
+        self._parts_of = cache(parts_of)
+        self._ready: dict[tuple[str, tuple[str, ...]], Subjects] = {}
+        """The subjects of each kept build that this run has used, by its folder and their names."""
 
     def base(
         self, base: str | Sequence[str], names: Sequence[str]
@@ -52,9 +56,10 @@ class Checkouts:
         """From a commit, with these changed files of the working tree laid over it."""
         top = repository_of(own_source(self._project))
         recipe = self._recipe(names), [(path, fingerprint(path)) for path in changes]
-        with KeptBuild(top, commit, recipe) as kept:
-            subjects = None
-            if kept.is_built:
+        with KeptBuild(top, self._parts_of(top, commit), recipe) as kept:
+            key = kept.folder, tuple(names)
+            subjects = self._ready.get(key) if kept.is_built else None
+            if kept.is_built and subjects is None:
                 # Someone may have cleaned the cache in part. Then it is built again.
                 with suppress(Fault):
                     subjects = self._prepared(top, kept.folder, names, what, built=True)
@@ -66,6 +71,7 @@ class Checkouts:
                 subjects = self._prepared(top, kept.folder, names, what)
                 kept.mark_built()
             self._announced.add(commit)
+            self._ready[key] = subjects
             # What its own build left there is no uncommitted change.
             main = subjects.main
             identity = replace(main.identity, dirty=False, built=bool(main.spec.build))

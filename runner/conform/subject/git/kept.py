@@ -1,11 +1,12 @@
 """Builds of other revisions, kept in the user's cache folder to be used again."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Self
 
 from conform.common.files import digest, fingerprint
-from conform.subject.git.revisions import check_out, parts_of
+from conform.subject.git.revisions import Part, check_out
 from conform.system.environment import cache_folder
 from conform.system.files import remove_tree
 from conform.system.locks import lock_file
@@ -19,8 +20,8 @@ MOST_KEPT_BUILDS = 16
 class KeptBuild:
     """One revision, locked while it is in use. Its lock file is empty until a build finishes."""
 
-    def __init__(self, top: str, commit: str, recipe: object) -> None:
-        self._parts = parts_of(top, commit)
+    def __init__(self, top: str, parts: Sequence[Part], recipe: object) -> None:
+        self._parts, commit = parts, parts[0].commit
         self._builds = realpath(f"{cache_folder()}/conform/builds/{digest(top)[:12]}")
         attributes = [fingerprint(f"{part.git_folder}/info/attributes") for part in self._parts]
         key = digest(recipe, [(part.path, part.settings) for part in self._parts], attributes)

@@ -14,6 +14,7 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import NamedTuple
 
 from conform.common.files import is_inside
@@ -60,7 +61,7 @@ def missing_history(top: str, what: str) -> Fault:
 def commit_of(top: str, revision: str) -> str:
     name = revision
     # Resolve it in two steps, because `:/text` would take a suffix as part of its text.
-    for suffix in ("", "^{commit}"):
+    for suffix in ("", "^{commit}") if ":" in revision else ("^{commit}",):
         ran = try_git(top, "rev-parse", "-q", "--verify", "--end-of-options", name + suffix)
         name = ran.stdout.decode().strip()
         if ran.status or not name.isalnum():
@@ -68,6 +69,7 @@ def commit_of(top: str, revision: str) -> str:
     return name
 
 
+@cache
 def git_folder_of(top: str) -> str:
     return joinpath(top, git(top, "rev-parse", "--git-common-dir"))
 
@@ -133,20 +135,26 @@ def _has_commit(git_folder: str, commit: str) -> bool:
 
 def borrow(git_folder: str, target: str) -> None:
     """Make a repository that reads another's objects. `git worktree` would write to that other."""
-    hashes = git(git_folder, "rev-parse", "--show-object-format", **_IN_GIT_FOLDER)
+    hashes, tags = _hashes_and_tags(git_folder)
     os.makedirs(target, exist_ok=True)
     options = ("-q", "--template=", f"--object-format={hashes}")
     git(target, "init", *options, GIT_DEFAULT_REF_FORMAT="files")
-    # Builds ask `git describe` for their version, so the tags come along.
-    query = ("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
-    tags = git(git_folder, *query, **_IN_GIT_FOLDER)
     borrowed = {"objects/info/alternates": f"{git_folder}/objects", "packed-refs": tags}
     with suppress(FileNotFoundError), open(f"{git_folder}/shallow") as shallow:
         borrowed["shallow"] = shallow.read().strip()
     for name, text in borrowed.items():
         with open(f"{target}/.git/{name}", "wb") as file:
             file.write(os.fsencode(text + "\n" if text else ""))
-    git(target, "config", "core.hooksPath", os.devnull)
+    with open(f"{target}/.git/config", "a") as config:
+        config.write(f"[core]\n\thooksPath = {os.devnull}\n")
+
+
+@cache
+def _hashes_and_tags(git_folder: str) -> tuple[str, str]:
+    """Builds ask `git describe` for their version, so the tags come along."""
+    hashes = git(git_folder, "rev-parse", "--show-object-format", **_IN_GIT_FOLDER)
+    query = ("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    return hashes, git(git_folder, *query, **_IN_GIT_FOLDER)
 
 
 def check_out(part: Part, target: str, only: Sequence[str] = ()) -> None:

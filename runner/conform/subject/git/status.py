@@ -129,11 +129,16 @@ def _differing(top: str, blobs: dict[str, str]) -> Iterator[str]:
         yield from (name for name, now in zip(batch, hashes, strict=True) if now != blobs[name])
 
 
-def ignored_among(folder: str, paths: Sequence[str]) -> Iterator[str]:
+def ignored_among(folder: str, paths: Sequence[str]) -> list[str]:
     """Those of these absolute paths that are in a folder, and that git ignores there."""
     inside = [path for path in paths if is_inside(path, folder)]
-    if not (inside and top_of(folder)) or is_ignored(folder):
-        return
+    if inside and top_of(folder):
+        found = list(_ignored_among(folder, inside))
+        return found if found and not is_ignored(folder) else []
+    return []
+
+
+def _ignored_among(folder: str, inside: Sequence[str]) -> Iterator[str]:
     # Git refuses to answer for a path in a submodule, so each is asked in its own repository.
     by_top: dict[str, list[str]] = {}
     for path in inside:
