@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 T = TypeVar("T")
 _WINDOW = 200
 """difflib is quadratic at best, so it only ever sees this many lines a side."""
+_STRIDE = 4096
 
 
 class Change(NamedTuple):
@@ -49,7 +50,11 @@ def changes(old: bytes, new: bytes) -> Iterator[Change]:
 
 def common_start(left: Sequence[T], right: Sequence[T]) -> int:
     """How many leading items two sequences share."""
-    return next(compress(count(), map(ne, left, right)), min(len(left), len(right)))
+    start, end = 0, min(len(left), len(right))
+    # Slices are compared far more quickly than their items.
+    while start + _STRIDE < end and left[start : start + _STRIDE] == right[start : start + _STRIDE]:
+        start += _STRIDE
+    return next(compress(count(start), map(ne, left[start:end], right[start:end])), end)
 
 
 def beside(

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from conform.common.patterns import deferred
 
 _PLACE = deferred(
@@ -12,6 +14,7 @@ _PLACE = deferred(
     r"(?(lead)|(?=:))"
 )
 _LEVEL = deferred(r"(?i): (?:fatal )?(?:error|warning|note)\b")
+_WORD = deferred(r"\w+|\S")
 _MOST_AHEAD = 20
 _MOST_READ = 10_000
 """Lines are paired by so many of their first characters."""
@@ -41,7 +44,7 @@ def placed(text: str) -> Placed | None:
     return Placed(path, line, match["column"] or match["cell"] or "", rest)
 
 
-class _Line(NamedTuple):
+class _Line(Struct, frozen=True):
     words: frozenset[str]
     place: Placed | None
 
@@ -49,7 +52,11 @@ class _Line(NamedTuple):
     def of(cls, text: str) -> "_Line":
         start = text[:_MOST_READ]
         place = placed(start)
-        return cls(frozenset(re.findall(r"\w+|\S", place.rest if place else start)), place)
+        return cls(frozenset(_WORD.findall(place.rest if place else start)), place)
+
+    def may_be_like(self, words: set[str]) -> bool:
+        """Whether its likeness to a line of such words can be above 0."""
+        return bool(self.place or not self.words or not self.words.isdisjoint(words))
 
 
 def _likeness(old: _Line, new: _Line) -> float:
@@ -69,15 +76,21 @@ def paired_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int |
     """The index of each line, in order, beside that of its counterpart if it has one."""
     known = {text: _Line.of(text) for text in {*old, *new}}
     ours, theirs = [known[text] for text in old], [known[text] for text in new]
+    old_words, new_words = (
+        {word for line in side for word in line.words} for side in (ours, theirs)
+    )
     here = there = 0
     while here < len(old) and there < len(new):
         surplus = (len(new) - there) - (len(old) - here)
         reach = min(abs(surplus) + 2, _MOST_AHEAD)
         is_even = surplus == 0 and len(old) == len(new)
         now = _likeness(ours[here], theirs[there])
-        later_new = _best(ours[here], theirs[there + 1 : there + 1 + reach])
-        later_old = _best(theirs[there], ours[here + 1 : here + 1 + reach])
-        if max(later_new, later_old) > max(now, _ALIKE) and now < 1:
+        later_new = later_old = 0.0
+        if now < 1 and ours[here].may_be_like(new_words):
+            later_new = _best(ours[here], theirs[there + 1 : there + 1 + reach])
+        if now < 1 and theirs[there].may_be_like(old_words):
+            later_old = _best(theirs[there], ours[here + 1 : here + 1 + reach])
+        if max(later_new, later_old) > max(now, _ALIKE):
             is_added, is_paired = (
                 later_new > later_old or (later_new == later_old and surplus > 0),
                 False,

@@ -44,6 +44,8 @@ def parse(data: bytes) -> Any:
         raise ValueError(f"it is nested more than {_MOST_DEPTH} deep") from None
     except ArithmeticError:
         raise ValueError("a number is out of range") from None
+    if data.count(b"[") + data.count(b"{") <= _MOST_DEPTH:
+        return value
     level = [value]
     for _ in range(_MOST_DEPTH + 1):
         lists = [item for item in level if isinstance(item, list)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 
 from conform.common.content import TooLarge
@@ -16,6 +17,7 @@ from conform.model.step import Step
 from conform.system.paths import normpath
 
 MOST_DIAGNOSTICS = 500_000
+_USUAL_LEVEL = "error"
 
 
 def refusal_at(entry: Entry, step: Step, seen: Observation) -> Refuses | None:
@@ -43,13 +45,16 @@ def matches_of(refusal: Refusal, seen: Observation) -> Iterator[tuple[Target, re
 
 
 def level_of(match: re.Match[str]) -> str:
-    return match.groupdict().get("level") or "error"
+    return match.groupdict().get("level") or _USUAL_LEVEL
 
 
 def diagnostics(refusal: Refusal, seen: Observation) -> list[Diagnostic]:
     """Those whose level refuses."""
-    found = (match for _, match in matches_of(refusal, seen))
-    return [diagnostic_of(each.groupdict()) for each in found if refusal.refuses(level_of(each))]
+    refuses = cache(refusal.refuses)
+    found = (match.groupdict() for _, match in matches_of(refusal, seen))
+    return [
+        diagnostic_of(groups) for groups in found if refuses(groups.get("level") or _USUAL_LEVEL)
+    ]
 
 
 def diagnostic_of(groups: dict[str, str | None]) -> Diagnostic:

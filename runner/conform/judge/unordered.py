@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 
 def _lines(data: bytes) -> Iterator[bytes]:
+    if data.endswith(b"\n"):
+        return io.BytesIO(data)
     return (line if line[-1] == 10 else line + b"\n" for line in io.BytesIO(data))
 
 
@@ -19,9 +21,10 @@ def _unpaired(data: bytes, other: Counter[bytes]) -> Iterator[bytes]:
 
 
 def agree(golden: bytes, actual: bytes) -> bool:
+    if len(golden) != len(actual) or golden.endswith(b"\n") != actual.endswith(b"\n"):
+        return False
     unseen = Counter(_lines(golden))
-    same_end = golden.endswith(b"\n") == actual.endswith(b"\n")
-    return same_end and not any(_unpaired(actual, unseen)) and not unseen.total()
+    return not any(_unpaired(actual, unseen)) and not unseen.total()
 
 
 def only_in(data: bytes, other: bytes) -> Iterator[bytes]:

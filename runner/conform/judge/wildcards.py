@@ -5,8 +5,9 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
+from operator import itemgetter
 
 from conform.common.changes import common_start
 from conform.common.wildcard import Pattern, escape, parse_line
@@ -37,10 +38,18 @@ class _Lines:
         return self.data[self.starts[start] : self.starts[end]]
 
 
+class _Golden(_Lines):
+    """The lines of a golden. A search comes back to the same few, so their patterns are kept."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self.parse = lru_cache(maxsize=256)(parse_line)
+
+
 class _Block:
     """A golden's lines between two `...`. Each is parsed when it is needed, to save memory."""
 
-    def __init__(self, golden: _Lines, start: int, end: int, dots: bytes = b"") -> None:
+    def __init__(self, golden: _Golden, start: int, end: int, dots: bytes = b"") -> None:
         self._golden, self._start, self._end = golden, start, end
         self.dots = dots
         """The `...` line that comes after it, if one does."""
@@ -49,7 +58,7 @@ class _Block:
         return self._end - self._start
 
     def __getitem__(self, index: int) -> Pattern:
-        return parse_line(self.source(index)) or ()
+        return self._golden.parse(self.source(index)) or ()
 
     def source(self, index: int) -> bytes:
         return self._golden[self._start + index]
@@ -72,7 +81,7 @@ class _Block:
 
 
 def _blocks(golden: bytes) -> Iterator[_Block]:
-    lines, start = _Lines(golden), 0
+    lines, start = _Golden(golden), 0
     for dots in _DOTS.finditer(golden):
         end = bisect_right(lines.starts, dots.start()) - 1
         yield _Block(lines, start, end, lines[end])
@@ -235,6 +244,9 @@ class _Update:
                 patterns.append(block[index + distance])
             if self.position + distance < self.lines.count:
                 lines.append(self.lines[self.position + distance])
+            # Plain lines agree only if they are equal, which one look at all of them rules out.
+            if set(lines).isdisjoint(map(itemgetter(0), patterns)) and max(map(len, patterns)) == 1:
+                continue
             for dropped, added in _splits(distance):
                 inside = dropped < len(patterns) and added < len(lines)
                 if inside and _fits(patterns[dropped], lines[added]):

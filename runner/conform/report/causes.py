@@ -39,7 +39,7 @@ def _hits_of(finding: Finding, result: Result) -> Iterable[Hits]:
     for own in filter(None, (finding.path, result.path, result.entry)):
         if own in message:
             message = re.sub(rf"(?<![\w/-]){re.escape(own)}(?![\w-])", "…", message)
-    text = finding.code + ": " + re.sub(r"(?<=[\w…]):\d+", "", message)
+    text = finding.code + ": " + re.sub(r":(?<=[\w…]:)\d+", "", message)
     return [Hits(Cause.of("crash" if finding.code in BREAKDOWNS else "other", text), 1)]
 
 

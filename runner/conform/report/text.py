@@ -60,7 +60,10 @@ class Context(Struct, frozen=True):
             return self.path(match[0]) + ("/" if match[0].endswith("/") else "")
 
         # Most texts do not name the path, and those share one compiled pattern.
-        own = re.escape(visible(str(path))) if path and visible(str(path)) in text else "(?!)"
+        is_named = path and visible(str(path)) in text
+        own = re.escape(visible(str(path))) if is_named else "(?!)"
+        if not is_named and not re.search(_OWN_PATH, text):
+            return text
         pattern = (
             rf"(?P<quoted>`[^`]*`)|(?<![^\s(])"
             rf"(?:(?P<whole>{own}(?![^\s:,;)]))|{own}/|{_OWN_PATH})"

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection
-from typing import NamedTuple
+
+from msgspec import Struct
 
 NAME, NUMBER = "_", "N"
 _TOKEN = re.compile(
@@ -17,7 +18,7 @@ _CODE = re.compile(r"[A-Z]+-?\d+")
 _SIGN_OF_A_NAME = re.compile(r"[\d_./\\]")
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True, gc=False):
     text: str
     """A quoted name has no quotes here."""
     shape: str

@@ -33,6 +33,7 @@ CRLF_ADVICE = (
     else "fix the subject or, if its CR is meant, remove it with a [[normalize]] rule"
 )
 _MOST_FILE_DIFFS = 5
+_SIZES = (MOST_LINES, MOST_IN_WHOLE)
 
 
 def golden_finding(mismatch: OutputDiffers, entry: Entry) -> Finding:
@@ -119,11 +120,10 @@ def _difference(
     golden: bytes, actual: bytes, mode: Mode, tolerance: float
 ) -> tuple[list[Detail], int | None]:
     """The start of the diff and all of it and, if it has one, its first line in the golden."""
-    sizes = (MOST_LINES, MOST_IN_WHOLE)
     if mode == "unordered":
-        return [_unordered_difference(golden, actual, most) for most in sizes], None
+        return _unordered_differences(golden, actual), None
     if mode in ("json", "jsonl"):
-        return [_json_difference(golden, actual, mode, tolerance, most) for most in sizes], None
+        return _json_differences(golden, actual, mode, tolerance), None
     if mode == "wildcard" and not can_be_aligned(golden, actual):
         return [(*notes("the output is too long to align; it ends:"), *quoted(actual)), ()], None
     actual = unforgiven(golden, actual, mode, tolerance)
@@ -132,37 +132,45 @@ def _difference(
     return diffs, first.line if first else 1
 
 
-def _unordered_difference(golden: bytes, actual: bytes, most: int) -> Detail:
+def _unordered_differences(golden: bytes, actual: bytes) -> list[Detail]:
     sides: dict[Literal["old", "new"], tuple[bytes, bytes]] = {
         "old": (golden, actual),
         "new": (actual, golden),
     }
-    shown, more = [], 0
+    firsts, total = [], 0
     for kind, (ours, theirs) in sides.items():
         lines = unordered.only_in(ours, theirs)
-        shown += [diff_line(kind, line) for line in islice(lines, most // 2)]
-        more += sum(1 for _ in lines)
-    if more:
-        shown.append(Line("note", f"… and {more} more"))
-    return tuple(shown) or notes("only one of them ends in a newline")
+        firsts.append([diff_line(kind, line) for line in islice(lines, MOST_IN_WHOLE // 2)])
+        total += len(firsts[-1]) + sum(1 for _ in lines)
+
+    def detail(most: int) -> Detail:
+        shown = [line for side in firsts for line in side[: most // 2]]
+        if more := total - len(shown):
+            shown.append(Line("note", f"… and {more} more"))
+        return tuple(shown) or notes("only one of them ends in a newline")
+
+    return list(map(detail, _SIZES))
 
 
-def _json_difference(
-    golden: bytes, actual: bytes, mode: Mode, tolerance: float, most: int
-) -> Detail:
+def _json_differences(golden: bytes, actual: bytes, mode: Mode, tolerance: float) -> list[Detail]:
     values = []
     for side, data in (("golden", golden), ("output", actual)):
         try:
             values.append(json_of(data, mode))
         except ValueError as error:
-            return notes(f"the {side} is not JSON: {error}")
-    lines = []
+            return [notes(f"the {side} is not JSON: {error}") for _ in _SIZES]
     found = json_values.differences(values[0], values[1], tolerance)
-    for pointer, old, new in islice(found, most // 3):
-        lines += [Line("heading", pointer or "the whole value"), *json_pair(old, new)]
-    if any(found):
-        lines.append(Line("note", "… and further differences"))
-    return tuple(lines)
+    firsts = list(islice(found, MOST_IN_WHOLE // 3 + 1))
+
+    def detail(most: int) -> Detail:
+        lines = []
+        for pointer, old, new in firsts[: most // 3]:
+            lines += [Line("heading", pointer or "the whole value"), *json_pair(old, new)]
+        if len(firsts) > most // 3:
+            lines.append(Line("note", "… and further differences"))
+        return tuple(lines)
+
+    return list(map(detail, _SIZES))
 
 
 def json_text(value: Any) -> str:
