@@ -9,6 +9,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
+import forks
 from support import CONFORM, environment
 
 linux_only = pytest.mark.linux
@@ -64,10 +65,23 @@ def peak_mebibytes(project, *arguments):
         "status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL);"
         "print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    command = [sys.executable, "-c", measure, CONFORM, *arguments]
+    command = [sys.executable, "-IS", "-c", measure, CONFORM, *arguments]
     said = subprocess.check_output(command, cwd=project.root, env=environment(**project.env))
     status, peak = map(int, said.split())
     return status, peak >> (20 if sys.platform == "darwin" else 10)
+
+
+def status_under_xdist(project, workers):
+    """The exit status of pytest on the corpus, with only the plugins that it needs."""
+    main = "import gc; gc.disable(); import pytest; raise SystemExit(pytest.main())"
+    plugins = ("xdist.plugin", "conform.pytest.entry_point")
+    plugins += ("no:cacheprovider", "no:debugging", "no:unraisableexception")
+    options = [*(f"-p{each}" for each in plugins), "--assert=plain", f"-n{workers}"]
+    env = environment(**project.env, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+    command = [sys.executable, "-c", main, *options, "conform.toml"]
+    done = forks.run(command, cwd=project.root, env=env)
+    print(done.stdout + done.stderr)
+    return done.returncode
 
 
 def without_privileges():

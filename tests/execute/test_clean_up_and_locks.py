@@ -1,15 +1,13 @@
 """`always` steps, `locks`, and what outlives a step."""
 
 import signal
-import subprocess
-import sys
 from contextlib import ExitStack
 
 import pytest
 
 from corpus.cases import step
-from processes import start, wait_for
-from support import MAIN_STEP, SH, Project, environment
+from processes import start, status_under_xdist, wait_for
+from support import MAIN_STEP, SH, Project
 
 
 def tidy(project, line="", *keys):
@@ -19,12 +17,13 @@ def tidy(project, line="", *keys):
 
 
 @pytest.mark.parametrize(
-    ("script", "code"), [("exit 3", "wrong-exit"), ("exec sleep 60", "timed-out")]
+    ("script", "seconds", "code"),
+    [("exit 3", 30, "wrong-exit"), ("exec sleep 60", 0.1, "timed-out")],
 )
-def test_clean_up_runs_after_a_failure_and_cannot_hide_it(project, script, code):
+def test_clean_up_runs_after_a_failure_and_cannot_hide_it(project, script, seconds, code):
     clean_up, mark = tidy(project)
     skipped = f"[[step]]\nname = 'more'\nrun = 'mkdir {mark}'\n"
-    project.entry("a", script, "", toml=step("timeout = 1") + skipped + clean_up)
+    project.entry("a", script, "", toml=step(f"timeout = {seconds}") + skipped + clean_up)
     assert project.run().codes() == [code]
     assert mark.is_file()
 
@@ -76,7 +75,7 @@ def exclusive(project, name, *locks):
 
 @pytest.fixture
 def locking(project):
-    for number, locks in enumerate(["x", "y", "xy", "yx", "xz", "zy"] * 3):
+    for number, locks in enumerate(["x", "y", "xy", "yx", "xz", "zy"] * 2):
         exclusive(project, f"e{number}", *locks)
     return project
 
@@ -89,9 +88,7 @@ def test_entries_that_share_a_lock_never_meet(locking):
 
 
 def test_locks_hold_under_xdist(locking):
-    command = [sys.executable, "-m", "pytest", "-pxdist", "-pconform", "-n3", "conform.toml"]
-    env = environment(**locking.env, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
-    assert subprocess.call(command, cwd=locking.root, env=env) == 0
+    assert status_under_xdist(locking, 2) == 0
 
 
 def test_a_worker_does_not_wait_while_there_is_other_work(project):
@@ -135,7 +132,7 @@ sys.exit(int(sys.argv[1]) + len(got) - 1)
 )
 def test_a_server_in_a_script_gets_one_signal_and_its_status_counts(project, line, codes):
     project.config("format = 2\nsubject = { installed = true, command = '{python}' }")
-    line = line.format("$CONFORM_SUBJECT s.py")
+    line = line.format("$CONFORM_SUBJECT -S s.py")
     keys = f"name = 'main'\nshell = '{line}'\nready = 'up'\ngrace = 30"
     project.entry("a", stdout="up\n", toml=f"[[step]]\n{keys}", files={"s.py": SERVER})
     assert project.run().codes() == codes

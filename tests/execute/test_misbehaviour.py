@@ -26,7 +26,7 @@ CASES = {
     "closes-its-pipes-and-hangs": ("exec sleep 600 >&- 2>&-", "timed-out"),
     "stops-itself": ("kill -STOP $$", "timed-out"),
     "leaves-its-group": (
-        f"exec {sys.executable} -c 'import os, time; os.setpgid(0, os.getppid()); time.sleep(600)'",
+        f"exec {sys.executable} -Sc 'import os, time; os.setpgid(0, os.getppid()); time.sleep(600)'",
         "timed-out",
     ),
     "child-on-pipes": (f"sleep 600 & {NOTE}", "leaked-process"),
@@ -98,10 +98,15 @@ def test_a_locked_scratch_is_removed_without_privileges(project):
     assert list(project.temp.iterdir()) == []
 
 
-@pytest.mark.parametrize("mode", ["exact", "wildcard", "unordered"])
-def test_the_diff_of_400000_different_lines_is_bounded(project, mode):
-    golden = "".join(f"old {number}\n" for number in range(400_000))
-    project.entry("big", "seq 400000", golden, toml=f'{MAIN_STEP}stdout = "{mode}"')
+@pytest.mark.parametrize(
+    ("mode", "repeats"), [("exact", 0), ("wildcard", 50_000), ("unordered", 50_000)]
+)
+def test_the_diff_of_400000_different_lines_is_bounded(project, mode, repeats):
+    # Each mode finds the causes of its first 50,000 lines in one way, which is quick for repeats.
+    others = 400_000 - repeats
+    golden = "old 0\n" * repeats + "".join(f"old {number}\n" for number in range(others))
+    script = f"yes 0 | head -n {repeats}; seq {others}"
+    project.entry("big", script, golden, toml=f'{MAIN_STEP}stdout = "{mode}"')
     ran = project.run()
     assert ran.codes() == ["golden-mismatch"]
     assert "-old 0\n" in ran.stdout

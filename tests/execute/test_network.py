@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+import forks
 from processes import linux_only
 from support import CONFORM, environment
 
@@ -23,7 +24,7 @@ PROBE = """
 def configure(project, network, args):
     project.config(f"""
         format = 2
-        subject = {{ installed = true, command = ["{{python}}"] }}
+        subject = {{ installed = true, command = ["{{python}}", "-S"] }}
         sandbox = {{ network = "{network}" }}
         step = [{{ name = "main", args = "probe.py {args}" }}]
     """)
@@ -43,9 +44,7 @@ def namespaces():
 
 def run_behind(project, *prefix):
     env = environment(**project.env)
-    return subprocess.run(
-        [*prefix, CONFORM, "run"], cwd=project.root, env=env, capture_output=True, text=True
-    )
+    return forks.run([*prefix, CONFORM, "run"], cwd=project.root, env=env)
 
 
 @linux_only

@@ -1,12 +1,10 @@
 """A fixture that the subject makes, once."""
 
-import subprocess
-import sys
-
 import pytest
 
+from processes import status_under_xdist
 from prove import calc
-from support import MAIN_STEP, SH, environment
+from support import MAIN_STEP, SH
 
 
 @pytest.fixture
@@ -29,9 +27,7 @@ def test_it_is_made_once_and_each_entry_gets_a_copy_with_its_times(prepared):
 
 
 def test_xdist_workers_share_it(prepared):
-    command = [sys.executable, "-m", "pytest", "-pxdist", "-pconform", "-n2", "conform.toml"]
-    env = environment(**prepared.env, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
-    assert subprocess.call(command, cwd=prepared.root, env=env) == 0
+    assert status_under_xdist(prepared, 2) == 0
     assert prepared.log.read_text() == "\n" and not list(prepared.temp.glob("c*-*"))
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import SH
+from support import SH, Project
 
 ONCE = 'if [ ! -e "$MARK" ]; then : >"$MARK"; {}; fi; echo hi'
 # No entry may hint at a signal, so the subject's script lies outside the package.
@@ -32,15 +32,22 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_the_verdict(project, tmp_path, name):
-    script, line, golden, codes = CASES[name]
-    project.write(tmp_path / "script", script)
-    env = f"env = {{ SCRIPT = '{tmp_path}/script', MARK = '{tmp_path}/mark' }}"
-    project.config(f"{SH}names = ['tool']\n{env}")
-    step = f"[[step]]\nname = 'main'\nshell = '''{line}'''\ntimeout = 3"
-    project.entry("a", stdout=golden, toml=step)
-    assert project.run().codes() == codes
+@pytest.fixture(scope="module")
+def ran(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("verdicts"))
+    project.config(f"{SH}names = ['tool']")
+    for number, (script, line, golden, codes) in enumerate(CASES.values()):
+        path = project.write(project.root.parent / f"script{number}", script)
+        env = f"env = {{ SCRIPT = '{path}', MARK = '{path}.mark' }}"
+        seconds = 1 if codes == ["timed-out"] else 30
+        step = f"[[step]]\nname = 'main'\nshell = '''{line}'''\ntimeout = {seconds}\n{env}"
+        project.entry(f"e{number}", stdout=golden, toml=step)
+    return project.run()
+
+
+@pytest.mark.parametrize(("number", "name"), list(enumerate(CASES)), ids=list(CASES))
+def test_the_verdict(ran, number, name):
+    assert ran.codes(f"e{number}") == CASES[name][3]
 
 
 @pytest.mark.needs("ps")

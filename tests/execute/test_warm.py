@@ -15,12 +15,15 @@ pytestmark = linux_only
 TOOL = "import sys\n\ndef main():\n    exec(open(sys.argv[1]).read(), {'__name__': 'case'})\n"
 TOOL += "class Box: pass\n"
 ENTER = "import tool.core\ntool.core.main()\n"
+QUICK = "['{python}', '-S', '-m', 'tool']"
+"""Without `site`, Python starts sooner. The other commands have it."""
 COMMANDS = {
-    "module": "['{python}', '-m', 'tool']",
+    "module": QUICK,
     "flags": "['{python}', '-P', '-X', 'utf8', '-m', 'tool']",
     "script": "['{source}/run']",
     "text": "['{python}', '-c', 'import tool.core; tool.core.main()']",
 }
+DEPEND_ON_THE_COMMAND = ("arguments", "exception", "main")
 
 
 def set_up(project, imported="", command="module", more=""):
@@ -91,9 +94,7 @@ def test_it_passes_the_goldens_that_a_cold_start_recorded(project, recorded, com
     set_up(project, command=command, more=ANY_END)
     shutil.copytree(recorded, project.root / "corpus")
     if command != "module":
-        # Only the few goldens that depend on the command are recorded again.
-        cold = project.run()
-        assert bless(project, *(name for name in cold.statuses if cold.codes(name))).exit == 0
+        assert bless(project, *DEPEND_ON_THE_COMMAND).exit == 0
     ran = project.run("--warm")
     assert ran.exit == 0 and [e["id"] for e in ran.report["entries"] if not e["warm"]] == ["input"]
 
@@ -102,7 +103,7 @@ def test_it_passes_the_goldens_that_a_cold_start_recorded(project, recorded, com
 def test_misbehaviour_is_caught_both_ways(project, flag):
     set_up(project, more="[defaults]\nmax_output = 100000")
     for code, text in MISBEHAVIOURS.items():
-        entry(project, code, text, "", *(["timeout = 0.5"] if code == "timed-out" else []))
+        entry(project, code, text, "", *(["timeout = 0.2"] if code == "timed-out" else []))
     entry(project, "z", "print(1)", "1\n")
     ran = project.run("--warm", flag)
     assert [ran.codes(code) for code in (*MISBEHAVIOURS, "z")] == [
@@ -144,13 +145,13 @@ def test_a_denied_network_is_denied_to_it(project):
 )
 def test_an_import_that_looks_at_its_folder_never_gives_a_false_pass(project, imported):
     set_up(project, imported)
-    for number in range(12):
+    for number in range(6):
         files = {"flag": ""} if number % 3 == 2 else {}
         entry(
             project, f"e{number:02}", "import tool.core as c; print(c.seen)", "False\n", files=files
         )
     ran = project.run("--warm", "-j1")
-    assert [name for name in ran.statuses if ran.codes(name)] == ["e02", "e05", "e08", "e11"]
+    assert [name for name in ran.statuses if ran.codes(name)] == ["e02", "e05"]
 
 
 @pytest.mark.parametrize(

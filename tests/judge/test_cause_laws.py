@@ -1,14 +1,16 @@
 """Blanking may join failures, but never hides what changed. Both laws, on generated pairs."""
 
+import random
+from itertools import product
+
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from conform.judge.causes.lines import text_differences
 
-NAMES = st.sampled_from(["x", "count", "u64", "Vec<T>", "a.b.c", "list[int]", "é", "two words"])
-NUMBERS = st.integers(0, 9999).map(str)
-FILLER = st.lists(st.sampled_from(["lorem", "ipsum,", "(dolor)", "sit", "amet"]), max_size=5)
+NAMES = ["x", "count", "u64", "Vec<T>", "a.b.c", "list[int]", "é", "two words"]
+FILLER = ["lorem", "ipsum,", "(dolor)", "sit", "amet"]
 PLACES = ["{file}:{line}: error[E1]: ", "{file}:{line}:{column}: warning: ", "error: ", ""]
 REWORDINGS = [
     ("cannot find '{name}' here", "did not find '{name}' here"),
@@ -46,17 +48,24 @@ def _replace(lines, index, old, new):
     lines[index] = lines[index].replace(old, new)
 
 
-@st.composite
-def outputs(draw, place, rewording):
+def some_number(chance):
+    """Most are small, so that a line often has the same one twice."""
+    return str(chance.randrange(chance.choice([2, 10, 10_000])))
+
+
+def outputs(chance, place, rewording):
     """The old lines and the new ones, where one to four lines are reworded."""
     sides = ["first 70003\n"], ["first 70003\n"]
-    file = draw(st.sampled_from(["a.x", "src/deep/b_2.x"]))
-    for number in range(draw(st.integers(1, 4))):
-        values = {"name": draw(NAMES), "number": draw(NUMBERS), "column": draw(NUMBERS)}
-        values |= {"file": file, "line": 100 * number + draw(st.integers(1, 99))}
-        filler = " ".join(draw(FILLER) * draw(st.sampled_from([1, 60])))
+    file = chance.choice(["a.x", "src/deep/b_2.x"])
+    for number in range(chance.randint(1, 4)):
+        values = {"name": chance.choice(NAMES), "file": file}
+        values |= {"number": some_number(chance), "column": some_number(chance)}
+        values["line"] = 100 * number + chance.randint(1, 99)
+        filler = " ".join(
+            chance.choices(FILLER, k=chance.randint(0, 5)) * chance.choice([1, 1, 1, 60])
+        )
         end = f" {filler} and 70001 must go from 'u8' to 'f32'\n"
-        between = ["the same\n"] if draw(st.booleans()) else []
+        between = chance.choice([[], ["the same\n"]])
         for lines, message in zip(sides, rewording, strict=True):
             lines += [(place + message).format(**values) + end, *between]
     return [[*lines, "the `last` one\n"] for lines in sides]
@@ -68,25 +77,20 @@ def causes(old, new):
 
 
 @pytest.mark.parametrize("rewording", REWORDINGS, ids=range(len(REWORDINGS)))
-@settings(max_examples=25, deadline=None, derandomize=True)
-@given(st.sampled_from(PLACES), st.data())
-def test_one_rewording_over_many_entries_is_one_cause(rewording, place, data):
-    entries = [data.draw(outputs(place, rewording)) for _ in range(4)]
-    assert len(set().union(*(causes(old, new) for old, new in entries))) == 1
+def test_one_rewording_over_many_entries_is_one_cause(rewording):
+    chance = random.Random(7)
+    for place in PLACES * 7:
+        entries = [outputs(chance, place, rewording) for _ in range(4)]
+        assert len(set().union(*(causes(old, new) for old, new in entries))) == 1, entries
 
 
 @pytest.fixture(scope="module")
 def reworded():
     """Pairs of outputs, each with the causes that it and two more with its rewording have."""
-    found = []
-
-    @settings(max_examples=25, deadline=None, derandomize=True)
-    @given(st.sampled_from(PLACES), st.sampled_from(REWORDINGS), st.data())
-    def draw(place, rewording, data):
-        entries = [data.draw(outputs(place, rewording)) for _ in range(3)]
+    chance, found = random.Random(7), []
+    for place, rewording in product(PLACES, REWORDINGS):
+        entries = [outputs(chance, place, rewording) for _ in range(3)]
         found.append((*entries[0], set().union(*(causes(old, new) for old, new in entries))))
-
-    draw()
     return found
 
 
@@ -98,12 +102,15 @@ def test_a_planted_change_of_another_kind_has_a_cause_of_its_own(reworded, kind)
         assert causes(old, planted) - usual, (old, planted)
 
 
-@settings(max_examples=500, deadline=None, derandomize=True)
-@given(*[st.lists(st.sampled_from([*"a1 \n\r'\"^:", "a.x:1: ", "b_c", "\udcff"]), max_size=9)] * 2)
-def test_any_two_texts_that_differ_have_a_cause(old, new):
-    old, new = ("".join(parts).encode(errors="surrogateescape") for parts in (old, new))
-    assume(old != new)
-    assert list(text_differences(old, new))
+def test_any_two_texts_that_differ_have_a_cause():
+    chance, pieces = random.Random(7), [*"a1 \n\r'\"^:", "a.x:1: ", "b_c", "\udcff"]
+    for _ in range(500):
+        one = chance.choices(pieces, k=chance.randrange(10))
+        # The other keeps the start of the first, so that some pairs differ only a little.
+        other = one[: chance.randrange(10)] + chance.choices(pieces, k=chance.randrange(5))
+        old, new = ("".join(parts).encode(errors="surrogateescape") for parts in (one, other))
+        assert old == new or list(text_differences(old, new)), (old, new)
+        assert old == new or list(text_differences(new, old)), (new, old)
 
 
 @pytest.mark.parametrize("wrong", ["%_3 = sub %_2, %_1", "%_3 = sub %_1, %_7"])

@@ -49,26 +49,18 @@ GO_BODIES = (
 )
 JAVA_BODIES = ("new ArrayList<>(Collections.nCopies(n, 1)).get(n)", '"abc".substring(n, 2 * n)')
 GO_BUILT = "go build -o go-t t.go && ./go-t"
-JAVA_BUILT = "javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC T.java && java T"
+QUICK_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+RUN_PYTHON = f"{sys.executable} -S t.py"
 # What comes before `&&` in a command runs only once.
 CASES = [
     *(
         pytest.param("t.go", GO.replace("BODY", body), command, marks=pytest.mark.needs("go"))
         for body, command in zip(GO_BODIES, ("go run t.go", GO_BUILT, GO_BUILT), strict=True)
     ),
-    *(
-        pytest.param(
-            "T.java",
-            JAVA.replace("BODY", body),
-            JAVA_BUILT,
-            marks=pytest.mark.needs("java", "javac"),
-        )
-        for body in JAVA_BODIES
-    ),
     (
         "t.py",
         PYTHON.replace("BODY", "__import__('json').loads('[' + '1,' * int(sys.argv[2]))"),
-        sys.executable + " t.py",
+        RUN_PYTHON,
     ),
     pytest.param(
         "t.c",
@@ -89,7 +81,7 @@ CASES = [
         "rustc -g -Awarnings t.rs && RUST_BACKTRACE=1 ./t",
         marks=pytest.mark.needs("rustc"),
     ),
-    ("t.py", WRAPPED, sys.executable + " t.py"),
+    ("t.py", WRAPPED, RUN_PYTHON),
     pytest.param(
         "t.js",
         NODE.replace("(process", "try { (process").rstrip()
@@ -100,12 +92,12 @@ CASES = [
     (
         "t.py",
         PYTHON.replace("BODY", "raise ValueError(f'main.x:{sys.argv[2]}: no')"),
-        sys.executable + " t.py",
+        RUN_PYTHON,
     ),
     (
         "t.py",
         "import sys\ndef a(): a()\ndef b(): b()\nglobals()[sys.argv[1]]()",
-        sys.executable + " t.py",
+        RUN_PYTHON,
     ),
     ("t.c", C.replace("BODY", "assert(!n)"), "cc t.c && ./a.out"),
     pytest.param(
@@ -124,10 +116,31 @@ def test_real_reports(tmp_path, name, source, command):
     (tmp_path / name).write_text(source)
     build, _, start = command.rpartition(" && ")
     subprocess.run(build, shell=True, cwd=tmp_path, check=True)
+    check_identities(tmp_path, start)
 
+
+@pytest.fixture(scope="module")
+def classes(tmp_path_factory):
+    """A folder with the class T0 for the first of the bodies, and so on."""
+    folder = tmp_path_factory.mktemp("classes")
+    for number, body in enumerate(JAVA_BODIES):
+        source = JAVA.replace("class T", f"class T{number}").replace("BODY", body)
+        (folder / f"T{number}.java").write_text(source)
+    options = (f"-J{each}" for each in QUICK_JVM)
+    subprocess.run(["javac", *options, *folder.glob("*.java")], check=True)
+    return folder
+
+
+@pytest.mark.needs("java", "javac")
+@pytest.mark.parametrize("number", range(len(JAVA_BODIES)))
+def test_real_reports_of_java(classes, number):
+    check_identities(classes, f"java {' '.join(QUICK_JVM)} T{number}")
+
+
+def check_identities(folder, start):
     def identity(arguments):
         done = subprocess.run(
-            f"{start} {arguments}", shell=True, cwd=tmp_path, capture_output=True, text=True
+            f"{start} {arguments}", shell=True, cwd=folder, capture_output=True, text=True
         )
         assert done.returncode and done.stderr
         return crash_difference("", done.stdout, done.stderr, ["main.x"])

@@ -30,8 +30,8 @@ def case(file, text, build, start, *programs):
 @pytest.mark.parametrize(
     ("file", "text", "build", "start"),
     [
-        case("a.py", "1 / 0", "", f"{sys.executable} a.py"),
-        case("a.py", "raise ExceptionGroup('a', [OSError()])", "", f"{sys.executable} a.py"),
+        case("a.py", "1 / 0", "", f"{sys.executable} -S a.py"),
+        case("a.py", "raise ExceptionGroup('a', [OSError()])", "", f"{sys.executable} -S a.py"),
         case("a.rs", "fn main() { panic!() }", "rustc a.rs", "./a", "rustc"),
         case("a.go", GO, "go build -o a a.go", "./a", "go"),
         case("A.java", JAVA, "", "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC A.java", "java"),
@@ -55,9 +55,10 @@ def test_a_crash_is_no_refusal(project, file, text, build, start):
 
 def test_a_report_is_found_after_much_output_and_across_blocks(project):
     project.config(SH + IGNORING)
-    for name, size in (("late", 9_000_000), ("split", (2 << 20) - 10)):
-        noise = f"head -c {size} /dev/zero | tr '\\0' x >&2"
-        script = f"echo error E1; {noise}; echo ' Traceback (most recent call last):' >&2; exit 1"
-        project.entry(name, script, files={"refuses.txt": "E1"})
+    lines = ("x" * 299_999 + "\n") * 7
+    noises = {"late": "x" * 9_000_000 + "\n", "split": lines[: (2 << 20) - 10]}
+    script = "echo error E1; cat noise >&2; echo ' Traceback (most recent call last):' >&2; exit 1"
+    for name, noise in noises.items():
+        project.entry(name, script, files={"noise": noise, "refuses.txt": "E1"})
     ran = project.run()
     assert ran.codes("late") == ran.codes("split") == ["crashed"]

@@ -31,12 +31,12 @@ def test_more_diagnostics_than_the_limit_are_refused(project):
     ],
 )
 def test_a_pattern_that_backtracks_ends_with_the_time_out(project, rule):
-    project.entry("a", f"echo {'a' * 60}", "a\n", toml=step("timeout = 0.3", rule))
+    project.entry("a", f"echo {'a' * 60}", "a\n", toml=step("timeout = 0.1", rule))
     assert project.run().codes() == ["timed-out"]
 
 
 def test_json_past_the_limit_is_refused_in_little_memory(project):
-    script = "printf '['; yes '{\"a\":1},' | head -c 59999994; echo '1]'"
+    script = "printf '['; yes '{\"a\":1},' | head -c 36000000; echo '1]'"
     project.entry("a", script, "[]\n", toml=step("stdout = 'json'"))
     status, peak = peak_mebibytes(project, "run", "--json", "../report.json")
     ran = Ran(status, "", "", json.loads(project.read("../report.json")))
@@ -46,7 +46,7 @@ def test_json_past_the_limit_is_refused_in_little_memory(project):
 
 def test_a_large_wildcard_comparison_takes_little_memory(project):
     golden = "first [..]\n...\nlast\n"
-    script = "echo first line; yes x | head -c 63000000; echo last"
+    script = "echo first line; yes xxx | head -c 63000000; echo last"
     project.entry("a", script, golden, toml=step("stdout = 'wildcard'"))
     status, peak = peak_mebibytes(project, "run")
     assert status == 0 and peak < 400

@@ -1,7 +1,6 @@
 """Known paths in output, and the place of the scratch copy."""
 
 import json
-import sys
 from urllib.parse import quote
 
 import pytest
@@ -50,7 +49,7 @@ def test_scratch_paths_have_one_length_and_leave_room_for_a_socket(project):
 
 
 def test_a_temporary_folder_inside_a_repository_is_named(project):
-    project.entry("a", f"{sys.executable} -c 'print(1)'", "1\n")
+    project.entry("a", "echo 1", "1\n")
     git(project.temp, "init", "-q")
     assert any("inside the repository" in note for note in project.run().report["notes"])
 

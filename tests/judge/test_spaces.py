@@ -1,6 +1,7 @@
 """The comparison `spaces`, held against `diff -b`."""
 
 import random
+import re
 import subprocess
 
 import pytest
@@ -24,14 +25,17 @@ def pairs(count):
 @pytest.mark.linux
 @pytest.mark.needs("diff")
 def test_it_agrees_with_diff(tmp_path):
-    verdicts = set()
-    for one, other in pairs(400):
-        (tmp_path / "one").write_bytes(one)
-        (tmp_path / "other").write_bytes(other)
-        ran = subprocess.run(["diff", "-b", "one", "other"], cwd=tmp_path, capture_output=True)
-        assert spaces.agree(one, other) == (ran.returncode == 0), (one, other)
-        verdicts.add(ran.returncode)
-    assert verdicts == {0, 1}
+    texts = list(pairs(400))
+    for side, name in enumerate(("one", "other")):
+        (tmp_path / name).mkdir()
+        for number, pair in enumerate(texts):
+            (tmp_path / name / str(number)).write_bytes(pair[side])
+    ran = subprocess.run(["diff", "-b", "one", "other"], cwd=tmp_path, capture_output=True)
+    assert ran.returncode == 1
+    differing = set(map(int, re.findall(rb"(?m)^diff -b one/(\d+)", ran.stdout)))
+    for number, (one, other) in enumerate(texts):
+        assert spaces.agree(one, other) == (number not in differing), (one, other)
+    assert 0 < len(differing) < len(texts)
 
 
 def test_an_update_agrees_with_the_output():

@@ -51,7 +51,7 @@ def test_a_reworded_annotation_is_one_kind_and_each_exception_another(project):
         )
         project.entry(name, script)
     for name in ("KeyError", "OSError"):
-        project.entry(name, f"{sys.executable} -c 'raise {name}'  #~ error: x\n")
+        project.entry(name, f"{sys.executable} -Sc 'raise {name}'  #~ error: x\n")
     out = project.run().stdout
     assert "6 failures with 3 causes" in out and "`undefined` → `unknown`  (a, b and 2 more)" in out
 

@@ -1,6 +1,7 @@
 """JUnit, as an independent parser reads it."""
 
 import json
+from xml.etree import ElementTree
 
 from junitparser import JUnitXml
 
@@ -58,6 +59,7 @@ def test_a_huge_failing_run_fits_gitlab(project):
     project.write("run.json", json.dumps(report))
     project.conform("merge", "run.json", "--junit", "out.xml", report=False)
     assert (project.root / "out.xml").stat().st_size < 30_000_000
-    _, found = cases(project.root / "out.xml")
+    top = ElementTree.parse(project.root / "out.xml")
+    found = {case.get("name"): case for case in top.iter("testcase")}
     assert len(found) == 20_000
-    assert all("golden-mismatch" in case.result[0].text for case in found.values())
+    assert all("golden-mismatch" in case.findtext("failure") for case in found.values())
