@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import forks
-from support import MAIN_STEP, SH, TOP
+from support import MAIN_STEP, SH, TOP, Project
 
 CONFIG = """
 format = 2
@@ -181,34 +181,53 @@ def test_the_key_covers_every_folder_of_conform_itself(project, tmp_path):
     moved = f"import conform; conform.__file__ = {str(copy / '__init__.py')!r}; {forks.MAIN}"
     project.command = (sys.executable, "-c", moved)
     assert cached(project) == {"a"}
-    for module in [copy / "__init__.py", *copy.glob("*/__init__.py")]:
+    modules = [copy / "__init__.py", *copy.glob("*/__init__.py")]
+    # One file of each folder is enough from here on, and is quicker to hash.
+    for other in set(copy.rglob("*.py")) - set(modules):
+        other.unlink()
+    assert [cached(project), cached(project)] == [set(), {"a"}]
+    for module in modules:
         module.write_text(module.read_text() + "# changed\n")
         assert cached(project) == set(), module
 
 
+SIGNS = {"redirection": "<", "option": "-I", "response-file": "@"}
+
+
+@pytest.fixture(scope="module")
+def around_outside_edits(tmp_path_factory):
+    """Two runs, and one after an edit to the file outside the project that each entry has."""
+    top = tmp_path_factory.mktemp("outside")
+    project = Project(top)
+    project.env["PATH"] = f"{top}/of-fixture:/usr/bin:/bin"
+    project.config(SH + MAIN_STEP + "[[fixture.f.step]]\nname = 'g'\nrun = 'make-f'")
+    project.entry("fixture", "echo 1", "1\n", toml="fixtures = 'f'")
+    step = f"[[step]]\nname = 'g'\nrun = 'gen'\nenv.PATH = '/bin:{top}/of-step'"
+    project.entry("step", "echo 1", "1\n", toml=MAIN_STEP + step)
+    files = [
+        project.write(top / name, "#!/bin/sh\n") for name in ("of-fixture/make-f", "of-step/gen")
+    ]
+    for name, sign in SIGNS.items():
+        files.append(project.write(top / name, "hi\n"))
+        line = f'"$CONFORM_SUBJECT" main.sh {sign}{files[-1]}'
+        script = 'case $1 in "") cat;; *) cat "/${1#*/}";; esac'
+        project.entry(name, script, "hi\n", toml=f"step = [{{ name = 'main', shell = '{line}' }}]")
+    project.entry("bystander", "echo 1", "1\n")
+    first, second = project.run("--cache"), project.run("--cache")
+    for path in files:
+        path.write_text("#!/bin/sh\nexit 1\n")
+    changed = project.run("--cache")
+    assert changed.entry("bystander")["cached"]
+    return first, second, changed
+
+
 @pytest.mark.parametrize("where", ["fixture", "step"])
-def test_a_program_of_a_fixture_or_on_a_steps_own_path_is_an_input(project, where):
-    tools = project.root.parent / "bin"
-    tools.mkdir()
-    (tools / "gen").write_text("#!/bin/sh\n")
-    (tools / "gen").chmod(0o755)
-    more, env = {
-        "fixture": ("[[fixture.f.step]]\nname = 'g'\nrun = 'gen'", f"{tools}:/usr/bin:/bin"),
-        "step": (f"[[step]]\nname = 'g'\nrun = 'gen'\nenv.PATH = '/bin:{tools}'", "/usr/bin:/bin"),
-    }[where]
-    project.config(SH + MAIN_STEP + more)
-    project.entry("a", "echo 1", "1\n", toml="fixtures = 'f'" if where == "fixture" else None)
-    assert [cached(project, env={"PATH": env}) for _ in "12"] == [set(), {"a"}]
-    (tools / "gen").write_text("#!/bin/sh\nexit 1\n")
-    assert project.run("--cache", env={"PATH": env}).exit != 0
+def test_a_program_of_a_fixture_or_on_a_steps_own_path_is_an_input(around_outside_edits, where):
+    assert [ran.entry(where)["cached"] for ran in around_outside_edits] == [False, True, False]
+    assert around_outside_edits[-1].statuses[where] == "failed"
 
 
-@pytest.mark.parametrize("word", ["<", "-I", "@"])
-def test_a_path_straight_after_a_sign_is_an_input(project, tmp_path, word):
-    data = project.write(tmp_path / "data", "hi\n")
-    line = f'"$CONFORM_SUBJECT" main.sh {word}{data}'
-    script = 'case $1 in "") cat;; *) cat "/${1#*/}";; esac'
-    project.entry("a", script, "hi\n", toml=f"step = [{{ name = 'main', shell = '{line}' }}]")
-    assert project.run("--cache").exit == 0
-    data.write_text("wrong\n")
-    assert project.run("--cache").exit == 1
+@pytest.mark.parametrize("name", SIGNS)
+def test_a_path_straight_after_a_sign_is_an_input(around_outside_edits, name):
+    first, _, changed = around_outside_edits
+    assert (first.statuses[name], changed.statuses[name]) == ("passed", "failed")

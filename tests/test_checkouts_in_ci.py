@@ -1,10 +1,10 @@
 """The checkouts, the variables and the limits that CI services have."""
 
 import os
-import subprocess
 
 import pytest
 
+import forks
 from prove import calc
 from support import CONFORM, environment
 
@@ -67,4 +67,4 @@ def test_a_hook_may_name_its_folder_after_the_command(project, tmp_path):
     project.entry("a", "echo a", "a\n")
     for command in ("check", "list", "run"):
         words = [CONFORM, command, "-C", os.path.relpath(project.root, tmp_path)]
-        assert subprocess.run(words, cwd=tmp_path, env=environment()).returncode == 0
+        assert forks.run(words, cwd=tmp_path, env=environment()).returncode == 0

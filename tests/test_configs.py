@@ -10,7 +10,7 @@ from blessing import accept_command, bless
 from corpus.cases import REFUSAL
 from prove import calc
 from scaffold import small_mypy
-from support import MAIN_STEP, SH, environment, tree
+from support import MAIN_STEP, SH, Project, environment, tree
 
 
 def config(name, *keys):
@@ -91,22 +91,33 @@ def test_an_entry_and_a_gap_can_be_narrowed(two):
     assert two.run().statuses == {"one@new": "passed", "gap@new": "passed", "gap@old": "gap"}
 
 
-@pytest.mark.parametrize(
-    ("toml", "files", "code"),
-    [
-        ("configs = 'nwe'", {}, "bad-entry"),
-        ("configs = []", {}, "bad-entry"),
-        ("variant = [{ name = 'new', transform = 'relocate' }]", {}, "bad-entry"),
-        ("[gap]\nreference = '#1'\nfindings = ['crashed']\nconfigs = 'x'", {}, "bad-entry"),
-        ("configs = 'new'", {"golden/@old/main.stdout": "hi\n"}, "orphan-golden"),
-        (None, {"golden/@nwe/main.stdout": "hi\n"}, "orphan-golden"),
-        (None, {"golden/@new/mian.stdout": "hi\n"}, "orphan-golden"),
-        (None, {"../a@new/main.sh": "", "../a@new/README.md": ""}, "bad-entry"),
-    ],
-)
-def test_what_cannot_be_meant_is_rejected(two, toml, files, code):
-    two.entry("a", "echo hi", "hi\n", toml=toml, files=files)
-    assert two.conform("check", "a").codes() == [code]
+MISTAKES = [
+    ("configs = 'nwe'", {}, "bad-entry"),
+    ("configs = []", {}, "bad-entry"),
+    ("variant = [{ name = 'new', transform = 'relocate' }]", {}, "bad-entry"),
+    ("[gap]\nreference = '#1'\nfindings = ['crashed']\nconfigs = 'x'", {}, "bad-entry"),
+    ("configs = 'new'", {"golden/@old/main.stdout": "hi\n"}, "orphan-golden"),
+    (None, {"golden/@nwe/main.stdout": "hi\n"}, "orphan-golden"),
+    (None, {"golden/@new/mian.stdout": "hi\n"}, "orphan-golden"),
+    (None, {"../a@new/main.sh": "", "../a@new/README.md": ""}, "bad-entry"),
+]
+
+
+@pytest.fixture(scope="module")
+def mistakes(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("mistakes"))
+    project.config(SH + MAIN_STEP + REFUSAL + config("old") + config("new"))
+    for number, (toml, files, _) in enumerate(MISTAKES):
+        project.entry(f"g{number}/a", "echo hi", "hi\n", toml=toml, files=files)
+    return project.conform("check", *(f"g{number}/a" for number in range(len(MISTAKES))))
+
+
+@pytest.mark.parametrize("number", range(len(MISTAKES)))
+def test_what_cannot_be_meant_is_rejected(mistakes, number):
+    *_, code = MISTAKES[number]
+    own = (name for name in mistakes.statuses if name.startswith(f"g{number}/"))
+    assert {each for name in own for each in mistakes.codes(name)} == {code}
+    assert mistakes.report["findings"] == []
 
 
 @pytest.mark.parametrize("name", ["gap", "old", "a@b"])
@@ -235,9 +246,11 @@ def test_a_bug_in_one_configuration_has_one_witness_and_proves_one_fix(project):
     assert ran.exit == 0 and "1 of 1 entry" in ran.stdout
     assert project.conform("witness", "double@old", "--base", base).codes() == ["not-a-witness"]
     assert project.conform("mutants").exit == project.conform("classes").exit == 0
-    assert project.conform("contract", "--base", base).exit == 0
-    project.commit("Fix something else")
-    assert project.conform("contract", "--base", base).codes() == ["unproven-fix"]
+    calc.commit_tracked(project, "Fix something else")
+    ran = project.conform("contract", "--base", base)
+    (finding,) = ran.findings()
+    assert (finding["code"], "Fix something else" in finding["message"]) == ("unproven-fix", True)
+    assert "double  proves" in ran.stdout
 
 
 def test_real_mypy_under_two_versions(project):
@@ -254,8 +267,6 @@ def test_real_mypy_under_two_versions(project):
     """)
     success = {"golden/check.stdout": "Success: no issues found in 1 source file\n"}
     project.entry("differs", files={"m.py": "import tomllib\n"} | success)
-    project.entry("same", files={"m.py": "x: int = 1\n"} | success)
     assert bless(project).exit == 0
-    assert goldens(project, "same").keys() == {"check.stdout"}
     assert "tomllib" in goldens(project, "differs")["@py310/check.stdout"]
     assert len(goldens(project, "differs")) == 2

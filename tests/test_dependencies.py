@@ -1,7 +1,6 @@
 """The cache and a witness share one question: what does this entry depend on?"""
 
-import subprocess
-import sys
+import venv
 
 import pytest
 
@@ -51,13 +50,6 @@ def write_words(project, cases, word, top="."):
         project.write(f"{top}/data-{name_of(how)}/word", word)
 
 
-def start_with_data_folders(project, cases, tool):
-    for how in cases:
-        project.write(f"data-{name_of(how)}/other", "")
-    calc.history(project, tool, calc.VERSION)
-    write_words(project, cases, "hi\n")
-
-
 def result(ran, how):
     entries = ran.report["entries"]
     (entry,) = (each for each in entries if each["id"].startswith(f"g/{name_of(how)}/"))
@@ -83,20 +75,6 @@ def add_readers(project):
 
 
 @pytest.fixture(scope="module")
-def witnessed_readers(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("readers"))
-    start_with_data_folders(project, READERS, calc.TOOL)
-    add_readers(project)
-    return project.conform("witness", "g", "--base", "base")
-
-
-@pytest.mark.parametrize("how", READERS)
-def test_a_file_that_the_base_lacks_makes_no_witness(witnessed_readers, how):
-    ran = witnessed_readers
-    assert (ran.exit, ran.codes(), codes(ran, how)) == (3, ["no-evidence"], ["no-evidence"])
-
-
-@pytest.fixture(scope="module")
 def cached_readers(tmp_path_factory):
     """A first run, a second, and one after the data changed."""
     project = Project(tmp_path_factory.mktemp("readers"))
@@ -118,7 +96,7 @@ def test_the_cache_sees_a_file_that_git_ignores(cached_readers, how):
     assert (changed.exit, result(changed, how)["status"]) == (1, "failed")
 
 
-OPENER = calc.TOOL.replace("esac", 'show) cat "$DATA$2" ;;\nesac')
+OPENER = calc.knowing({"show": 'cat "$DATA$2"'})
 CASE = 'provenance = { guards = "#7", method = "by rule" }\ncases = { match = "*.x", golden."main.stdout" = "{stem}.out" }\n'
 BY_NAME = {
     "stem": 'shell = "$CONFORM_SUBJECT show {source}/data/{stem}"',
@@ -143,22 +121,6 @@ def add_cases(project, cases, top="{source}"):
 
 
 @pytest.fixture(scope="module")
-def witnessed_cases(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("cases"))
-    start_with_data_folders(project, BY_NAME, OPENER)
-    project.write("tool", OPENER + "# A comment.\n")
-    add_cases(project, BY_NAME)
-    assert project.run("g").exit == 0
-    return project.conform("witness", "g", "--base", "base")
-
-
-@pytest.mark.parametrize("how", BY_NAME)
-def test_data_that_only_the_subject_opens_makes_no_witness(witnessed_cases, how):
-    ran = witnessed_cases
-    assert (ran.exit, ran.codes(), codes(ran, how)) == (3, ["no-evidence"], ["no-evidence"])
-
-
-@pytest.fixture(scope="module")
 def changed_cases(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("cases"))
     calc.history(project)
@@ -178,7 +140,7 @@ def test_the_cache_sees_a_file_whose_path_has_a_placeholder(changed_cases, how):
 
 @pytest.mark.parametrize("as_script", [False, True])
 def test_the_cache_sees_a_changed_package_of_a_python_subject(project, tmp_path, as_script):
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    venv.create(tmp_path / "env", symlinks=True)
     (packages,) = (tmp_path / "env").glob("lib/*/site-packages")
     (packages / "words.py").write_text("WORD = 'hi'")
     python = tmp_path / "env/bin/python"
@@ -195,12 +157,13 @@ def test_the_cache_sees_a_changed_package_of_a_python_subject(project, tmp_path,
 def test_a_kept_build_is_for_one_set_of_variables_and_compilers(project):
     line, builds = calc.counted_build(project)
     project.write(".gitignore", "built\n")
-    calc.history(project, config=calc.VERSION + line)
+    calc.history(project, calc.TOOL, calc.VERSION + line)
     compiler = project.write("../bin/cc", "#!/bin/sh\n")
     env = {"PATH": f"{compiler.parent}:/usr/bin:/bin"}
 
     def builds_after_a_witness():
-        assert project.conform("witness", "double", "--base", "base", env=env).exit == 0
+        ran = project.conform("witness", "double", "--base", "base", env=env)
+        assert ran.codes() == ["not-a-witness"]
         return builds()
 
     first = builds_after_a_witness()
@@ -233,21 +196,52 @@ def test_shards_that_ran_two_states_of_another_subject_do_not_merge(project, tmp
     assert project.conform("merge", tmp_path / "1", tmp_path / "2").codes() == ["bad-shards"]
 
 
-@pytest.mark.parametrize(
-    ("line", "file"),
-    [
-        ("{python} -B {source}/t/check.py", "t/words/__init__.py"),
-        ("for w in word; do cat {source}/data/$w.txt; done", "data/word.txt"),
-        ("cat {source}/dat?/word.txt", "data/word.txt"),
-    ],
-)
-def test_a_change_to_what_a_script_finds_by_itself_makes_no_witness(project, line, file):
-    project.write("t/check.py", "import words\n")
-    project.write(file, "print('old')\n")
-    calc.history(project, calc.TOOL, calc.VERSION)
-    project.write(file, "print('new')\n")
-    step = f'[[step]]\nname = "main"\nshell = "$CONFORM_SUBJECT double 4; {line}"\n'
-    project.entry("reader", toml=step + 'expect = [{ contains = "new" }]', stdout=None)
-    assert project.run("reader").exit == 0
-    ran = project.conform("witness", "reader", "--base", "base")
+FINDERS = {
+    "an import": ("{python} -B {source}/data/check.py", "data/words/__init__.py"),
+    "a loop and a suffix": ("for w in word; do cat {source}/data/$w.txt; done", "data/word.txt"),
+    "a glob": ("cat {source}/globbe?/word.txt", "globbed/word.txt"),
+}
+"""A line of shell, and the file that it finds."""
+
+
+def write_found_files(project, text):
+    for how, (_, file) in FINDERS.items():
+        project.write(with_own_data(file, how), text)
+
+
+@pytest.fixture(scope="module")
+def witnessed(tmp_path_factory):
+    """All these entries pass here. Only their data differs on the base, and not the subject."""
+    project = Project(tmp_path_factory.mktemp("witnessed"))
+    for how in (*READERS, *BY_NAME):
+        project.write(f"data-{name_of(how)}/other", "")
+    project.write(with_own_data("data/check.py", "an import"), "import words\n")
+    write_found_files(project, "print('old')\n")
+    calc.history(project, OPENER, calc.VERSION, new=OPENER + "# A comment.\n")
+    write_words(project, [*READERS, *BY_NAME], "hi\n")
+    write_found_files(project, "print('new')\n")
+    add_readers(project)
+    add_cases(project, BY_NAME)
+    for how, (line, _) in FINDERS.items():
+        keys = f'shell = "$CONFORM_SUBJECT double 4; {with_own_data(line, how)}"'
+        toml = f'[[step]]\nname = "main"\n{keys}\nexpect = [{{ contains = "new" }}]'
+        project.entry(f"g/{name_of(how)}/finder", toml=toml)
+    ran = project.conform("witness", "g", "--base", "base")
+    assert {each["here"]["status"] for each in ran.report["details"]["witnesses"]} == {"passed"}
     assert (ran.exit, ran.codes()) == (3, ["no-evidence"])
+    return ran
+
+
+@pytest.mark.parametrize("how", READERS)
+def test_a_file_that_the_base_lacks_makes_no_witness(witnessed, how):
+    assert codes(witnessed, how) == ["no-evidence"]
+
+
+@pytest.mark.parametrize("how", BY_NAME)
+def test_data_that_only_the_subject_opens_makes_no_witness(witnessed, how):
+    assert codes(witnessed, how) == ["no-evidence"]
+
+
+@pytest.mark.parametrize("how", FINDERS)
+def test_a_change_to_what_a_script_finds_by_itself_makes_no_witness(witnessed, how):
+    assert codes(witnessed, how) == ["no-evidence"]

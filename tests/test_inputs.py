@@ -6,6 +6,7 @@ import time
 import pytest
 
 from blessing import bless
+from prove import calc
 from support import MAIN_STEP, Project
 
 SUBJECT = "format = 2\n[subject]\ncommand = 'sh {source}/tool.sh'\n"
@@ -36,7 +37,7 @@ def is_cached(project):
 def test_an_edit_that_is_put_back_during_the_run_voids_it(tool):
     tool.write("word", "hi\n")
     tool.entry("a", f"cd {tool.root}; cp word ../was; echo bye >word; cp ../was word; cat word")
-    tool.commit()
+    calc.commit(tool)
     assert tool.run("--cache").report["subject"]["dirty"]
     assert not is_cached(tool)
     assert tool.conform("merge", shard(tool, 1), shard(tool, 2)).codes() == ["bad-shards"]
@@ -44,7 +45,7 @@ def test_an_edit_that_is_put_back_during_the_run_voids_it(tool):
 
 def test_an_edit_during_the_build_is_not_cached(tool):
     tool.config(SUBJECT + "build = [['sh', '-c', 'echo \"#\" >>tool.sh']]\n" + MAIN_STEP)
-    tool.commit()
+    calc.commit(tool)
     assert tool.run("--cache").report["subject"]["dirty"]
     assert not is_cached(tool)
 
@@ -53,7 +54,7 @@ def test_the_cache_sees_through_a_linked_folder(tool):
     library = tool.write("../library/word", "hi\n")
     (tool.root / "library").symlink_to(library.parent)
     tool.write("tool.sh", f"cat {tool.root}/library/word")
-    tool.commit()
+    calc.commit(tool)
     assert not is_cached(tool) and is_cached(tool)
     library.write_text("bye\n")
     assert tool.run("--cache").codes() == ["golden-mismatch"]
@@ -61,7 +62,7 @@ def test_the_cache_sees_through_a_linked_folder(tool):
 
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
 def test_an_edit_that_git_is_told_to_overlook_is_not_clean(tool, flag):
-    tool.commit()
+    calc.commit(tool)
     assert not tool.run().report["subject"]["dirty"]
     tool.git("update-index", flag, "tool.sh")
     first = shard(tool, 1)
@@ -71,7 +72,7 @@ def test_an_edit_that_git_is_told_to_overlook_is_not_clean(tool, flag):
 
 
 def test_a_git_error_is_not_taken_for_no_commit(tool):
-    tool.commit()
+    calc.commit(tool)
     tool.write(".git/index", "damaged")
     ran = tool.run()
     assert ran.report["subject"]["git_error"] and "no commit" not in ran.stdout
@@ -135,7 +136,7 @@ def commit_two_and_edit_b(project):
     for name in "ab":
         project.entry(name, "echo hi", "hi\n")
     project.write("gone", "soon")
-    project.commit()
+    calc.commit(project)
     project.entry("b", "echo hi # edited")
 
 
@@ -158,7 +159,7 @@ def test_the_clean_mark_of_a_few_entries_covers_all_but_the_other_entries(projec
 @pytest.mark.parametrize("name", ["x.log", "build/deep/x"])
 def test_an_ignored_file_of_an_uncommitted_entry_is_reported(project, selectors, name):
     project.write(".gitignore", "*.log\nbuild/\n")
-    project.commit()
+    calc.commit(project)
     project.entry("a", "echo hi", "hi\n", files={name: "x"})
     assert project.run(*selectors).codes() == ["ignored-file"]
 
@@ -172,7 +173,7 @@ def test_an_edit_before_an_entrys_turn_voids_the_shard(tool, in_git, file):
     for number in range(40):
         tool.entry(f"between{number}", "echo hi", "hi\n")
     if in_git:
-        tool.commit()
+        calc.commit(tool)
     report = tool.root.parent / "1.json"
     tool.conform("run", "-j1", "--shard", "1/1", "--json", report, report=False)
     assert tool.conform("merge", report).codes() == ["bad-shards"]
@@ -181,7 +182,7 @@ def test_an_edit_before_an_entrys_turn_voids_the_shard(tool, in_git, file):
 def test_shards_differ_if_one_s_corpus_was_edited_during_its_build(tool):
     build = "build = [['sh', '-c', '[ ! -e ../edit ] || echo >>corpus/a/README.md']]\n"
     tool.config(SUBJECT + build + MAIN_STEP)
-    tool.commit()
+    calc.commit(tool)
     first = shard(tool, 1)
     assert tool.conform("merge", first, shard(tool, 2)).exit == 0
     tool.write("../edit", "")

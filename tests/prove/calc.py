@@ -42,15 +42,34 @@ def control(project, name="negate"):
     entry(project, name, "negate 4", -4)
 
 
-def history(project, old=BUGGY, config="", tool="tool"):
+def commit_tracked(project, message="Work"):
+    """This starts git only once, and leaves out the files that are new."""
+    project.git("-c", "maintenance.auto=false", "commit", "-qa", "--allow-empty", "-m", message)
+
+
+def commit(project, message="Work"):
+    """As `project.commit`, with half the starts of git, for where the hash is not needed."""
+    if not (project.root / ".git").exists():
+        project.git("init", "-q", "-b", "main")
+    project.git("add", "-A")
+    commit_tracked(project, message)
+
+
+def history(project, old=BUGGY, config="", tool="tool", new=TOOL):
     """The tag `base` has the old tool and no corpus. HEAD has the fix and the entry `double`."""
     project.write(tool, old)
     configure(project, config)
-    project.commit("Start")
+    commit(project, "Start")
     project.git("tag", "base")
-    project.write(tool, TOOL)
+    project.write(tool, new)
     guard(project)
-    project.commit("Fix doubling")
+    commit(project, "Fix doubling")
+
+
+def knowing(commands, tool=TOOL):
+    """The tool with more commands. Each is a name and a line of shell."""
+    lines = "".join(f"{name}) {line} ;;\n" for name, line in commands.items())
+    return tool.replace("esac", f"{lines}esac")
 
 
 def table(**changes):

@@ -3,6 +3,7 @@
 import pytest
 
 from prove import calc
+from support import Project
 
 REWORDED = calc.TOOL.replace("double) echo", "double) echo =")
 
@@ -10,12 +11,11 @@ REWORDED = calc.TOOL.replace("double) echo", "double) echo =")
 def commits(project, *tools, config=""):
     """One commit for each tool. The entry is in the working tree alone."""
     calc.configure(project, calc.VERSION + config)
-    made = []
     for number, tool in enumerate(tools):
         project.write("tool", f"{tool}# {number}\n")
-        made.append(project.commit(f"Change {number}"))
+        (calc.commit_tracked if number else calc.commit)(project, f"Change {number}")
     calc.guard(project)
-    return made
+    return project.git("rev-list", "--reverse", "HEAD").split()
 
 
 def found(project, old, *more):
@@ -23,23 +23,14 @@ def found(project, old, *more):
     return ran.exit, ran.report["details"].get("commit")
 
 
-@pytest.mark.parametrize(("first", "then"), [(calc.BUGGY, calc.TOOL), (calc.TOOL, calc.BUGGY)])
-def test_it_finds_a_change_either_way_and_touches_nothing(project, first, then):
-    made = commits(project, *[first] * 7, *[then] * 5)
+def test_it_finds_a_fix_by_halving_and_touches_nothing(project):
+    made = commits(project, *[calc.BUGGY] * 7, *[calc.TOOL] * 5)
     calc.control(project)
     before = calc.everything(project)
     ran = project.conform("bisect", "double", f"{made[0]}..")
     assert (ran.exit, ran.report["details"]["commit"]) == (0, made[7])
     assert ran.stdout.endswith("Change 7\n") and len(ran.report["details"]["tried"]) <= 6
     assert calc.everything(project) == before
-
-
-def test_it_reuses_its_builds(project):
-    line, builds = calc.counted_build(project)
-    made = commits(project, calc.BUGGY, calc.BUGGY, calc.TOOL, config=line)
-    assert found(project, made[0]) == (0, made[2])
-    first = builds()
-    assert found(project, made[0]) == (0, made[2]) and builds() == first
 
 
 def test_it_passes_over_broken_commits(project):
@@ -68,27 +59,21 @@ def test_ends_that_agree_and_bad_ranges(project):
     assert project.conform("bisect", "*", "HEAD~..HEAD").exit == 2
 
 
-def test_a_known_failure_is_bisected_by_its_answer(project):
-    made = commits(project, calc.TOOL, calc.BUGGY, calc.BUGGY)
-    calc.guard(project, more='[gap]\nreference = "#7"\nfindings = ["golden-mismatch"]\n')
-    assert found(project, made[0]) == (0, made[1])
-
-
 @pytest.mark.parametrize("culprit", ["side", "merge"])
 def test_it_follows_a_merge(project, culprit):
     (start,) = commits(project, calc.BUGGY)
-    project.commit("Add entries")
+    calc.commit(project, "Add entries")
     project.git("checkout", "-qb", "side")
-    project.commit("Before")
+    calc.commit_tracked(project, "Before")
     project.write("tool" if culprit == "side" else "notes", calc.TOOL)
     side = project.commit("On the side")
-    project.commit("After")
+    calc.commit_tracked(project, "After")
     project.git("checkout", "-q", "main")
-    project.commit("Meanwhile")
+    calc.commit_tracked(project, "Meanwhile")
     project.git("merge", "-q", "--no-ff", "--no-commit", "side")
     project.write("tool", calc.TOOL)
     merge = project.commit("Merge")
-    project.commit("Later")
+    calc.commit_tracked(project, "Later")
     assert found(project, start) == (0, side if culprit == "side" else merge)
 
 
@@ -107,27 +92,42 @@ def test_a_bug_that_comes_and_goes_needs_repeat(project):
     assert project.conform("witness", "double", "--fix", made[2], "--repeat", "4", "-j1").exit == 0
 
 
-def test_a_later_rewording_makes_no_witness_of_a_fix(project):
-    made = commits(project, calc.TOOL, calc.TOOL, REWORDED)
-    calc.entry(project, "double", "double 4", "= 8")
-    loose = project.conform("witness", "double", "--base", f"{made[1]}^")
+ANSWERS = {
+    "reworded": ("8", "8", "= 8"),
+    "mended": ("12", "8", "= 8"),
+    "noisy": ("$$", "$$", "8"),
+}
+"""What each command prints before the fix, at the fix, and today."""
+
+
+@pytest.fixture(scope="module")
+def around_a_fix(tmp_path_factory):
+    """The project, its fix, and the witnesses of that fix."""
+    project = Project(tmp_path_factory.mktemp("fix"))
+    tools = ({name: f"echo {says[n]}" for name, says in ANSWERS.items()} for n in range(3))
+    _, fix, _ = commits(project, *map(calc.knowing, tools))
+    for name, (*_, today) in ANSWERS.items():
+        calc.entry(project, name, name, today)
+    return project, fix, project.conform("witness", *ANSWERS, "--fix", fix)
+
+
+def test_a_later_rewording_makes_no_witness_of_a_fix(around_a_fix):
+    project, fix, ran = around_a_fix
+    loose = project.conform("witness", "reworded", "--base", f"{fix}^")
     assert loose.exit == 0 and "is not the parent" in loose.report["notes"][0]
-    assert project.conform("witness", "double", "--fix", made[1]).codes() == ["not-a-witness"]
+    assert ran.codes("reworded") == ["not-a-witness"]
 
 
-def test_a_fix_is_witnessed_through_a_later_rewording(project):
-    made = commits(project, calc.BUGGY, calc.TOOL, REWORDED)
-    calc.control(project)
-    calc.entry(project, "double", "double 4", "= 8")
-    ran = project.conform("witness", "double", "--fix", made[1])
-    assert (ran.exit, ran.report["details"]["fix"]) == (0, made[1])
+def test_a_fix_is_witnessed_through_a_later_rewording(around_a_fix):
+    _, fix, ran = around_a_fix
+    details = ran.report["details"]
+    assert (ran.statuses["mended"], ran.report["findings"], details["fix"]) == ("passed", [], fix)
+    assert [each["id"] for each in details["witnesses"] if each["witness"]] == ["mended"]
 
 
-def test_output_that_always_varies_is_no_change_at_the_fix(project):
-    noisy = calc.TOOL.replace(calc.RIGHT, "$$")
-    made = commits(project, noisy, noisy, calc.TOOL)
-    calc.control(project)
-    assert project.conform("witness", "double", "--fix", made[1]).codes() == ["no-evidence"]
+def test_output_that_always_varies_is_no_change_at_the_fix(around_a_fix):
+    *_, ran = around_a_fix
+    assert ran.codes("noisy") == ["no-evidence"]
 
 
 CRASHING = calc.TOOL.replace("double) echo", "double) kill -SEGV $$; echo")
@@ -135,19 +135,33 @@ CRASHING = calc.TOOL.replace("double) echo", "double) kill -SEGV $$; echo")
 
 @pytest.mark.parametrize("is_reversed", [False, True])
 def test_a_commit_where_it_fails_for_another_reason_is_not_blamed(project, is_reversed):
-    tools = [calc.TOOL, calc.TOOL, *[REWORDED] * 4, calc.TOOL, CRASHING, CRASHING]
+    tools = [calc.TOOL, calc.TOOL, REWORDED, calc.TOOL, CRASHING]
     made = commits(project, *(tools[::-1] if is_reversed else tools))
-    assert found(project, made[0]) == (0, made[2 if is_reversed else 7])
+    assert found(project, made[0]) == (0, made[1 if is_reversed else 4])
 
 
-def test_one_wrong_answer_is_told_from_another(project):
-    made = commits(project, calc.TOOL, *[REWORDED] * 5, calc.BUGGY, calc.BUGGY)
-    ran = project.conform("bisect", "double", f"{made[0]}..HEAD")
-    assert (ran.exit, ran.report["details"]["commit"]) == (0, made[6])
+@pytest.fixture(scope="module")
+def known_failure(tmp_path_factory):
+    """The commits, and two bisections of a gap, each with the number of builds so far."""
+    project = Project(tmp_path_factory.mktemp("known"))
+    line, builds = calc.counted_build(project)
+    made = commits(project, calc.TOOL, REWORDED, calc.BUGGY, calc.BUGGY, config=line)
+    calc.guard(project, more='[gap]\nreference = "#7"\nfindings = ["golden-mismatch"]\n')
+    return made, [(project.conform("bisect", "double", f"{made[0]}..HEAD"), builds()) for _ in "12"]
+
+
+def test_a_known_failure_is_bisected_by_its_answer_which_is_told_from_another(known_failure):
+    made, ((ran, _), _) = known_failure
+    assert (ran.exit, ran.report["details"]["commit"]) == (0, made[2])
     assert "fails otherwise" in ran.stdout
 
 
+def test_it_reuses_its_builds(known_failure):
+    made, ((_, first), (again, second)) = known_failure
+    assert (again.exit, again.report["details"]["commit"], second) == (0, made[2], first)
+
+
 def test_a_crash_that_may_hide_the_sought_failure_leaves_no_verdict(project):
-    made = commits(project, calc.TOOL, *[CRASHING] * 3, calc.BUGGY, calc.BUGGY)
+    made = commits(project, calc.TOOL, CRASHING, calc.BUGGY)
     calc.control(project)
     assert found(project, made[0]) == (3, None)

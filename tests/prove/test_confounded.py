@@ -16,16 +16,16 @@ SCRIPTS = {
 ENTRIES = {name: f"e{number}" for number, name in enumerate(SCRIPTS)}
 
 
-def write_entries(project, number):
+def write_entries(project, group, number):
     """Each has its own folder of data, so that none is doubted for the sake of another."""
     for name, entry in ENTRIES.items():
-        data = f"data-{entry}"
+        data = f"data-{group}-{entry}"
         files = {
             "outer.sh": ". ./inner.sh\n",
             "inner.sh": "$CONFORM_SUBJECT double $(cat $DATA/number)\n",
         }
         toml = f"[[step]]\nname = 'main'\n{SCRIPTS[name].replace('data', data)}"
-        project.entry(entry, stdout=f"{number * 2}\n", toml=toml, files=files)
+        project.entry(f"{group}/{entry}", stdout=f"{number * 2}\n", toml=toml, files=files)
         project.write(f"{data}/number", f"{number}\n")
         project.write(f"{data}/binary", f"{number}\0")
         project.write(f"{data}/run.sh", '$CONFORM_SUBJECT double $(cat "${0%/*}/number")\n')
@@ -34,18 +34,19 @@ def write_entries(project, number):
 @pytest.fixture(scope="module")
 def around_a_change_of_data(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("data"))
-    write_entries(project, 4)
+    for group in ("same", "changed"):
+        write_entries(project, group, 4)
     calc.history(project, config=calc.VERSION)
-    unchanged = project.conform("witness", *ENTRIES.values())
-    write_entries(project, 5)
-    return unchanged, project.conform("witness", *ENTRIES.values())
+    write_entries(project, "changed", 5)
+    project.git("commit", "-qa", "--amend", "--no-edit")
+    return project.conform("witness", "same", "changed")
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_changed_data_gives_no_witness_but_unchanged_data_allows_one(around_a_change_of_data, name):
-    unchanged, changed = around_a_change_of_data
-    assert (unchanged.exit, unchanged.statuses[ENTRIES[name]]) == (0, "passed")
-    assert changed.codes() == changed.codes(ENTRIES[name]) == ["no-evidence"]
+    ran, entry = around_a_change_of_data, ENTRIES[name]
+    assert ran.statuses[f"same/{entry}"] == "passed"
+    assert ran.codes() == ran.codes(f"changed/{entry}") == ["no-evidence"]
 
 
 def test_a_control_of_another_configuration_does_not_vouch(project):
@@ -91,7 +92,7 @@ def test_an_ignored_folder_that_is_started_needs_a_build(project, named):
         project.write(name, "print(8)")
     project.write(".gitignore", "out\n")
     calc.guard(project)
-    project.commit()
+    calc.commit(project)
     assert project.run().codes() == ["not-built"]
 
 
@@ -102,7 +103,7 @@ def test_a_program_that_a_submodule_ignores_needs_a_build(project):
         project.git(*words, cwd=project.root / "inner")
     calc.configure(project, command='"{source}/inner/tool"')
     calc.guard(project)
-    project.commit()
+    calc.commit(project)
     assert project.run().codes() == ["not-built"]
 
 
@@ -125,7 +126,7 @@ sed s/a/A/ "$1"
 def test_with_no_version_a_base_must_act_alike_on_an_empty_input(project, old, codes):
     project.write("tool", old)
     calc.configure(project, "[[step]]\nname = 'main'\nargs = '{file}'")
-    project.commit()
+    calc.commit(project)
     project.write("tool", NO_VERSION)
     project.entry("a", "a\n", "A\n")
     assert project.conform("witness", "a").codes() == codes
@@ -135,7 +136,7 @@ def test_a_commit_that_only_moves_a_line_of_the_subject_is_no_fix(project):
     failing = calc.TOOL.replace("echo $(($2 * 2))", "echo tool.c:5: unhandled; exit 1")
     project.write("tool", failing)
     calc.configure(project, calc.VERSION)
-    project.commit()
+    calc.commit(project)
     project.write("tool", failing.replace(":5:", ":6:"))
     moved = project.commit("Fix something else")
     project.write("tool", calc.TOOL)

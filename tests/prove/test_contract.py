@@ -15,10 +15,10 @@ CLASS = "sums.doubling"
 def with_one_fix(project):
     """One fix since `base`, with all that it needs."""
     project.write("tool", BUGGY)
-    project.commit("Fix something before the base")
+    calc.commit(project, "Fix something before the base")
     project.git("tag", "base")
     calc.registered(project, VERSION)
-    project.commit("fix(sums): double")
+    calc.commit(project, "fix(sums): double")
     return project
 
 
@@ -31,62 +31,87 @@ def contract(project, base="base"):
     return project.conform("contract", "--base", base)
 
 
-def test_each_fix_needs_an_entry_of_its_own(project):
-    for subject in ("Fixture for sums", "fixup! Work", "Work\n\nFix in the body", "Prefix it"):
-        project.commit(subject)
-    assert contract(project).exit == 0
-    project.commit("FIX another")
-    ran = contract(project)
-    assert (ran.exit, ran.codes()) == (1, ["unproven-fix"])
-    calc.entry(project, "again", "double 5", 10, bug_class=CLASS)
-    assert "FIX another` changes the result of no" in contract(project).stdout
+def unproven(ran):
+    """The subject of each commit that has no proof."""
+    found = (each["message"] for each in ran.findings() if each["code"] == "unproven-fix")
+    return [message.split("`")[1].partition(" ")[2] for message in found]
 
 
-def test_a_bug_that_the_branch_brought_has_its_witness_at_the_fix(project):
-    project.write("tool", calc.TOOL.replace("0 - $2", "1 - $2"))
-    project.commit("Work")
-    project.commit("Fix nothing")
-    project.write("tool", calc.TOOL)
-    calc.entry(project, "minus", "negate 5", -5, bug_class=CLASS)
-    project.commit("Fix negation")
-    ran = contract(project)
-    (finding,) = ran.findings()
-    assert (finding["code"], "Fix nothing" in finding["message"]) == ("unproven-fix", True)
-    assert "minus  proves" in ran.stdout and ran.stdout.endswith(", 1 unproven\n")
-
-
-def with_a_new_command(project, answer):
-    project.write("tool", calc.TOOL.replace("esac", f"half) echo {answer} ;;\nesac"))
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "status"), [(2, "Tidy", 0), (3, "Fix halving", 0), (2, "Fix halving", 3)]
-)
-def test_a_base_that_does_not_know_a_new_command(tmp_path, first, second, status):
-    project = Project(tmp_path / "own")
-    old = BUGGY.replace("esac", "*) echo usage: calc; exit 2 ;;\nesac")
-    calc.history(project, old, VERSION + "[contract]\nrequire = 'witness'")
-    for answer, subject in ((first, "Add halving"), (2, second)):
-        with_a_new_command(project, answer)
-        project.commit(subject)
-    calc.entry(project, "half", "half 4", 2)
-    assert contract(project).exit == status
-
-
-def test_a_merge_that_says_fix_counts(project):
-    project.git("checkout", "-q", "-b", "topic")
-    project.commit("Work")
-    project.git("checkout", "-q", "main")
-    project.git("merge", "-q", "--no-ff", "-m", "Fix another", "topic")
-    assert contract(project).codes() == ["unproven-fix"]
-
-
-def test_a_base_that_moved_on_is_taken_where_this_branch_left_it(project):
+@pytest.fixture(scope="module")
+def proven(tmp_path_factory):
+    """The one fix has its proof, among much that must not spoil it. Gives the base's hash too."""
+    project = with_one_fix(Project(tmp_path_factory.mktemp("proven")))
     project.git("checkout", "-q", "-b", "upstream", "base")
     project.write("tool", calc.TOOL)
-    project.commit("Fix it upstream too")
+    calc.commit_tracked(project, "Fix it upstream too")
     project.git("checkout", "-q", "main")
-    assert contract(project, "upstream").exit == 0
+    for subject in ("Fixture for sums", "fixup! Work", "Work\n\nFix in the body", "Prefix it"):
+        calc.commit_tracked(project, subject)
+    project.write("new", "#!/bin/sh\necho -4\n")
+    calc.configure(project, '[subjects.new]\ncommand = ["{source}/new"]')
+    calc.entry(project, "feature", "negate 4", -4, '[[variant]]\nname = "new"\nsubject = "new"')
+    return contract(project, "upstream"), project.git("rev-parse", "base")
+
+
+def test_a_commit_that_only_looks_like_a_fix_needs_no_entry(proven):
+    ran, _ = proven
+    assert (ran.exit, len(ran.report["details"]["changes"]["fixes"])) == (0, 1)
+
+
+def test_a_base_that_moved_on_is_taken_where_this_branch_left_it(proven):
+    ran, base = proven
+    assert (ran.exit, ran.report["details"]["changes"]["base"]) == (0, base)
+
+
+def test_a_feature_s_entry_beside_the_fix_need_not_work_on_the_base(proven):
+    ran, _ = proven
+    assert (ran.exit, ran.statuses["feature"]) == (0, "passed")
+
+
+@pytest.fixture(scope="module")
+def five_fixes(tmp_path_factory):
+    """Two mend a bug, one of the base and one of the branch. The other three change nothing."""
+    project = with_one_fix(Project(tmp_path_factory.mktemp("fixes")))
+    project.write("tool", calc.TOOL.replace("0 - $2", "1 - $2"))
+    calc.commit_tracked(project)
+    calc.commit_tracked(project, "Fix nothing")
+    project.write("tool", calc.TOOL)
+    calc.entry(project, "minus", "negate 5", -5, bug_class=CLASS)
+    calc.commit(project, "Fix negation")
+    project.git("checkout", "-q", "-b", "topic")
+    calc.commit_tracked(project)
+    project.git("checkout", "-q", "main")
+    project.git("merge", "-q", "--no-ff", "-m", "Fix by a merge", "topic")
+    calc.commit_tracked(project, "FIX another")
+    return contract(project)
+
+
+def test_each_fix_needs_an_entry_of_its_own(five_fixes):
+    assert (five_fixes.exit, five_fixes.codes()) == (1, ["unproven-fix"])
+    assert "FIX another` changes the result of no" in five_fixes.stdout
+
+
+def test_a_merge_that_says_fix_counts(five_fixes):
+    assert "Fix by a merge" in unproven(five_fixes)
+
+
+def test_a_bug_that_the_branch_brought_has_its_witness_at_the_fix(five_fixes):
+    assert unproven(five_fixes) == ["Fix nothing", "Fix by a merge", "FIX another"]
+    assert "minus  proves" in five_fixes.stdout and five_fixes.stdout.endswith(", 3 unproven\n")
+
+
+@pytest.mark.parametrize(("first", "status"), [(3, 0), (2, 3)])
+def test_a_base_that_does_not_know_a_new_command(tmp_path, first, status):
+    """`half` first gives this answer, and then is fixed. No fix is about `third`."""
+    project = Project(tmp_path / "own")
+    old = calc.knowing({"*": "echo usage: calc; exit 2"}, BUGGY)
+    calc.history(project, old, VERSION + "[contract]\nrequire = 'witness'")
+    for answer, subject in ((first, "Add division"), (2, "Fix halving")):
+        project.write("tool", calc.knowing({"half": f"echo {answer}", "third": "echo 1"}))
+        calc.commit_tracked(project, subject)
+    calc.entry(project, "half", "half 4", 2)
+    calc.entry(project, "third", "third 3", 1)
+    assert contract(project).exit == status
 
 
 LACKS = {
@@ -125,24 +150,27 @@ def test_each_missing_ingredient_is_named(lacking, lack):
 
 def test_an_entry_that_was_only_touched_is_no_proof(project):
     project.write("tool", BUGGY)
-    project.commit("Break it")
+    calc.commit_tracked(project, "Break it")
     project.write("tool", calc.TOOL)
-    project.commit("Fix it again")
+    calc.commit_tracked(project, "Fix it again")
     project.write("corpus/double/README.md", project.read("corpus/double/README.md"))
     assert contract(project, "HEAD~1").codes() == ["unproven-fix"]
     calc.entry(project, "double", "double 5", 10, VARIANT, CLASS)
     assert contract(project, "HEAD~1").exit == 0
 
 
-def skip_an_entry(project):
+def test_a_skipped_entry_or_variant_leaves_no_verdict_even_with_a_proof(project):
+    calc.configure(project, '[subjects.peer]\ninstalled = true\ncommand = "no-such-program"')
+    calc.guard(project, "double", VARIANT + '[[variant]]\nname = "peer"\noracle = "peer"', CLASS)
     calc.guard(project, "skipped", bug_class=CLASS)
     steps = project.read("corpus/skipped/entry.toml").decode()
     project.write("corpus/skipped/entry.toml", 'requires = "no-such-program"\n' + steps)
-
-
-def skip_a_variant(project):
-    calc.configure(project, '[subjects.peer]\ninstalled = true\ncommand = "no-such-program"')
-    calc.guard(project, "double", VARIANT + '[[variant]]\nname = "peer"\noracle = "peer"', CLASS)
+    ran = contract(project)
+    assert (ran.exit, ran.codes(), "double  proves" in ran.stdout) == (3, ["no-evidence"], True)
+    assert [each["message"].partition(" could run")[0] for each in ran.findings()] == [
+        "not all of double",
+        "not all of skipped",
+    ]
 
 
 def break_the_base(project):
@@ -153,9 +181,7 @@ def outdate_the_mutant(project):
     project.write("triple.patch", calc.patch(path="gone"))
 
 
-@pytest.mark.parametrize(
-    "spoil", [skip_an_entry, skip_a_variant, break_the_base, outdate_the_mutant]
-)
+@pytest.mark.parametrize("spoil", [break_the_base, outdate_the_mutant])
 def test_a_check_that_ran_only_in_part_has_no_verdict(project, spoil):
     spoil(project)
     assert contract(project).exit == 3
@@ -163,20 +189,13 @@ def test_a_check_that_ran_only_in_part_has_no_verdict(project, spoil):
 
 def test_which_fix_an_entry_proves_is_unknown_where_the_base_does_not_build(project):
     break_the_base(project)
-    project.commit("Fix another")
+    calc.commit_tracked(project, "Fix another")
     ran = contract(project)
     assert (ran.exit, ran.codes()) == (3, ["no-evidence"])
 
 
-def test_a_feature_s_entry_beside_the_fix_need_not_work_on_the_base(project):
-    project.write("new", "#!/bin/sh\necho -4\n")
-    calc.configure(project, '[subjects.new]\ncommand = ["{source}/new"]')
-    calc.entry(project, "feature", "negate 4", -4, '[[variant]]\nname = "new"\nsubject = "new"')
-    assert contract(project).exit == 0
-
-
 def test_a_shallow_clone_cannot_count_the_fixes(project, tmp_path):
-    project.commit("Work")
+    calc.commit_tracked(project, "Work")
     clone = tmp_path / "clone"
     project.git("clone", "-q", "--depth=1", project.root.as_uri(), clone)
     project.git("fetch", "-q", "--depth=1", "origin", "tag", "base", cwd=clone)

@@ -6,7 +6,7 @@ import pytest
 
 from conform.common import damage
 from forms import lint
-from support import SH
+from support import SH, Project
 
 THREE_LINES = "echo one; echo two; echo three"
 ALL = {"drop", "add", "append", "change", "swap", "status"}
@@ -29,49 +29,65 @@ def test_an_exact_answer_notices_each_damage_in_every_form(project, form):
     assert (ran.exit, missed(ran), tried(ran)) == (0, set(), ALL - {"swap"})
 
 
-@pytest.mark.parametrize(
-    ("keys", "golden", "unnoticed"),
-    [
-        ('args = "main.sh"', "one\ntwo\nthree\n", set()),
-        ('args = "main.sh"\nstdout = "unordered"', "one\ntwo\nthree\n", {"swap"}),
-        ('args = "main.sh"\nexit = [0, 1]', "one\ntwo\nthree\n", {"status"}),
-        ('shell = "$CONFORM_SUBJECT main.sh | sort"', "one\nthree\ntwo\n", {"swap"}),
-        (
-            'shell = "$CONFORM_SUBJECT main.sh | grep -c . || true"',
-            "3\n",
-            {"append", "change", "swap", "status"},
-        ),
-        (
-            'shell = "$CONFORM_SUBJECT main.sh >/dev/null; $CONFORM_SUBJECT main.sh"',
-            "one\ntwo\nthree\n",
-            set(),
-        ),
-        (
-            'shell = "$CONFORM_SUBJECT main.sh; $CONFORM_SUBJECT -c true"',
-            "one\ntwo\nthree\n",
-            {"status"},
-        ),
-    ],
-)
-def test_a_loose_check_misses_just_what_it_forgives(project, keys, golden, unnoticed):
-    project.entry("g/a", THREE_LINES, golden, toml=f'[[step]]\nname = "main"\n{keys}')
-    ran = project.conform("mutants", "--output")
-    assert (ran.exit, missed(ran), tried(ran)) == (0, unnoticed, ALL)
-    assert all(f"{kind}: missed by 1 of 1 entry, such as g/a" in ran.stdout for kind in unnoticed)
+LINES, SORTED = "one\ntwo\nthree\n", "one\nthree\ntwo\n"
+CHECKS = {
+    "exact": ('args = "main.sh"', LINES, set()),
+    "unordered": ('args = "main.sh"\nstdout = "unordered"', LINES, {"swap"}),
+    "two-statuses": ('args = "main.sh"\nexit = [0, 1]', LINES, {"status"}),
+    "sorted": ('shell = "$CONFORM_SUBJECT main.sh | sort"', SORTED, {"swap"}),
+    "counted": (
+        'shell = "$CONFORM_SUBJECT main.sh | grep -c . || true"',
+        "3\n",
+        {"append", "change", "swap", "status"},
+    ),
+    "after-a-hidden-start": (
+        'shell = "$CONFORM_SUBJECT main.sh >/dev/null; $CONFORM_SUBJECT main.sh"',
+        LINES,
+        set(),
+    ),
+    "before-a-silent-start": (
+        'shell = "$CONFORM_SUBJECT main.sh; $CONFORM_SUBJECT -c true"',
+        LINES,
+        {"status"},
+    ),
+}
+"""A step's keys, its golden, and the damages that it forgives."""
 
 
-def test_saved_output_is_damaged_for_the_steps_that_read_it(project):
+@pytest.fixture(scope="module")
+def damaged(tmp_path_factory):
+    """Each entry has a group of its own, and every damage is tried on each."""
+    project = Project(tmp_path_factory.mktemp("damaged"))
+    for name, (keys, golden, _) in CHECKS.items():
+        project.entry(f"{name}/a", THREE_LINES, golden, toml=f'[[step]]\nname = "main"\n{keys}')
     steps = 'step = [{ name = "make", args = "main.sh", save = "out" }, { name = "main", run = "sort out" }]'
-    project.entry("a", THREE_LINES, "one\nthree\ntwo\n", toml=steps)
-    assert missed(project.conform("mutants", "--output")) == {"swap"}
-
-
-def test_a_checked_file_is_damaged_if_nothing_is_printed(project):
-    project.entry(
-        "a", f"({THREE_LINES}) >out", files={"golden/main.files/out": "one\ntwo\nthree\n"}
-    )
+    project.entry("saved/a", THREE_LINES, SORTED, toml=steps)
+    project.entry("file/a", f"({THREE_LINES}) >out", files={"golden/main.files/out": LINES})
     ran = project.conform("mutants", "--output")
-    assert (missed(ran), tried(ran)) == (set(), ALL)
+    counts = {kind: each["tried"] for kind, each in ran.report["details"]["damage"].items()}
+    assert (ran.exit, counts) == (0, dict.fromkeys(ALL, len(CHECKS) + 2))
+    return ran
+
+
+def missed_in(ran, group):
+    kinds = ran.report["details"]["damage"]
+    return {kind for kind, counts in kinds.items() if f"{group}/a" in counts["missed"]}
+
+
+@pytest.mark.parametrize("name", CHECKS)
+def test_a_loose_check_misses_just_what_it_forgives(damaged, name):
+    *_, unnoticed = CHECKS[name]
+    assert missed_in(damaged, name) == unnoticed
+    for kind in unnoticed:
+        assert f"{kind}: missed by 1 of 1 entry, such as {name}/a" in damaged.stdout
+
+
+def test_saved_output_is_damaged_for_the_steps_that_read_it(damaged):
+    assert missed_in(damaged, "saved") == {"swap"}
+
+
+def test_a_checked_file_is_damaged_if_nothing_is_printed(damaged):
+    assert missed_in(damaged, "file") == set()
 
 
 def test_a_dialogue_notices_damage_to_what_it_awaits(project):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import MAIN_STEP, SH
+from support import MAIN_STEP, SH, Project
 
 FROM_SOURCE = 'format = 2\n[subject]\ncommand = ["{source}/tool"]\n'
 
@@ -57,31 +57,43 @@ USAGE_ERRORS = (
 )
 
 
-def against_a_base_that_says(project, said, config="", answer="right\n"):
+def against_a_base_that_says(project, answers, config=""):
+    """There is an entry for each thing that the base says, with the right answer to it."""
     project.config(f'{FROM_SOURCE}version = "-V"\n{config}{MAIN_STEP}')
-    project.write("tool", f"#!/bin/sh\nprintf '{answer}'\n")
-    project.write("../old", f'#!/bin/sh\n[ "$1" = -V ] && echo 1 && exit\necho "{said}"; exit 2\n')
-    project.entry("e", "", answer)
-    return project.conform("witness", "e", "--base-command", "../old")
+    project.write("tool", '#!/bin/sh\n[ "$1" = -V ] || cat right\n')
+    project.write("../old", '#!/bin/sh\n[ "$1" = -V ] && echo 1 && exit\ncat said; exit 2\n')
+    for number, (said, right) in enumerate(answers.items()):
+        project.entry(f"e{number}", "", right, files={"said": f"{said}\n", "right": right})
+    return project.conform("witness", "*", "--base-command", "../old")
+
+
+@pytest.fixture(scope="module")
+def misused(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("misused"))
+    return against_a_base_that_says(project, dict.fromkeys(USAGE_ERRORS, "right\n"))
 
 
 @pytest.mark.parametrize("said", USAGE_ERRORS)
-def test_a_base_that_does_not_know_the_arguments_is_no_evidence(project, said):
-    ran = against_a_base_that_says(project, said)
-    assert (ran.exit, ran.codes()) == (3, ["no-evidence"]) and said in ran.output
+def test_a_base_that_does_not_know_the_arguments_is_no_evidence(misused, said):
+    (finding,) = misused.findings(f"e{USAGE_ERRORS.index(said)}")
+    assert (misused.exit, finding["code"]) == (3, "no-evidence")
+    assert "misused" in finding["message"] and said in misused.output
 
 
 def test_a_misuse_of_ones_own_leaves_the_usual_words_in_force(project):
-    assert against_a_base_that_says(project, USAGE_ERRORS[2], "misuse = ['^oops']\n").exit == 3
+    answers = {USAGE_ERRORS[2]: "right\n"}
+    assert against_a_base_that_says(project, answers, "misuse = ['^oops']\n").exit == 3
 
 
 def test_a_usage_error_may_be_the_bug(project):
-    assert against_a_base_that_says(project, USAGE_ERRORS[0], "misuse = []\n").exit == 0
+    answers = {USAGE_ERRORS[0]: "right\n"}
+    assert against_a_base_that_says(project, answers, "misuse = []\n").exit == 0
 
 
 def test_a_usage_text_that_the_golden_has_is_an_answer(project):
-    assert against_a_base_that_says(project, "usage: tool", answer="usage: tool FILE\n").exit == 0
+    assert against_a_base_that_says(project, {"usage: tool": "usage: tool FILE\n"}).exit == 0
 
 
 def test_a_diagnostic_about_an_option_in_the_input_is_an_answer(project):
-    assert against_a_base_that_says(project, "a.c:1: unknown option in pragma").exit == 0
+    answers = {"a.c:1: unknown option in pragma": "right\n"}
+    assert against_a_base_that_says(project, answers).exit == 0

@@ -32,7 +32,7 @@ def start(project, contract=""):
     project.write("docs/page", "")
     project.config(f"format = 2\n[subject]\ncommand = '{{source}}/tool'\n{contract}")
     calc.control(project)
-    project.commit("Start")
+    calc.commit(project, "Start")
     project.git("tag", "base")
 
 
@@ -48,7 +48,7 @@ def contract(project):
 def test_the_default_knows_the_usual_ways_to_say_it(project, encoding):
     start(project)
     for message in FIXES + OTHERS:
-        project.commit(message)
+        calc.commit_tracked(project, message)
     project.git("config", "i18n.logOutputEncoding", encoding)
     ran = contract(project)
     assert fixes(ran) == [message.partition("\n")[0] for message in FIXES]
@@ -58,7 +58,7 @@ def test_the_default_knows_the_usual_ways_to_say_it(project, encoding):
 def test_format_1_knows_the_further_ways_too(project):
     start(project)
     project.config(project.read("conform.toml").replace(b"format = 2", b"format = 1"))
-    project.commit("Fixed doubling")
+    calc.commit_tracked(project, "Fixed doubling")
     ran = contract(project)
     assert (ran.exit, ran.codes()) == (1, ["unproven-fix"])
 
@@ -67,7 +67,7 @@ def test_a_pattern_and_paths_narrow_it(project):
     start(project, "[contract]\nfix = '^BUG'\npaths = 'tool'")
     for message, path in (("BUG in docs", "docs/page"), ("Fix it", "tool"), ("BUG real", "tool")):
         project.write(path, f"{calc.TOOL}# {message}\n")
-        project.commit(message)
+        calc.commit_tracked(project, message)
     assert fixes(contract(project)) == ["BUG real"]
 
 
@@ -79,7 +79,7 @@ def test_paths_that_match_nothing_are_refused(project):
 @pytest.mark.parametrize(("reason", "status"), [("only a comment changed", 0), ("TODO", 1)])
 def test_a_waiver_needs_a_reason_and_is_listed(project, reason, status):
     start(project)
-    project.commit(f"Fix a typo\n\nConform-Waiver: {reason}")
+    calc.commit_tracked(project, f"Fix a typo\n\nConform-Waiver: {reason}")
     ran = contract(project)
     assert ran.exit == status
     assert (reason in ran.stdout) == (status == 0)

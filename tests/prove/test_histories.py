@@ -7,7 +7,7 @@ import pytest
 
 from prove import calc
 from prove.calc import BUGGY, TOOL, VERSION
-from support import conform
+from support import Project, conform
 
 pytestmark = pytest.mark.needs("git")
 
@@ -18,10 +18,9 @@ def witness(project, base="base", cwd=None, **env):
 
 
 def test_an_uncommitted_fix_and_golden_are_the_ones_tested(project):
-    calc.history(project)
-    project.write("tool", BUGGY)
+    calc.history(project, new=BUGGY)
     calc.entry(project, "double", "double 4", 12)
-    project.commit("Pin the wrong answer")
+    calc.commit(project, "Pin the wrong answer")
     project.write("tool", TOOL)
     calc.guard(project)
     ran = witness(project, ":/Pin the")
@@ -55,7 +54,7 @@ def test_a_clone_that_lacks_the_base_says_what_to_do(project, tmp_path, option, 
     project.write("data", "old")
     calc.history(project, TOOL)
     project.write("data", "new")
-    project.commit()
+    calc.commit(project)
     project.git("config", "uploadpack.allowFilter", "true")
     project.git("clone", "-q", option, project.root.as_uri(), tmp_path / "clone")
     ran = witness(project, base, tmp_path / "clone")
@@ -63,28 +62,29 @@ def test_a_clone_that_lacks_the_base_says_what_to_do(project, tmp_path, option, 
     assert advice in ran.output
 
 
-def test_a_shallow_clone_that_has_the_base_will_do(project, tmp_path):
-    project.commit("Before")
-    calc.history(project)
-    project.git("clone", "-q", "--depth=2", project.root.as_uri(), tmp_path / "clone")
-    assert witness(project, "HEAD~1", tmp_path / "clone").exit == 0
-
-
-def test_a_linked_worktree_and_a_build_that_asks_git_for_its_version(project, tmp_path):
+def test_a_worktree_of_a_shallow_clone_will_do_even_for_a_build_that_asks_git(project, tmp_path):
+    calc.commit(project, "Before")
     calc.history(project, config='build = ["git describe --tags"]')
-    project.git("worktree", "add", "-q", tmp_path / "linked")
-    assert witness(project, cwd=tmp_path / "linked").exit == 0
+    project.git("clone", "-q", "--depth=2", project.root.as_uri(), tmp_path / "clone")
+    project.git("worktree", "add", "-q", tmp_path / "linked", cwd=tmp_path / "clone")
+    assert witness(project, "HEAD~1", tmp_path / "linked").exit == 0
+
+
+@pytest.fixture(scope="module")
+def fixed(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("fixed"))
+    calc.history(project)
+    return project
 
 
 @pytest.mark.parametrize("revision", ["no-such-branch", "HEAD:tool", "^base", "base..HEAD"])
-def test_a_name_that_is_no_commit(project, revision):
-    calc.history(project)
-    ran = witness(project, revision)
+def test_a_name_that_is_no_commit(fixed, revision):
+    ran = witness(fixed, revision)
     assert (ran.exit, ran.codes()) == (3, ["bad-revision"])
 
 
 def test_a_subject_in_a_sub_folder(project):
-    project.commit("Before there was one")
+    calc.commit(project, "Before there was one")
     calc.history(project, config='source = "tools/my calc"', tool="tools/my calc/tool")
     assert witness(project).exit == 0
     assert witness(project, "base~1").codes() == ["no-evidence"]
@@ -95,7 +95,7 @@ def with_submodule(project, tmp_path):
     """The bug is in the submodule `lib`, whose name is not its path."""
     library = type(project)(tmp_path / "library")
     calc.history(library)
-    project.commit()
+    calc.commit(project)
     project.git("submodule", "add", "-q", "--name", "named", library.root, "lib")
     project.git("checkout", "-q", "base", cwd=project.root / "lib")
     calc.history(project, '#!/bin/sh\nexec "${0%/*}/lib/tool" "$@"\n', VERSION)
@@ -106,7 +106,7 @@ def test_a_submodule_is_taken_as_the_base_pinned_it(with_submodule):
     project = with_submodule
     project.git("checkout", "base", "--", "tool")
     project.git("checkout", "-q", "main", cwd=project.root / "lib")
-    project.commit("Fix it in the library")
+    calc.commit(project, "Fix it in the library")
     before = calc.everything(project)
     ran = witness(project)
     assert (ran.exit, "+12" in ran.stdout) == (0, True)
@@ -116,7 +116,7 @@ def test_a_submodule_is_taken_as_the_base_pinned_it(with_submodule):
 def test_a_submodule_that_has_since_been_removed(with_submodule, tmp_path):
     project = with_submodule
     project.git("rm", "-qf", "lib")
-    project.commit()
+    calc.commit(project)
     ran = witness(project)
     assert (ran.exit, "+12" in ran.stdout) == (0, True)
     project.git("clone", "-q", project.root, tmp_path / "clone")
@@ -136,7 +136,7 @@ def test_a_python_subject_that_is_also_installed_in_editable_mode(project, old_f
     (venv / "bin").mkdir()
     (python := venv / "bin/python").symlink_to(os.path.realpath(sys.executable))
     project.write(f"{old_folder}/calc.py", "if __name__ == '__main__': print(12)")
-    project.commit()
+    calc.commit(project)
     project.write("src/calc.py", "if __name__ == '__main__': print(8)")
     origin = f'origin = ["{python}", "-c", "import calc; print(calc.__file__)"]'
     calc.configure(

@@ -1,5 +1,6 @@
 """A revision's build is used again, but only if it finished and is still whole."""
 
+import os
 import signal
 
 import pytest
@@ -54,7 +55,7 @@ def test_the_sixteen_latest_are_kept_and_any_in_use(project, monkeypatch):
     first, *others = (KeptBuild(str(project.root), commit, recipe) for recipe in range(19))
 
     def build(checkout):
-        checkout.start_afresh()
+        os.mkdir(checkout.folder)
         checkout.mark_built()
 
     with first:

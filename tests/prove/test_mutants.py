@@ -38,7 +38,7 @@ def test_each_mutant_has_its_own_verdict_and_only_its_class_can_catch_it(project
         project.write(name, text)
     project.write("classes.toml", calc.table(mutants=list(patches)))
     calc.control(project)
-    project.commit()
+    calc.commit(project)
     ran = project.conform("mutants")
     assert verdicts(ran) == ["caught", "survived", "no verdict", "no verdict"]
     assert (ran.exit, ran.codes()) == (1, ["mutant-survived", "no-evidence", "stale-mutant"])
@@ -64,7 +64,7 @@ def test_a_stale_or_broken_mutant_is_never_a_catch(project, patch, config, code)
 def test_the_mutant_is_of_the_checkout_as_it_stands(project):
     project.write("tool", "#!/bin/sh\n")
     project.write("deleted", "")
-    project.commit()
+    calc.commit(project)
     (project.root / "deleted").unlink()
     project.write("tool", TOOL)
     project.write("untracked", "")
@@ -73,15 +73,19 @@ def test_the_mutant_is_of_the_checkout_as_it_stands(project):
     assert project.conform("mutants").exit == 0
 
 
-@pytest.mark.parametrize(("path", "ignored"), [("tool", ""), ("sub/tool", ""), ("tool", "sub")])
-def test_a_subject_in_a_sub_folder(project, path, ignored):
+@pytest.mark.parametrize(("paths", "ignored"), [(["tool", "sub/tool"], ""), (["tool"], "sub")])
+def test_a_subject_in_a_sub_folder(project, paths, ignored):
     (project.root / "tool").unlink()
     project.write("sub/tool", TOOL)
     project.write(".gitignore", ignored)
-    project.write("triple.patch", calc.patch(path=path))
+    patches = {f"{number}.patch": calc.patch(path=path) for number, path in enumerate(paths)}
+    for name, text in patches.items():
+        project.write(name, text)
+    project.write("classes.toml", calc.table(mutants=list(patches)))
     calc.configure(project, 'source = "sub"')
-    project.commit()
-    assert project.conform("mutants").exit == 0
+    calc.commit(project)
+    ran = project.conform("mutants")
+    assert (ran.exit, verdicts(ran)) == (0, ["caught"] * len(paths))
 
 
 @pytest.mark.needs("make")
@@ -97,7 +101,7 @@ def test_failing_for_want_of_an_ignored_file_is_no_catch(project):
     project.write("factor", "2\n")
     project.write(".gitignore", "factor\n")
     project.write("triple.patch", "--- /dev/null\n+++ b/harmless\n@@ -0,0 +1 @@\n+text\n")
-    project.commit()
+    calc.commit(project)
     ran = project.conform("mutants")
     assert (ran.exit, verdicts(ran)) == (3, ["no verdict"])
 

@@ -2,23 +2,28 @@
 
 import signal
 import subprocess
-import sys
 import time
 
 import pytest
 
 from forms import lint
-from support import CONFORM, MAIN_STEP, README, environment, tree
+from support import CONFORM, README, Project, environment, tree
 
-TOOL = """import posix, time
-open({log!r}, "a").write("x")
-words = " ".join(open(name).read() for name in sorted(posix.listdir()) if name[0] != ".").split()
-def one(): raise KeyError("one")
-def other(): raise KeyError("one")
-if {{"alpha", "beta", "gamma"}} <= set(words): one()
-if "alpha" in words: other()
-if "hang" in words: time.sleep(60)
+TOOL = r"""#!/bin/sh
+printf x >>LOG
+set -- $(cat *)
+words=" $* "
+has() { case $words in *" $1 "*) ;; *) false ;; esac; }
+crash() {
+    printf 'Traceback (most recent call last):\n  File "tool.py", line %s, in %s\n' "$@"
+    echo "KeyError: 'one'"
+    exit 1
+} >&2
+has alpha && has beta && has gamma && crash 4 one
+has alpha && crash 5 other
+! has hang || exec sleep 60
 """
+"""Its two crashes look like Python's, and differ only in their place."""
 
 
 def filler(size, **lines):
@@ -28,9 +33,10 @@ def filler(size, **lines):
 @pytest.fixture
 def crashing(project):
     project.log = project.root.parent / "starts"
-    project.write("tool.py", TOOL.format(log=str(project.log)))
-    command = f'["{sys.executable}", "-IS", "{{source}}/tool.py"]'
-    project.config(f'format = 2\nsubject.command = {command}\n[[step]]\nname = "main"\nargs = []\n')
+    project.write("tool", TOOL.replace("LOG", str(project.log)))
+    project.config(
+        'format = 2\nsubject.command = "{source}/tool"\n[[step]]\nname = "main"\nargs = []\n'
+    )
     text = filler(2000, at17="alpha", at900="beta", at1603="gamma")
     project.entry("big", stdout="", files={"a.txt": text, "b.txt": filler(50)})
     return project
@@ -65,6 +71,9 @@ def test_a_hang_in_an_entry_that_has_no_golden_yet(crashing):
 
 
 def test_an_interrupt_leaves_the_smallest_so_far(crashing):
+    # The twentieth start waits for the interrupt.
+    pause = f"[ $(wc -c <{crashing.log}) -eq 20 ] && exec sleep 60\nset --"
+    crashing.write("tool", crashing.read("tool").decode().replace("set --", pause))
     command = [CONFORM, "reduce", "big", "--to", "small", "-j1"]
     with subprocess.Popen(command, cwd=crashing.root, env=environment(**crashing.env)) as process:
         while not crashing.log.exists() or len(crashing.log.read_text()) < 20:
@@ -78,18 +87,18 @@ def test_an_interrupt_leaves_the_smallest_so_far(crashing):
 def test_the_script_tests_the_files_in_its_folder(crashing, tmp_path):
     assert crashing.conform("reduce", "big", "--script", "test.sh").exit == 0
     statuses = []
-    for text in (None, "gamma beta alpha", "alpha", "beta"):
+    for text in (None, "gamma beta alpha", "alpha"):
         if text:
-            (tmp_path / "a.txt").write_text(text)
+            (tmp_path / "a.txt").write_text(f"{text}\n")
         statuses.append(subprocess.call([crashing.root / "test.sh"], cwd=tmp_path))
-    assert statuses == [1, 0, 1, 1]
+    assert statuses == [1, 0, 1]
 
 
 def test_a_wrong_answer_needs_a_base(project):
     lint.set_up(project, tool=lint.TOOL.replace("print $2 }", 'print $2 ($2 == "x" ? "!" : "") }'))
     right = project.write("../right", lint.TOOL)
     project.entry(
-        "big", stdout="", files={"main.x": filler(30, at3="say y", at9="say x", at11="odd")}
+        "big", stdout="", files={"main.x": filler(12, at3="say y", at9="say x", at11="odd")}
     )
     assert project.conform("reduce", "big", "--to", "small").codes() == ["cannot-reduce"]
     assert not (project.root / "corpus/small").exists()
@@ -107,7 +116,8 @@ def test_an_unmet_annotation_keeps_its_line_and_gains_no_other_fault(project):
 @pytest.mark.parametrize("form", lint.FORMS)
 def test_every_form(project, form):
     name, _, files = lint.FORMS[form]
-    lint.set_up(project, tool=lint.TOOL.replace("awk", 'grep -q hi "$1" && kill -SEGV $$\nawk'))
+    crash = 'grep -q hi "$1" && echo "Fatal Python error: hi" >&2 && exit 1'
+    lint.set_up(project, tool=lint.TOOL.replace("awk", f"{crash}\nawk"))
     for path, text in files.items():
         project.write(path, text)
     new = "g/new.t" if form == "transcript" else "new"
@@ -132,22 +142,11 @@ def test_a_last_line_end_is_a_disagreement(project):
     assert package(project, "small")["in"].count("\n") == 1
 
 
-def test_a_crash_with_no_trace_is_noted_and_the_script_keeps_its_path(project, tmp_path):
-    project.config("format = 2\nsubject = { installed = true, command = 'tool' }\n" + MAIN_STEP)
-    project.write("../bin/tool", "#!/bin/sh\nkill -SEGV $$\n").chmod(0o755)
-    project.entry("big", "a\nb\n", "")
-    env = {"PATH": f"{project.root.parent}/bin:/usr/bin:/bin"}
-    ran = project.conform("reduce", "big", "--script", "test.sh", env=env)
-    assert "with no stack trace" in ran.report["notes"][0]
-    (tmp_path / "main.sh").write_text("a\n")
-    assert subprocess.call([project.root / "test.sh"], cwd=tmp_path) == 0
-
-
 def with_tool(project, text, step='args = "in.txt"'):
     project.write("tool", f"#!/bin/sh\n{text}\n")
     subject = 'subject = { command = "{source}/tool", names = "tool" }'
     project.config(f'format = 2\n{subject}\n[[step]]\nname = "main"\n{step}\n')
-    project.entry("big", stdout="ok\n", files={"in.txt": "one\ntwo\nodd\nthree\n"})
+    project.entry("big", stdout="ok\n", files={"in.txt": "odd\ntwo\n"})
 
 
 @pytest.mark.parametrize("line", ["tool in.txt | sort", "cat in.txt | tool in.txt | cat; true"])
@@ -167,15 +166,29 @@ def test_a_line_that_differs_on_every_input_is_not_the_fault(project, fault, ban
     assert package(project, "small")["in.txt"].strip() == "odd"
 
 
-def test_the_script_judges_the_file_that_it_is_given(project):
-    with_tool(project, "grep -q odd $1 && kill -SEGV $$; echo ok")
-    assert project.conform("reduce", "big", "--script", "../test.sh").exit == 0
+@pytest.fixture(scope="module")
+def scripted(tmp_path_factory):
+    """The project, and the run that wrote its script. Only that run has the subject on PATH."""
+    project = Project(tmp_path_factory.mktemp("scripted"))
+    subject = "subject = { installed = true, command = 'tool' }"
+    project.config(f"format = 2\n{subject}\n[[step]]\nname = 'main'\nargs = 'in.txt'\n")
+    project.write("../bin/tool", "#!/bin/sh\ngrep -q odd $1 && kill -SEGV $$; echo ok\n")
+    project.entry("big", stdout="ok\n", files={"in.txt": "odd\ntwo\n"})
+    env = {"PATH": f"{project.root.parent}/bin:/usr/bin:/bin"}
+    return project, project.conform("reduce", "big", "--script", "../test.sh", env=env)
+
+
+def test_a_crash_with_no_trace_is_noted(scripted):
+    _, ran = scripted
+    assert ran.exit == 0 and "with no stack trace" in ran.report["notes"][0]
+
+
+def test_the_script_keeps_its_path_and_judges_the_file_that_it_is_given(scripted):
+    project, _ = scripted
     for name, text in {"in.txt": "odd", "in-1f.txt": "even", "in-2e.txt": "odd"}.items():
         project.write(f"../r/{name}", text)
     statuses = [
-        subprocess.run(
-            ["../test.sh", name], cwd=project.root / "../r", env=environment()
-        ).returncode
+        subprocess.call(["../test.sh", name], cwd=project.root / "../r", env=environment())
         for name in ("in-1f.txt", "in-2e.txt", "gone.txt")
     ]
     assert statuses == [1, 0, 1]

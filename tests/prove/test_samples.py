@@ -34,12 +34,12 @@ def lfs(project):
     "setting", [crlf, smudge, pytest.param(lfs, marks=pytest.mark.needs("git-lfs"))]
 )
 def test_a_checkouts_own_settings_make_no_witness(project, setting):
-    project.commit("Start")
+    calc.commit(project, "Start")
     data = setting(project).encode()
     project.write("data", data)
     calc.configure(project, command='["cat", "{source}/data"]')
     project.entry("a", stdout=data, toml="[[step]]\nname = 'main'\nargs = []")
-    project.commit("Add data")
+    calc.commit(project, "Add data")
     assert project.conform("witness", "a", "--base", "HEAD").codes() == ["not-a-witness"]
 
 
@@ -50,19 +50,16 @@ def test_an_ignored_file_makes_no_witness_even_with_a_build(project):
     project.write("tool", tool)
     calc.configure(project, calc.VERSION + "build = ['true']")
     calc.guard(project)
-    project.commit()
+    calc.commit(project)
     assert project.conform("witness", "double", "--base", "HEAD").codes() == ["no-evidence"]
 
 
 def test_copies_of_one_entry_prove_one_fix(project):
-    project.write("tool", calc.BUGGY)
-    calc.configure(project, calc.VERSION)
-    base = project.commit("Start")
-    calc.registered(project, calc.VERSION)
-    project.commit("Fix doubling")
-    calc.guard(project, "copy", calc.VARIANT, "sums.doubling")
-    project.commit("Fix something else")
-    ran = project.conform("contract", "--base", base)
+    calc.history(project, config=calc.VERSION + "[contract]\nrequire = 'witness'")
+    calc.guard(project, "copy")
+    calc.entry(project, "again", "double 5", 10)
+    calc.commit(project, "Fix something else")
+    ran = project.conform("contract", "--base", "base")
     assert (
         ran.codes() == ["unproven-fix"] and "something else` changes the result of no" in ran.stdout
     )
