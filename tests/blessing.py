@@ -1,5 +1,6 @@
 """Going through a review as a user without a terminal would."""
 
+import hashlib
 import shlex
 
 EVERY_LABEL = ("--allow", "new,pinned,empty,codes,exit")
@@ -13,6 +14,20 @@ def accept_command(review, reason=REASON):
     return [reason if word == "WHY" else word for word in words]
 
 
-def bless(project, *selectors, allow=EVERY_LABEL):
-    words = accept_command(project.run("--bless", *selectors))
+def accept(project, review, allow=EVERY_LABEL):
+    words = accept_command(review)
     return project.conform(words[0], *allow, *words[1:])
+
+
+def bless(project, *selectors, allow=EVERY_LABEL):
+    return accept(project, project.run("--bless", *selectors), allow)
+
+
+def recorded(goldens):
+    """An entry's files for these goldens, as an earlier bless has left them."""
+    record = "".join(
+        f'[files."{name}"]\nsha256 = "{hashlib.sha256(text.encode()).hexdigest()}"\n'
+        'reason = "it was right"\n'
+        for name, text in goldens.items()
+    )
+    return {f"golden/{name}": text for name, text in (goldens | {"blessed.toml": record}).items()}

@@ -10,12 +10,13 @@ import pytest
 
 from blessing import bless
 from forms import lint, side_by_side
+from forms.suites import install
 from support import MAIN_STEP, Project, tree
 
 
 def fail_in_ci(project, forms):
     """Returns another checkout, and the artefacts."""
-    lint.set_up(project, tool=lint.BUGGY)
+    install(project, tool=lint.BUGGY)
     side_by_side.plant(project, forms)
     project.commit()
     local = Project(project.root.parent / "local")

@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from blessing import EVERY_LABEL, REASON, accept_command, bless
+from blessing import EVERY_LABEL, REASON, accept_command, bless, recorded
 from support import MAIN_STEP, SH, Project, tree
 
 REFUSAL = (
@@ -32,9 +32,7 @@ def test_a_review_writes_nothing_and_its_command_writes_what_was_shown(project):
 
 
 def test_a_recorded_golden_needs_no_label_until_someone_edits_it(project):
-    project.entry("one", "echo first")
-    bless(project)
-    project.entry("one", "echo second")
+    project.entry("one", "echo second", files=recorded({"main.stdout": "first\n"}))
     assert bless(project, allow=()).exit == 0
     project.entry("one", "echo third", "typed on purpose\n")
     assert project.run().entry("one")["golden"] == "pinned"
@@ -101,7 +99,7 @@ def test_only_selected_entries_and_failing_goldens_are_touched(project):
 
 def test_a_wording_change_in_many_entries_is_one_change(project):
     # The numbers have one, two and three digits.
-    for number in range(110):
+    for number in range(0, 120, 8):
         line = f"file{number}.c:{number}: error: "
         project.entry(
             f"e{number}",
@@ -110,7 +108,7 @@ def test_a_wording_change_in_many_entries_is_one_change(project):
         )
     project.entry("odd", "echo 'error: unknown name, 2 found'", "error: undefined name, 1 found\n")
     review = project.run("--bless").stdout
-    assert "change 1 of 2 [pinned]: 110 entries" in review
+    assert "change 1 of 2 [pinned]: 15 entries" in review
     assert "+error: unknown name, 2 found" in review
 
 

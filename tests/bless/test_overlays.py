@@ -4,7 +4,8 @@ import pytest
 
 from blessing import accept_command
 from forms import lint
-from support import README
+from forms.suites import install
+from support import README, Project
 
 CONFIGS = "config = [{ name = 'here' }, { name = 'away', requires = 'env:NOT_SET' }]\n"
 VARIANT = "variant = [{ name = 'v', outcome = 'different', env.MORE = '!' }]\n"
@@ -35,20 +36,28 @@ PLACES = {
 }
 
 
-@pytest.mark.parametrize("place", PLACES)
-def test_the_line_that_is_lost_is_shown(project, place):
-    lint.set_up(project)
-    for name, text in PLACES[place].items():
-        project.write(f"corpus/g/{name}", text)
+@pytest.fixture(scope="module")
+def gone_quiet(tmp_path_factory):
+    """A project that passed until its tool lost a line."""
+    project = Project(tmp_path_factory.mktemp("overlays"))
+    install(project)
+    for place, files in PLACES.items():
+        for name, text in files.items():
+            project.write(f"corpus/{place}/{name}", text)
     assert project.run().exit == 0
     project.write("tool", QUIET)
-    review = project.run("--bless").stdout
+    return project
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_the_line_that_is_lost_is_shown(gone_quiet, place):
+    review = gone_quiet.run("--bless", place).stdout
     assert "   | -careful\n" in review
     assert "[pinned]" in review
 
 
 def test_a_variant_that_leaves_a_pinned_golden_needs_the_label(project):
-    lint.set_up(project)
+    install(project)
     project.write("corpus/a/README.md", README)
     project.write("corpus/a/entry.toml", VARIANT)
     project.write("corpus/a/main.x", INPUT + "odd\n")
@@ -67,7 +76,7 @@ def test_a_variant_that_leaves_a_pinned_golden_needs_the_label(project):
 
 
 def test_equal_overlays_that_replace_different_answers_are_each_shown(project):
-    lint.set_up(project)
+    install(project)
     project.write("corpus/g/group.toml", CONFIGS)
     for name in ("one", "two"):
         project.write(f"corpus/g/{name}/README.md", README)

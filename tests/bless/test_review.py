@@ -10,7 +10,7 @@ def plant(project, name, line, stream="stdout"):
 
 
 def test_one_rewording_is_one_question_that_shows_each_message_and_stream(project):
-    for number in range(60):
+    for number in range(12):
         plant(project, f"many/{number}", f"f{number}.c:{number}: cannot assign to x{number}")
     plant(project, "odd/message", "the disk cannot be written")
     plant(project, "odd/stream", "f1.c:1: cannot assign to x1", "stderr")

@@ -1,16 +1,16 @@
 """Any bytes, a kill at any moment, a full disk, and two blesses at once."""
 
+import json
 import random
-import resource
 import shutil
 import sys
 import tomllib
 from itertools import count
 
 import forks
-from blessing import EVERY_LABEL, accept_command, bless
-from processes import start
-from support import MAIN_STEP, environment, tree
+from blessing import EVERY_LABEL, accept_command, bless, recorded
+from support import environment, tree
+from writer.together import together
 
 PIECES = [
     b"a",
@@ -41,38 +41,44 @@ def hook(event, arguments):
 sys.addaudithook(hook)
 main()
 """
+WITH_NO_ROOM = """
+import resource
+from conform.cli.main import main
+resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+main()
+"""
+
+
+def printing(data):
+    return "printf '" + "".join(f"\\{byte:03o}" for byte in data) + "'"
 
 
 def test_for_any_bytes_bless_then_run_passes_and_a_second_bless_changes_nothing(project):
     seeded = random.Random(1)
-    outputs = {}
+    olds = {"first": None, "plain": b"old\n", "wild": b"a[..]\n"}
+    steps, exact = {}, {}
     for number in range(150):
         mode = ("exact", "wildcard", "unordered")[number % 3]
         out, err = (b"".join(seeded.choices(PIECES, k=seeded.randrange(8))) for _ in "12")
-        old = seeded.choice([None, b"old\n", b"a[..]\n"])
-        toml = f'{MAIN_STEP}stdout = "{mode}"'
-        project.entry(
-            f"{mode}/{number}",
-            "cat out; exec cat err >&2",
-            old,
-            toml=toml,
-            files={"out": out, "err": err},
-        )
-        outputs[f"{mode}/{number}"] = out
+        old = seeded.choice(list(olds))
+        # Each example is a step. A silent one stands alone, since other answers would excuse it.
+        name, step = f"{mode}/{old if out else number}", f"s{number}"
+        script = f"{printing(out)}; {printing(err)} >&2"
+        keys = f"name = '{step}'\nargs = ['-c', {json.dumps(script)}]\nstdout = '{mode}'"
+        steps[name] = f"{steps.get(name, '')}[[step]]\n{keys}\n"
+        project.entry(name, toml=steps[name], files={f"golden/{step}.stdout": olds[old]})
+        if mode == "exact" and out:
+            exact[f"corpus/{name}/golden/{step}.stdout"] = out
     assert bless(project).exit == 0
-    for name, out in outputs.items():
-        if name.startswith("exact") and out:
-            assert project.read(f"corpus/{name}/golden/main.stdout") == out
+    assert {path: project.read(path) for path in exact} == exact
     before = tree(project.root)
     again = project.run("--bless")
-    assert (again.exit, again.statuses) == (0, dict.fromkeys(outputs, "passed"))
+    assert (again.exit, again.statuses) == (0, dict.fromkeys(steps, "passed"))
     assert tree(project.root) == before
 
 
 def recorded_then_changed(project, script):
-    project.entry("one", "echo old; echo old >&2")
-    bless(project)
-    project.entry("one", script)
+    project.entry("one", script, files=recorded({"main.stdout": "old\n", "main.stderr": "old\n"}))
     return accept_command(project.run("--bless"))
 
 
@@ -97,13 +103,10 @@ def test_killed_at_any_moment_each_golden_is_whole_and_still_recorded(project, t
 
 def test_on_a_full_disk_the_golden_stays_old_and_recorded(project):
     command = recorded_then_changed(project, "seq 5000; echo old >&2")
-
-    def no_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
-
-    with start(project, *command, preexec_fn=no_room) as running:
-        assert "error[io-error]" in running.communicate()[0]
-    assert running.returncode == 1
+    limited = [sys.executable, "-c", WITH_NO_ROOM, *command]
+    done = forks.run(limited, cwd=project.root, env=environment(**project.env))
+    assert "error[io-error]" in done.stdout + done.stderr
+    assert done.returncode == 1
     assert sorted(tree(project.root / "corpus/one/golden")) == [
         "blessed.toml",
         "main.stderr",
@@ -115,7 +118,7 @@ def test_on_a_full_disk_the_golden_stays_old_and_recorded(project):
 
 def test_two_blesses_at_once_do_not_mix(project, tmp_path):
     # Each subject waits for the other, so both runs have read the same old goldens.
-    meet = f"cd {tmp_path}; touch $0; until [ -e left -a -e right ]; do sleep .01; done"
+    meet = f"cd {tmp_path}; : >$0; until [ -e left -a -e right ]; do sleep .01; done"
     for number in range(10):
         project.entry(f"e{number}", "", "old\n")
     commands = []
@@ -126,11 +129,9 @@ def test_two_blesses_at_once_do_not_mix(project, tmp_path):
         commands.append([*accept_command(review, side), *EVERY_LABEL])
     (tmp_path / "left").unlink()
     (tmp_path / "right").unlink()
-    with start(project, *commands[0]) as left, start(project, *commands[1]) as right:
-        left.communicate()
-        right.communicate()
-    assert sorted([left.returncode, right.returncode]) == [0, 1]
-    winner = "right" if left.returncode else "left"
+    statuses = together(project, commands)
+    assert sorted(statuses) == [0, 1]
+    winner = "right" if statuses[0] else "left"
     for number in range(10):
         assert project.read(f"corpus/e{number}/golden/main.stdout") == f"{winner}\n".encode()
         record = tomllib.loads(project.read(f"corpus/e{number}/golden/blessed.toml").decode())

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blessing import accept_command, bless
+from blessing import accept, bless, recorded
 from conform.judge.compare import agree, updated
 from corpus.cases import REFUSAL, step
 from support import MAIN_STEP, SH, Project, tree
@@ -32,15 +32,22 @@ def test_a_generators_whole_folder_is_one_bless(project):
 
 
 def test_a_file_may_become_a_folder_and_then_go(project):
-    for script in ("echo 1 >out/f", "mkdir out/f; echo 1 >out/f/g", "echo 2 >out/f", ":"):
-        project.entry("a", f"mkdir out; {script}", toml=step("tree = 'out'"))
-        assert bless(project).exit == project.run().exit == 0
+    # The tree's goldens before, and what the script does now.
+    stages = {
+        "comes": ({}, "echo 1 >out/f"),
+        "to-a-folder": ({"main.files/out/f": "1\n"}, "mkdir out/f; echo 1 >out/f/g"),
+        "to-a-file": ({"main.files/out/f/g": "1\n"}, "echo 2 >out/f"),
+        "goes": ({"main.files/out/f": "2\n"}, ":"),
+    }
+    for name, (old, script) in stages.items():
+        files = old and recorded(old)
+        project.entry(name, f"mkdir out; {script}", toml=step("tree = 'out'"), files=files)
+    assert bless(project).exit == project.run().exit == 0
 
 
 def test_emptying_a_tree_needs_its_label(project):
-    project.entry("a", "echo hi; mkdir out; echo 1 >out/a", toml=step("tree = 'out'"))
-    bless(project)
-    project.entry("a", "echo hi")
+    files = recorded({"main.stdout": "hi\n", "main.files/out/a": "1\n"})
+    project.entry("a", "echo hi", toml=step("tree = 'out'"), files=files)
     assert bless(project, allow=()).codes() == ["needs-allow", "needs-review"]
 
 
@@ -49,8 +56,9 @@ def test_a_status_file_moves_only_between_0_and_a_refusal(project):
     for name, status in (("refused", 1), ("other", 2)):
         project.entry(name, f"echo hi; exit {status}", "hi\n", files={"golden/main.exit": "0\n"})
     project.entry("pinned", "echo hi; exit 1", "hi\n", toml="exit = 0")
-    assert "needs-allow" in project.conform(*accept_command(project.run("--bless"))).codes()
-    ran = bless(project, allow=("--allow", "exit"))
+    review = project.run("--bless")
+    assert "needs-allow" in accept(project, review, allow=()).codes()
+    ran = accept(project, review, allow=("--allow", "exit"))
     assert ran.statuses == {"refused": "passed", "other": "failed", "pinned": "failed"}
     assert project.read("corpus/refused/golden/main.exit") == b"1\n"
 
@@ -78,11 +86,9 @@ EMPTIED = {
 @pytest.fixture(scope="module")
 def emptied(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("emptied"))
-    for name in EMPTIED:
-        project.entry(name, "echo hi; echo warning >&2")
-    bless(project)
+    files = recorded({"main.stdout": "hi\n", "main.stderr": "warning\n"})
     for name, (script, keys, _) in EMPTIED.items():
-        project.entry(name, script, toml=step(keys))
+        project.entry(name, script, toml=step(keys), files=files)
     assert bless(project).exit == project.run().exit == 0
     return project.root / "corpus"
 

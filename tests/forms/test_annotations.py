@@ -14,6 +14,7 @@ from conform.judge.matching import fits, paired
 from conform.model.diagnostics import Diagnostic, Expected
 from conform.model.schema.cases import AnnotationRule
 from forms import lint
+from forms.suites import codes_in, install, one_suite
 from support import Project
 
 MISSING, EXTRA, BAD = "missing-code", "extra-code", "bad-entry"
@@ -63,7 +64,7 @@ CASES = {
 @pytest.fixture(scope="module")
 def ran(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("annotations"))
-    lint.suite(project, "match = '*.x'" + OWN, {f"{n}.x": text for n, (text, _) in CASES.items()})
+    one_suite(project, "match = '*.x'" + OWN, {f"{n}.x": text for n, (text, _) in CASES.items()})
     return project.run()
 
 
@@ -78,31 +79,25 @@ def test_findings_are_on_their_source_lines(ran):
 
 
 def one_case(project, text, more="", table=""):
-    lint.suite(project, "match = '*.x'\n" + table, {"a.x": text}, more)
+    one_suite(project, "match = '*.x'\n" + table, {"a.x": text}, more)
     return project.root / "suite/a.x"
 
 
-@pytest.mark.parametrize(
-    ("text", "change"),
-    [
-        ("bad #~ error\n", ("exit status", "exit 0")),
-        ("odd #~ warning\n", ("exit status", "exit 1")),
-    ],
-)
-def test_the_status_must_follow_the_diagnostics(project, text, change):
-    one_case(project, text)
-    project.write("tool", lint.TOOL.replace(*change))
-    assert project.run().codes() == ["wrong-exit"]
+def test_the_status_must_follow_the_diagnostics(project):
+    one_suite(project, "match = '*.x'", {"a.x": "bad #~ error\n", "b.x": "odd #~ warning\n"})
+    project.write("tool", lint.TOOL.replace("exit status", "exit !status"))
+    ran = project.run()
+    assert ran.codes() == ran.codes("g/a.x") == ran.codes("g/b.x") == ["wrong-exit"]
     assert project.run("--bless").report["details"]["digest"] is None
 
 
 def test_a_diagnostic_with_no_place_needs_refuses_txt(project):
-    lint.set_up(project, tool=lint.TOOL.replace('f ":" NR ": warning', '"gone:1: error'))
+    install(project, tool=lint.TOOL.replace('f ":" NR ": warning', '"gone:1: error'))
     project.entry("a", files={"main.x": "bad #~ error\nodd\n"})
-    assert project.run().codes() == [EXTRA]
-    project.write("corpus/a/refuses.txt", "W1")
-    project.write("corpus/a/entry.toml", "step = [{ name = 'main', args = 'main.x' }]")
-    assert project.run().exit == 0
+    step = "step = [{ name = 'main', args = 'main.x' }]"
+    project.entry("listed", toml=step, files={"main.x": "bad #~ error\nodd\n", "refuses.txt": "W1"})
+    ran = project.run()
+    assert (ran.codes(), ran.statuses) == ([EXTRA], {"a": "failed", "listed": "passed"})
 
 
 def test_arguments_and_variants_that_move_lines(project):
@@ -113,7 +108,7 @@ def test_arguments_and_variants_that_move_lines(project):
 
 
 def test_a_later_step_with_an_answer_still_runs_after_a_refusal(project):
-    lint.set_up(project, "[[step]]\nname = 'then'\nrun = 'echo ran'")
+    install(project, "[[step]]\nname = 'then'\nrun = 'echo ran'")
     project.entry("ends", files={"main.x": "bad #~ error\n"})
     project.entry("goes-on", files={"main.x": "bad #~ error\n", "golden/then.stdout": "no\n"})
     assert project.run().statuses == {"ends": "passed", "goes-on": "failed"}
@@ -143,7 +138,7 @@ def edited(tmp_path_factory):
     """The project after its bless, and the review."""
     project = Project(tmp_path_factory.mktemp("edited"))
     files = {f"{number}.x": before for number, (before, _) in enumerate(EDITS)}
-    lint.suite(project, "match = '*.x'\n" + OWN, files)
+    one_suite(project, "match = '*.x'\n" + OWN, files)
     review = project.run("--bless")
     assert "needs-allow" in project.conform(*accept_command(review)).codes()
     assert project.conform(*accept_command(review), *EVERY_LABEL).exit == 0
@@ -183,7 +178,7 @@ def test_bless_then_run_passes_on_random_sources(project):
         lines = [chance.choice(code) + chance.choice(marks) for _ in range(chance.randint(1, 6))]
         return chance.choice(["\n", "\r\n"]).join(["top", *lines, "end"])
 
-    lint.suite(project, "match = '*.x'", {f"{number}.x": source() for number in range(60)})
+    one_suite(project, "match = '*.x'", {f"{number}.x": source() for number in range(60)})
     assert bless(project).exit == project.run().exit == 0
 
 
@@ -212,38 +207,55 @@ def test_each_mark_is_read_or_rejected(pieces):
     assert problems or len(found) == text.count("#~")
 
 
-@pytest.mark.parametrize(
-    ("source", "code"),
-    [
-        (b'say "\xff\0"  #~ error[E1]\n', "missing-code"),
-        ("say it  #~ error[E1]\n".encode("utf-16-le"), "bad-entry"),
-        ("say it  #~ error[E1]\n".encode("utf-16-be"), "bad-entry"),
-        ("say it  #~ error[E1]\n".encode("utf-16"), "bad-entry"),
-        ("say it  #~ error[E1]: é\n".encode("utf-16"), "bad-entry"),
-        (b"\xff\0#~a\x01\n", None),
-    ],
-)
-def test_an_annotation_among_bytes_that_are_no_text_is_not_passed_over(project, source, code):
-    lint.suite(project, "match = '*.x'\nunstated = 'clean'", {"a.x": source})
+NO_TEXT = {
+    "binary": (b'say "\xff\0"  #~ error[E1]\n', [MISSING]),
+    "utf-16-le": ("say it  #~ error[E1]\n".encode("utf-16-le"), [BAD]),
+    "utf-16-be": ("say it  #~ error[E1]\n".encode("utf-16-be"), [BAD]),
+    "utf-16": ("say it  #~ error[E1]\n".encode("utf-16"), [BAD]),
+    "utf-16-accent": ("say it  #~ error[E1]: é\n".encode("utf-16"), [BAD]),
+    "by-chance": (b"\xff\0#~a\x01\n", []),
+}
+
+
+@pytest.fixture(scope="module")
+def with_no_text(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("no-text"))
+    files = {f"{name}.x": source for name, (source, _) in NO_TEXT.items()}
+    one_suite(project, "match = '*.x'\nunstated = 'clean'", files)
     project.write("tool", "#!/bin/sh\n")
-    assert project.run().codes() == ([code] if code else [])
+    return project.run()
 
 
-@pytest.mark.parametrize(
-    "first",
-    ["args = 'a.x', ready = 'W1'", "shell = 'lint a.x', stderr = 'ignore'"],
-    ids=["background", "script"],
-)
-@pytest.mark.parametrize(("source", "codes"), [("odd", ["extra-code"]), ("even", [])])
-def test_clean_is_not_left_to_a_later_helper(project, first, source, codes):
-    lint.set_up(project, tool=lint.TOOL + "[ $READY ] && echo W1\nexit 0\n")
-    env = ", env.READY = '1'" if "ready" in first else ""
-    steps = f"step = [{{ name = 'a', {first}{env} }}, {{ name = 'b', run = 'true' }}]"
-    project.entry("e", toml=steps, files={"a.x": f"{source}  #~ clean\n"})
-    assert project.run().codes() == codes
+@pytest.mark.parametrize("name", NO_TEXT)
+def test_an_annotation_among_bytes_that_are_no_text_is_not_passed_over(with_no_text, name):
+    assert with_no_text.codes(f"g/{name}.x") == NO_TEXT[name][1]
+    assert with_no_text.report["findings"] == []
+
+
+FIRST_STEPS = {
+    "background": "args = 'a.x', ready = 'W1', env.READY = '1'",
+    "script": "shell = 'lint a.x', stderr = 'ignore'",
+}
+
+
+@pytest.fixture(scope="module")
+def with_helpers(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("helpers"))
+    install(project, tool=lint.TOOL + "[ $READY ] && echo W1\nexit 0\n")
+    for name, first in FIRST_STEPS.items():
+        steps = f"step = [{{ name = 'a', {first} }}, {{ name = 'b', run = 'true' }}]"
+        for source in ("odd", "even"):
+            project.entry(f"{name}-{source}", toml=steps, files={"a.x": f"{source}  #~ clean\n"})
+    return project.run()
+
+
+@pytest.mark.parametrize("name", FIRST_STEPS)
+@pytest.mark.parametrize(("source", "codes"), [("odd", [EXTRA]), ("even", [])])
+def test_clean_is_not_left_to_a_later_helper(with_helpers, name, source, codes):
+    assert codes_in(with_helpers, f"{name}-{source}") == codes
 
 
 def test_a_message_that_holds_a_setting_is_not_blessed_into_the_source(project):
-    lint.suite(project, "match = '*.x'", {"a.x": "odd #~ warning[W1]: old\n"})
+    one_suite(project, "match = '*.x'", {"a.x": "odd #~ warning[W1]: old\n"})
     project.write("tool", lint.TOOL.replace("an odd line", "write #~ args: --strict"))
     assert "--accept" not in project.run("--bless").stdout

@@ -4,34 +4,44 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blessing import bless
+from blessing import bless, recorded
 from conform.common import txtar
-from support import MAIN_STEP, README, SH, tree
+from support import MAIN_STEP, README, SH, Project, tree
 
 BODY = "-- main.sh --\necho hi\n-- golden/main.stdout --\nhi\n"
 
 
-@pytest.mark.parametrize(
-    ("text", "code", "line"),
-    [
-        (BODY, "no-provenance", None),
-        (README + "-- main.sh --\necho hi\n", "no-golden", None),
-        (README + BODY + "-- ./main.sh --\n", "bad-entry", 7),
-        (README + BODY + "-- main.sh/inside --\n", "bad-entry", 7),
-        (README + BODY + "-- ../out --\n", "bad-entry", 7),
-        (README + BODY + "-- /etc/x --\n", "bad-entry", 7),
-        (README + BODY + "-- README.md --\n", "bad-entry", 7),
-        (README + BODY + "-- golden/main.stderr -- \noops\n", "bad-entry", 7),
-        (README + BODY + "--refuses.txt--\nE1\n", "bad-entry", 7),
-        (README + BODY + "-- golden/mian.stderr --\n", "orphan-golden", 7),
-        (README + BODY + "-- entry.toml --\n\nexti = 1\n", "bad-entry", 9),
-        ((README + BODY).encode("utf-16"), "bad-entry", None),
-    ],
-)
-def test_a_malformed_one_is_rejected_at_its_line(project, text, code, line):
-    project.write("corpus/a.txtar", text)
-    (finding,) = project.run().findings()
-    assert (finding["code"], finding["path"], finding["line"]) == (code, "corpus/a.txtar", line)
+MALFORMED = [
+    (BODY, "no-provenance", None),
+    (README + "-- main.sh --\necho hi\n", "no-golden", None),
+    (README + BODY + "-- ./main.sh --\n", "bad-entry", 7),
+    (README + BODY + "-- main.sh/inside --\n", "bad-entry", 7),
+    (README + BODY + "-- ../out --\n", "bad-entry", 7),
+    (README + BODY + "-- /etc/x --\n", "bad-entry", 7),
+    (README + BODY + "-- README.md --\n", "bad-entry", 7),
+    (README + BODY + "-- golden/main.stderr -- \noops\n", "bad-entry", 7),
+    (README + BODY + "--refuses.txt--\nE1\n", "bad-entry", 7),
+    (README + BODY + "-- golden/mian.stderr --\n", "orphan-golden", 7),
+    (README + BODY + "-- entry.toml --\n\nexti = 1\n", "bad-entry", 9),
+    ((README + BODY).encode("utf-16"), "bad-entry", None),
+]
+
+
+@pytest.fixture(scope="module")
+def malformed(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("malformed"))
+    for number, (text, _, _) in enumerate(MALFORMED):
+        project.write(f"corpus/a{number}.txtar", text)
+    return project.run()
+
+
+@pytest.mark.parametrize("number", range(len(MALFORMED)))
+def test_a_malformed_one_is_rejected_at_its_line(malformed, number):
+    _, code, line = MALFORMED[number]
+    (finding,) = malformed.findings(f"a{number}")
+    path = f"corpus/a{number}.txtar"
+    assert (finding["code"], finding["path"], finding["line"]) == (code, path, line)
+    assert len(malformed.findings()) == len(MALFORMED)
 
 
 def test_elsewhere_a_txtar_file_is_package_data(project):
@@ -47,8 +57,8 @@ def test_a_folder_and_an_archive_cannot_share_an_id(project):
 
 def test_pack_then_unpack_is_the_identity(project):
     files = {"d/e/empty": "", "crlf": "a\r\n\r\n", "dashes": "-- no marker\n"}
+    files |= recorded({"main.stdout": "hi\n"})
     project.entry("g/a", "echo hi\n", files=files, toml="locks = 'x'\n")
-    bless(project)
     before = tree(project.root)
     assert project.conform("pack", "g", report=False).exit == 0
     assert sorted(tree(project.root / "corpus")) == ["g/a.txtar", "g/group.toml"]
@@ -89,17 +99,21 @@ def test_new_makes_one_file_where_that_fits(project):
 
 
 PIECES = [b"-- ", b" --", b"a", b"\n", b"\r\n", b" ", b"\xef\xbb\xbf", b"\xff"]
-TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map(b"".join)
 
 
-@given(st.dictionaries(st.sampled_from(["", "a", "b c", "d/--"]), TEXTS))
+def texts(pieces):
+    picks = st.binary(max_size=pieces)
+    return picks.map(lambda numbers: b"".join(PIECES[n % len(PIECES)] for n in numbers))
+
+
+@given(st.dictionaries(st.sampled_from(["", "a", "b c", "d/--"]), texts(8)))
 def test_what_an_archive_can_hold_is_read_back(files):
     files = {"": b""} | {n: data for n, data in files.items() if not txtar.why_not(n, data)}
     archive = txtar.edited(files[""], {name: data for name, data in files.items() if name})
     assert {each.name: each.data for each in txtar.members(archive)} == files
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=30).map(b"".join))
+@given(texts(30))
 def test_an_edit_of_any_archive_leaves_the_other_members(archive):
     before = [(each.name, each.data) for each in txtar.members(archive)]
     after = [(each.name, each.data) for each in txtar.members(txtar.edited(archive, {"z": b"1\n"}))]

@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blessing import bless
+from blessing import accept, bless
 from conform.common import globs
 from conform.corpus.cases.cutting import Cutter
 from conform.corpus.reading import parse_toml
 from conform.model.schema.cases import Cases
 from forms import lint
+from forms.suites import codes_in, install, one_suite, statuses_in, with_suites
 from support import Project, tree
 
 PAIRS = 'match = "**/*.x"\ngolden."main.stdout" = "{stem}.out"\n'
@@ -26,61 +27,109 @@ escape = '^\\(?=\[)|^--(?=--)'
 """
 
 
-@pytest.mark.parametrize(
-    ("table", "files", "code"),
-    [
-        (PAIRS, {"b.x": "say hi\n"}, "no-golden"),
-        (PAIRS, {"d/b.out": "hi\n"}, "orphan-golden"),
-        (
-            PAIRS.replace('"{stem}', '"out/{file}'),
-            {"out/a.x.out": "", "out/b.x.out": ""},
-            "orphan-golden",
-        ),
-        (PAIRS.replace('"**/*.x"', '["*.x", "*.y"]'), {}, "bad-entry"),
-        (PAIRS.replace("**/*.x", "*"), {}, "bad-entry"),
-        (PAIRS.replace("{stem}", "a"), {"b.x": ""}, "bad-entry"),
-        (PAIRS.replace("{stem}", "../{stem}"), {}, "bad-entry"),
-        (PAIRS.replace("{stem}", "{name}"), {}, "bad-entry"),
-        (PAIRS.replace("main.stdout", "stdout.main"), {}, "bad-entry"),
-        (PAIRS.replace("main.", "mian."), {}, "orphan-golden"),
-        (PAIRS + 'with = "../tool"', {}, "bad-entry"),
-        (PAIRS + 'with = "{stem}.inn"', {}, "unread-setting"),
-        (PAIRS + '[entries."b*"]\nexit = 1', {}, "bad-entry"),
-        (PAIRS + "marker = 'x'", {}, "bad-entry"),
-        ("", {}, "bad-entry"),
-    ],
-)
-def test_what_looks_like_a_check_and_is_none(project, table, files, code):
-    lint.suite(project, table, GOOD | files)
-    ran = project.conform("check")
-    assert code in ran.codes() and ran.exit == 1
+# A table, the files beside the good ones, and the finding.
+NO_CHECKS = {
+    "no-answer": (PAIRS, {"b.x": "say hi\n"}, "no-golden"),
+    "no-case": (PAIRS, {"d/b.out": "hi\n"}, "orphan-golden"),
+    "no-case-apart": (
+        PAIRS.replace('"{stem}', '"out/{file}'),
+        {"out/a.x.out": "", "out/b.x.out": ""},
+        "orphan-golden",
+    ),
+    "idle-glob": (PAIRS.replace('"**/*.x"', '["*.x", "*.y"]'), {}, "bad-entry"),
+    "golden-as-case": (PAIRS.replace("**/*.x", "*"), {}, "bad-entry"),
+    "one-golden": (PAIRS.replace("{stem}", "a"), {"b.x": ""}, "bad-entry"),
+    "golden-outside": (PAIRS.replace("{stem}", "../{stem}"), {}, "bad-entry"),
+    "placeholder": (PAIRS.replace("{stem}", "{name}"), {}, "bad-entry"),
+    "no-stream": (PAIRS.replace("main.stdout", "stdout.main"), {}, "bad-entry"),
+    "no-step": (PAIRS.replace("main.", "mian."), {}, "orphan-golden"),
+    "with-outside": (PAIRS + 'with = "../tool"', {}, "bad-entry"),
+    "with-nothing": (PAIRS + 'with = "{stem}.inn"', {}, "unread-setting"),
+    "idle-table": (PAIRS + '[entries."b*"]\nexit = 1', {}, "bad-entry"),
+    "idle-marker": (PAIRS + "marker = 'x'", {}, "bad-entry"),
+    "no-match": ("", {}, "bad-entry"),
+}
 
 
-def test_an_excluded_name_has_no_orphan(project):
-    lint.suite(project, PAIRS + 'exclude = "slow/**"', GOOD | {"slow/b.out": "", "notes.txt": ""})
-    assert project.run().statuses == {"g/a.x": "passed"}
+@pytest.fixture(scope="module")
+def checked(tmp_path_factory):
+    suites = {name: (table, GOOD | files) for name, (table, files, _) in NO_CHECKS.items()}
+    return with_suites(tmp_path_factory, suites).conform("check")
 
 
-def test_the_copy_has_only_the_case_and_what_it_takes_and_steps_start_beside_it(project):
-    table = (
-        PAIRS
-        + """with = ["{stem}.*", "../lib"]
+@pytest.mark.parametrize("name", NO_CHECKS)
+def test_what_looks_like_a_check_and_is_none(checked, name):
+    assert NO_CHECKS[name][2] in codes_in(checked, name) and checked.exit == 1
+
+
+TAKING = """with = ["{stem}.*", "../lib"]
 [entries."d/*"]
 step = [{ name = "main", shell = "lint {file}; cat; pwd; find .. -type f | sort", stdin = "{stem}.in" }]
 """
-    )
-    listing = "hi\nin\n[WORK]/d\n../d/a b.in\n../d/a b.x\n../lib/deep/c\n"
-    files = {"d/a b.x": "say hi\n", "d/a b.in": "in\n", "d/other": "", "lib/deep/c": ""}
-    lint.suite(project, table, files | {"d/a b.out": listing})
-    assert project.run().exit == 0
+TAKEN = {
+    "d/a b.x": "say hi\n",
+    "d/a b.in": "in\n",
+    "d/a b.out": "hi\nin\n[WORK]/d\n../d/a b.in\n../d/a b.x\n../lib/deep/c\n",
+    "d/other": "",
+    "lib/deep/c": "",
+}
+TWO_TABLES = """match = "*.x"
+[entries."*.x"]
+golden."main.files/out" = "never written"
+[entries."a.x"]
+golden."main.stdout" = "hi\\n"
+"""
+PATH_AS_TEXT = """match = "*.x"
+golden."main.stdout" = "{stem}.ok"
+[entries."a.x"]
+golden."main.stdout" = "{stem}.ok2"
+"""
+SUITES = {
+    "excluding": (PAIRS + 'exclude = "slow/**"', GOOD | {"slow/b.out": "", "notes.txt": ""}),
+    "taking": (PAIRS + TAKING, TAKEN),
+    "link-a.x": (PAIRS, GOOD),
+    "link-a.out": (PAIRS, GOOD),
+    "subject-at": (
+        'match = "*.t"\ndialect = "cram"\nsubject_at = "build/tool"',
+        {"a.t": "  $ $TESTDIR/build/tool --version\n  lint 1\n"},
+    ),
+    "two-tables": (TWO_TABLES, {"a.x": "say hi\n"}),
+    "path-as-text": (PATH_AS_TEXT, {"a.x": "say hi\n", "a.ok": "hi\n"}),
+}
 
 
-@pytest.mark.parametrize("name", ["a.x", "a.out"])
-def test_a_link_must_stay_inside(project, name):
-    lint.suite(project, PAIRS, GOOD)
-    outside = (project.root / "suite" / name).rename(project.root / "outside")
-    (project.root / "suite" / name).symlink_to(outside)
-    assert project.run().codes() == ["bad-entry"]
+@pytest.fixture(scope="module")
+def ran(tmp_path_factory):
+    project = with_suites(tmp_path_factory, SUITES)
+    for name in GOOD:
+        path = project.root / f"suite-link-{name}" / name
+        path.symlink_to(path.rename(project.root / f"outside-{name}"))
+    return project.run()
+
+
+def test_an_excluded_name_has_no_orphan(ran):
+    assert statuses_in(ran, "excluding") == {"a.x": "passed"}
+
+
+def test_the_copy_has_only_the_case_and_what_it_takes_and_steps_start_beside_it(ran):
+    assert codes_in(ran, "taking") == []
+
+
+@pytest.mark.parametrize("name", GOOD)
+def test_a_link_must_stay_inside(ran, name):
+    assert codes_in(ran, f"link-{name}") == ["bad-entry"]
+
+
+def test_subject_at_puts_the_subject_where_scripts_look(ran):
+    assert codes_in(ran, "subject-at") == []
+
+
+def test_the_goldens_of_two_tables_add_up(ran):
+    assert codes_in(ran, "two-tables") == ["golden-mismatch"]
+
+
+def test_a_path_is_not_taken_for_the_text_of_a_golden(ran):
+    assert codes_in(ran, "path-as-text") == ["unread-setting"]
 
 
 def test_a_later_table_wins_key_by_key_and_may_imply_the_answer(project):
@@ -92,7 +141,7 @@ exit = 1
 exit = 0
 """
     files = {"ok.x": "say true\n", "ok2.x": "say no\n", "ok3.x": "say no\n", "ok3.out": "no\n"}
-    lint.suite(project, PAIRS + tables, files | {"z.x": "say true\n"})
+    one_suite(project, PAIRS + tables, files | {"z.x": "say true\n"})
     ran = project.run()
     assert [ran.codes(name) for name in ran.statuses] == [
         [],
@@ -100,12 +149,13 @@ exit = 0
         [],
         ["wrong-exit"],
     ]
-    assert "needs-allow" in bless(project, "g/ok2.x", allow=()).codes()
-    assert bless(project, "g/ok2.x").exit == 0 and project.read("suite/ok2.out") == b"no\n"
+    review = project.run("--bless", "g/ok2.x")
+    assert "needs-allow" in accept(project, review, allow=()).codes()
+    assert accept(project, review).exit == 0 and project.read("suite/ok2.out") == b"no\n"
 
 
 def test_a_file_among_a_groups_own_cases_is_never_passed_over(project):
-    lint.set_up(project)
+    install(project)
     project.write("corpus/g/group.toml", lint.GROUP.replace('from = "{source}/suite"', "") + PAIRS)
     for name, text in (GOOD | {"d/b.x": "say hi\n", "d/b.out": "hi\n", "d/c.xx": ""}).items():
         project.write(f"corpus/g/{name}", text)
@@ -118,13 +168,13 @@ def test_a_file_among_a_groups_own_cases_is_never_passed_over(project):
 
 def test_goldens_by_configuration(project):
     configs = "[[config]]\nname = 'p'\n[[config]]\nname = 'q'\n"
-    lint.suite(project, PAIRS.replace("{stem}", "{stem}.{config}"), {"a.x": "say hi\n"}, configs)
+    one_suite(project, PAIRS.replace("{stem}", "{stem}.{config}"), {"a.x": "say hi\n"}, configs)
     assert bless(project).exit == project.run().exit == 0
     assert sorted(tree(project.root / "suite")) == ["a.p.out", "a.q.out", "a.x"]
 
 
 def test_bless_removes_only_what_it_recorded(project):
-    lint.suite(project, PAIRS, {"a.x": "say hi\n", "b.x": "say hi\n", "c.out": "mine\n"})
+    one_suite(project, PAIRS, {"a.x": "say hi\n", "b.x": "say hi\n", "c.out": "mine\n"})
     bless(project)
     (project.root / "suite/b.x").unlink()
     assert bless(project).codes() == ["orphan-golden"]
@@ -134,7 +184,7 @@ def test_bless_removes_only_what_it_recorded(project):
 
 def test_two_branches_that_bless_different_cases_merge(project):
     cases = "".join(f"[case {name}]\nsay {name}\n[out]\nold\n\n" for name in "ab")
-    lint.suite(project, CUT, {"all.test": cases})
+    one_suite(project, CUT, {"all.test": cases})
     project.commit()
     for name in "ab":
         project.git("checkout", "-q", "-b", name, "main")
@@ -145,17 +195,11 @@ def test_two_branches_that_bless_different_cases_merge(project):
 
 
 def test_editing_one_case_leaves_the_others_cached(project):
-    lint.suite(project, PAIRS, GOOD | {"b.x": "say hi\n", "b.out": "hi\n"})
+    one_suite(project, PAIRS, GOOD | {"b.x": "say hi\n", "b.out": "hi\n"})
     project.commit()
     project.run("--cache")
     project.write("suite/b.x", "say hi\n\n")
     assert [each["cached"] for each in project.run("--cache").report["entries"]] == [True, False]
-
-
-def test_subject_at_puts_the_subject_where_scripts_look(project):
-    table = 'match = "*.t"\ndialect = "cram"\nsubject_at = "build/tool"'
-    lint.suite(project, table, {"a.t": "  $ $TESTDIR/build/tool --version\n  lint 1\n"})
-    assert project.run().exit == 0
 
 
 UNREAD = ["[case a-b]\nsay hi\n", "[outt]\n", "[out]\n", "[file ../x]\n", "[case a]\n"]
@@ -165,7 +209,7 @@ UNREAD = ["[case a-b]\nsay hi\n", "[outt]\n", "[out]\n", "[file ../x]\n", "[case
 def with_unread_lines(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("unread"))
     files = {f"{n}.test": "[case a]\nsay hi\n[out]\nhi\n" + text for n, text in enumerate(UNREAD)}
-    lint.suite(project, CUT, files)
+    one_suite(project, CUT, files)
     return project.run()
 
 
@@ -179,14 +223,14 @@ def test_a_line_that_no_pattern_reads_is_rejected(with_unread_lines, number):
 def test_bless_adds_a_member_and_keeps_comments_and_escapes(project):
     first = "[case a]\nsay --x\n-- why\nsay [y]\n"
     second = "\n-- Next.\n[case b]\nsay 1\nsay 3\n[out]\n1\n-- odd\n2\n"
-    lint.suite(project, CUT, {"all.test": first + second})
+    one_suite(project, CUT, {"all.test": first + second})
     assert bless(project).exit == project.run().exit == 0
     blessed = first + "[out]\n----x\n\\[y]\n" + second.replace("2\n", "3\n")
     assert project.read("suite/all.test").decode() == blessed
 
 
 def test_new_makes_a_case_with_its_provenance(project):
-    lint.set_up(project)
+    install(project)
     project.write("corpus/g/group.toml", lint.FORMS["annotated"][2]["corpus/g/group.toml"])
     source = project.write("../bug.x", "bad\nsay hi\n")
     about = ("--guards", "#1", "--method", "by the rules", "--from", source)
@@ -221,26 +265,5 @@ def test_a_glob_of_one_name_agrees_with_fnmatch(name, glob):
 
 
 def test_a_path_with_brackets_selects_its_case(project):
-    lint.suite(project, 'match = "*.x"', {"a[1].x": "#~ clean\n", "a1.x": "#~ clean\n"})
+    one_suite(project, 'match = "*.x"', {"a[1].x": "#~ clean\n", "a1.x": "#~ clean\n"})
     assert project.run("suite/a[1].x").statuses == {"g/a[1].x": "passed"}
-
-
-def test_the_goldens_of_two_tables_add_up(project):
-    tables = """
-        [entries."*.x"]
-        golden."main.files/out" = "never written"
-        [entries."a.x"]
-        golden."main.stdout" = "hi\\n"
-    """
-    lint.suite(project, f'match = "*.x"{tables}', {"a.x": "say hi\n"})
-    assert project.run().codes() == ["golden-mismatch"]
-
-
-def test_a_path_is_not_taken_for_the_text_of_a_golden(project):
-    table = """match = "*.x"
-        golden."main.stdout" = "{stem}.ok"
-        [entries."a.x"]
-        golden."main.stdout" = "{stem}.ok2"
-    """
-    lint.suite(project, table, {"a.x": "say hi\n", "a.ok": "hi\n"})
-    assert project.run().codes() == ["unread-setting"]

@@ -9,6 +9,7 @@ import forks
 from blessing import bless
 from forms import lint
 from forms.side_by_side import FORMS, in_group, plant
+from forms.suites import install
 from support import Project, environment, tree
 
 VARIANT = "[[variant]]\nname = 'moved'\ntransform = 'relocate'\n"
@@ -24,7 +25,7 @@ every_form = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 
 def corpus(factory, more="", tool=lint.TOOL, forms=FORMS):
     project = Project(factory.mktemp("grid"))
-    lint.set_up(project, more, tool)
+    install(project, more, tool)
     plant(project, forms)
     return project
 
@@ -52,7 +53,13 @@ def test_a_wrong_answer_is_placed_on_its_real_line(right_and_wrong, form):
     assert f"::error file={form.path},line={form.line}," in wrong.stdout
 
 
-COPIES = {(name, way): in_group(f"{name}-{way}", name) for name in lint.FORMS for way in SAVED}
+BARE = ("folder", "pair", "example")
+"""Their answer is a file of the very bytes that are printed, so there is one way to save it."""
+COPIES = {
+    (name, way): in_group(f"{name}-{way}", name)
+    for name in lint.FORMS
+    for way in (["plain"] if name in BARE else SAVED)
+}
 
 
 @pytest.fixture(scope="module", params=["", CONFIGS], ids=["alone", "configs"])
@@ -60,8 +67,7 @@ def blessed(request, tmp_path_factory):
     """The files before and after a bless, and the run that follows it."""
     project = corpus(tmp_path_factory, request.param, lint.BUGGY, COPIES)
     for (_, way), form in COPIES.items():
-        if (old := project.read(form.path)) != b"hi\n":
-            project.write(form.path, SAVED[way](old))
+        project.write(form.path, SAVED[way](project.read(form.path)))
     before = tree(project.root)
     assert bless(project).exit == 0
     ran = project.run()
@@ -91,7 +97,7 @@ def varied(tmp_path_factory):
     project = corpus(tmp_path_factory, VARIANT + CONFIGS)
     right = project.run()
     tool = lint.TOOL.replace(lint.RIGHT, 'print $2 ENVIRON["LOUD"] }')
-    lint.set_up(project, "[[variant]]\nname = 'v'\nenv.LOUD = '!'", tool)
+    install(project, "[[variant]]\nname = 'v'\nenv.LOUD = '!'", tool)
     return right, project.run()
 
 
@@ -106,7 +112,8 @@ def test_variants_run_and_can_fail(varied, form):
 
 @pytest.fixture(scope="module")
 def proofs(tmp_path_factory):
-    project = corpus(tmp_path_factory, VARIANT, lint.BUGGY, {})
+    project = Project(tmp_path_factory.mktemp("proofs"))
+    lint.set_up(project, VARIANT, lint.BUGGY)
     base = project.commit("Start")
     plant(project, FORMS)
     project.write("tool", lint.TOOL)
@@ -194,6 +201,7 @@ def under_pytest(project):
     report = project.root.parent / "junit.xml"
     command = [sys.executable, "-c", "import pytest; raise SystemExit(pytest.main())"]
     command += ["-p", "conform.pytest.entry_point", f"--junitxml={report}"]
+    command += ["--assert=plain", "-p", "no:cacheprovider"]
     command += [f"conform.toml::{form.id}" for form in FORMS.values()]
     env = environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
     status = forks.run(command, cwd=project.root, env=env).returncode

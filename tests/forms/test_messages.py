@@ -2,7 +2,7 @@
 
 import pytest
 
-from blessing import bless
+from blessing import accept, bless
 from support import MAIN_STEP, README, SH
 
 SAY = "echo 'a.x: division by zero' >&2"
@@ -88,8 +88,9 @@ def test_a_first_bless_offers_only_the_subjects_own_refusal(project):
         project.entry(name, script)
     project.entry("answered", "echo a; exit 1", "a\n")
     project.entry("helper", "echo a", toml=MAIN_STEP + '[[step]]\nname = "diff"\nrun = "false"')
-    assert bless(project, allow=("--allow", "new,empty")).codes().count("needs-allow") == 1
-    bless(project)
+    review = project.run("--bless")
+    assert accept(project, review, ("--allow", "new,empty")).codes().count("needs-allow") == 1
+    accept(project, review)
     statuses = {path.parts[-3]: path.read_text() for path in project.root.rglob("*.exit")}
     assert statuses == {"refused": "65\n", "silent": "1\n"}
     project.entry("refused", SAY)
@@ -97,25 +98,33 @@ def test_a_first_bless_offers_only_the_subjects_own_refusal(project):
     assert project.read("corpus/refused/golden/main.exit") == b"0\n"
 
 
-@pytest.mark.parametrize("printed", ["fatal: too big", "nothing that the pattern reads"])
-def test_a_status_that_no_annotation_implies_is_offered(project, printed):
+def test_a_status_that_no_annotation_implies_is_offered(project):
     pattern = r"'^(?:(?P<path>\S+):(?P<line>\d+): )?fatal: (?P<message>.*)'"
     project.config(f"{SH}{MAIN_STEP}[refusal]\npattern = {pattern}\n[[annotation]]\ncomment = '#'")
-    project.entry("a", f"echo {printed} >&2; exit 1")
+    cases = {"placeless": "fatal: too big", "unread": "nothing that the pattern reads"}
+    for name, printed in cases.items():
+        project.entry(name, f"echo {printed} >&2; exit 1")
     assert bless(project).exit == project.run().exit == 0
-    assert project.read("corpus/a/golden/main.exit") == b"1\n"
+    for name in cases:
+        assert project.read(f"corpus/{name}/golden/main.exit") == b"1\n"
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
-def test_an_archive_holds_output_with_no_final_newline(project, end):
+def test_an_archive_holds_output_with_no_final_newline(project):
     text = f"{README}-- main.sh (no-eol) --\nprintf a; tail -c1 main.sh\n"
-    project.write("corpus/a.txtar", text.replace("\n", end).encode())
+    ends = {"lf": "\n", "crlf": "\r\n"}
+    for name, end in ends.items():
+        project.write(f"corpus/{name}.txtar", text.replace("\n", end).encode())
     assert bless(project).exit == 0
-    archive = project.read("corpus/a.txtar").decode().replace(end, "\n")
-    assert archive.startswith(text) and "-- golden/main.stdout (no-eol) --\nah\n" in archive
-    project.write("corpus/a.txtar", archive.replace("main.sh\n", "main.sh; echo\n").encode())
-    assert project.run().codes() == ["golden-mismatch"]
+    for name, end in ends.items():
+        path = f"corpus/{name}.txtar"
+        archive = project.read(path).decode().replace(end, "\n")
+        assert archive.startswith(text) and "-- golden/main.stdout (no-eol) --\nah\n" in archive
+        project.write(path, archive.replace("main.sh\n", "main.sh; echo\n").encode())
+    ran = project.run()
+    assert ran.codes() == ran.codes("lf") == ran.codes("crlf") == ["golden-mismatch"]
     assert bless(project).exit == 0
-    assert b"-- golden/main.stdout --\nao\n" in project.read("corpus/a.txtar")
-    project.conform("unpack", "a", report=False)
-    assert project.read("corpus/a/main.sh").endswith(b"echo")
+    for name in ends:
+        assert b"-- golden/main.stdout --\nao\n" in project.read(f"corpus/{name}.txtar")
+    project.conform("unpack", *ends, report=False)
+    for name in ends:
+        assert project.read(f"corpus/{name}/main.sh").endswith(b"echo")

@@ -1,11 +1,12 @@
 """A new way to state an answer is one file in forms/ and one line in its table."""
 
 import shutil
-import sys
+from functools import cache
 
 import pytest
 
-from blessing import bless
+import forks
+from blessing import accept
 from forms.lint import CLASS, PROVENANCE
 from support import TOP
 
@@ -82,13 +83,20 @@ def extended(tmp_path_factory):
     (forms / "counts.py").write_text(FORM)
     table = (forms / "table.py").read_text()
     (forms / "table.py").write_text(table.replace("FORMS = (\n", f"FORMS = (\n{LINE}"))
-    return top
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(top))
+        # These forks come from a server of their own, which has imported the copy.
+        patch.setattr(forks, "_server", server := cache(forks._server.__wrapped__))
+        yield
+    if server.cache_info().currsize:
+        process, channel, answers = server()
+        answers.close()
+        channel.close()
+        process.wait()
 
 
 @pytest.fixture
 def project(project, extended):
-    project.command = (sys.executable, "-m", "conform")
-    project.env["PYTHONPATH"] = extended
     project.config(CONFIG)
     project.write("tool", TOOL)
     project.write("classes.toml", CLASS.replace("shout", "uniq"))
@@ -105,14 +113,14 @@ def test_it_is_an_answer_only_where_the_table_has_it(project):
     project.write("tool", BUGGY)
     (finding,) = project.run().findings()
     assert (finding["message"], finding["path"]) == ("printed 1 words", "corpus/twice/main.n")
-    del project.env["PYTHONPATH"]
-    assert project.run().codes() == ["no-golden"]
+    assert project.run(env={"PYTHONPATH": ""}).codes() == ["no-golden"]
 
 
 def test_it_is_blessed_under_its_label(project):
     add_entry(project, 5)
-    assert bless(project, allow=()).exit == 1
-    assert bless(project, allow=("--allow", "pinned")).exit == 0
+    review = project.run("--bless")
+    assert accept(project, review, allow=()).exit == 1
+    assert accept(project, review, allow=("--allow", "pinned")).exit == 0
     assert project.read("corpus/twice/main.n") == b"a\na\n#= 2\n"
     assert project.run().entry("twice")["golden"] == "recorded"
 

@@ -1,9 +1,12 @@
 """Layouts of real suites: answers in headers, marked pairs, and new cases in an adopted suite."""
 
+from itertools import product
+
 import pytest
 
 from blessing import bless
 from forms import lint
+from forms.suites import one_suite, statuses_in, with_suites
 from support import MAIN_STEP, SH, Project
 
 HEADERS = """match = '**/*.test'
@@ -33,7 +36,7 @@ def numbered(tmp_path_factory):
         f"d/{name}.test": f"#: Okay\nfine\n#: {header}\n{text}\n"
         for name, (header, text, _) in NUMBERED.items()
     }
-    lint.suite(project, HEADERS, files)
+    one_suite(project, HEADERS, files)
     return project.run(), project.run("--bless")
 
 
@@ -46,7 +49,7 @@ def test_a_header_states_the_codes_of_a_numbered_case(numbered, name):
 
 def test_a_stem_lacks_the_whole_ending_that_match_spells(project):
     files = {"a.in.x": "say hi\n", "a.out.x": "hi\n", "b.c.in.x": "say hi\n", "b.c.out.x": "ho\n"}
-    lint.suite(project, "match = '*.in.x'\ngolden.'main.stdout' = '{stem}.out.x'", files)
+    one_suite(project, "match = '*.in.x'\ngolden.'main.stdout' = '{stem}.out.x'", files)
     assert project.run().statuses == {"g/a.in.x": "passed", "g/b.c.in.x": "failed"}
     (project.root / "suite/b.c.in.x").unlink()
     assert project.run().codes() == ["orphan-golden"]
@@ -98,18 +101,31 @@ def test_reduce_keeps_the_diagnostic_that_only_the_base_prints(project):
     assert project.conform("witness", "small", "--base-command", base).exit == 0
 
 
-@pytest.mark.parametrize("rest", ["", "#: Okay\nfine\n"])
+RESTS = {"alone": "", "followed": "#: Okay\nfine\n"}
+
+
+@pytest.fixture(scope="module")
+def with_case_0(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("case-0"))
+    files = {
+        f"{text}-{name}.test": f"{text}\n{rest}"
+        for text in ("fine", "bad")
+        for name, rest in RESTS.items()
+    }
+    one_suite(project, HEADERS, files | {"b.test": "\n#: Okay\nfine\n"})
+    return project.run().statuses
+
+
+@pytest.mark.parametrize("rest", RESTS)
 @pytest.mark.parametrize(("text", "status"), [("fine", "passed"), ("bad", "failed")])
-def test_text_before_the_first_numbered_case_is_run(project, text, status, rest):
-    lint.suite(project, HEADERS, {"a.test": f"{text}\n{rest}", "b.test": "\n#: Okay\nfine\n"})
-    statuses = project.run().statuses
-    assert statuses["g/a.test/0"] == status
-    assert "g/b.test/0" not in statuses
+def test_text_before_the_first_numbered_case_is_run(with_case_0, text, status, rest):
+    assert with_case_0[f"g/{text}-{rest}.test/0"] == status
+    assert "g/b.test/0" not in with_case_0
 
 
 def test_bless_gives_case_0_its_answer(project):
     table = "match = '*.test'\nsplit = '^---$'\nmembers.'^>$' = 'golden/main.stdout'\n"
-    lint.suite(project, table, {"a.test": "say a\n---\nsay b\n>\nb\n"})
+    one_suite(project, table, {"a.test": "say a\n---\nsay b\n>\nb\n"})
     assert bless(project).exit == 0
     assert project.read("suite/a.test") == b"say a\n>\na\n---\nsay b\n>\nb\n"
 
@@ -122,34 +138,45 @@ provenance = { class = 'words.more', method = 'by a table' }
 [entries.'a.x']
 provenance = { guards = '#12' }
 """
-    lint.suite(project, tables, {"a.x": "fine\n"})
+    one_suite(project, tables, {"a.x": "fine\n"})
     project.write("classes.toml", lint.CLASS + lint.CLASS.replace("kept", "more"))
     assert project.run("--class", "words.more", "--guards", "#12").statuses == {"g/a.x": "passed"}
 
 
-@pytest.mark.parametrize(
-    "entries",
-    [
-        "entries = { 'a.sh' = { extra_args = 'a' } }\n",
-        "entries.'a.sh'.extra_args = 'a'\n",
-        "[entries]\n'a.sh' = { extra_args = 'a' }\n",
-        "[entries.'a.sh']\r\nextra_args = 'a'\r\n",
-    ],
-)
-@pytest.mark.parametrize("args", ["b", "{file} b"])
-def test_new_adds_to_entries_however_they_are_written(project, entries, args):
+ENTRIES = {
+    "inline": "entries = { 'a.sh' = { extra_args = 'a' } }\n",
+    "dotted": "entries.'a.sh'.extra_args = 'a'\n",
+    "table": "[entries]\n'a.sh' = { extra_args = 'a' }\n",
+    "crlf": "[entries.'a.sh']\r\nextra_args = 'a'\r\n",
+}
+ARGUMENTS = {"further": "b", "whole": "{file} b"}
+KEPT = "# Kept.\ncases = { match = '*.sh', golden.'run.stdout' = '{stem}.out' }\n"
+
+
+@pytest.fixture(scope="module")
+def added_to(tmp_path_factory):
+    """The project with a new case in each group, and its run."""
+    project = Project(tmp_path_factory.mktemp("entries"))
     project.config(SH)
-    start = "# Kept.\ncases = { match = '*.sh', golden.'run.stdout' = '{stem}.out' }\n"
+    project.write("report.sh", "echo $*\n")
     rest = "[[step]]\nname = 'run'\nargs = '{file}'\n[provenance]\nmethod = 'sh'\nfeature = 'sh'"
-    project.write("corpus/g/group.toml", start + entries + rest)
-    for name in ("report.sh", "corpus/g/a.sh"):
-        project.write(name, "echo $*\n")
-    words = ("--from", "report.sh", "--guards", "#12", "--args", args)
-    assert project.conform("new", "g/b", *words, report=False).exit == 0
-    for name in "ab":
-        project.write(f"corpus/g/{name}.out", f"{name}\n")
-    assert project.run().statuses == {"g/a.sh": "passed", "g/b.sh": "passed"}
-    assert project.read("corpus/g/group.toml").startswith(start.encode())
+    for way, args in product(ENTRIES, ARGUMENTS):
+        group = f"{way}-{args}"
+        project.write(f"corpus/{group}/group.toml", KEPT + ENTRIES[way] + rest)
+        project.write(f"corpus/{group}/a.sh", "echo $*\n")
+        words = ("--from", "report.sh", "--guards", "#12", "--args", ARGUMENTS[args])
+        assert project.conform("new", f"{group}/b", *words, report=False).exit == 0
+        for name in "ab":
+            project.write(f"corpus/{group}/{name}.out", f"{name}\n")
+    return project, project.run()
+
+
+@pytest.mark.parametrize("way", ENTRIES)
+@pytest.mark.parametrize("args", ARGUMENTS)
+def test_new_adds_to_entries_however_they_are_written(added_to, way, args):
+    project, ran = added_to
+    assert statuses_in(ran, f"{way}-{args}") == {"a.sh": "passed", "b.sh": "passed"}
+    assert project.read(f"corpus/{way}-{args}/group.toml").startswith(KEPT.encode())
 
 
 @pytest.mark.parametrize(
@@ -172,8 +199,7 @@ def test_new_only_appends_to_a_group_file(project, tables, bom, newline):
     assert group.read_bytes() == text.replace("\n", newline).encode()
 
 
-@pytest.mark.parametrize("args", [(), ("--args", "-e {file}"), ("--args", "more")])
-def test_an_archive_among_cut_files_gets_their_steps(project, args):
+def test_an_archive_among_cut_files_gets_their_steps(project):
     project.config(SH)
     project.write(
         "corpus/g/group.toml",
@@ -184,19 +210,27 @@ entries.'**'.golden.'check.stdout' = "hi\\n"
     )
     project.write("corpus/g/a.test", "---\necho hi\n")
     project.write("report.sh", "echo hi\n")
-    words = ("--from", "report.sh", "--guards", "#1", "--method", "by sh", *args)
-    assert project.conform("new", "g/b", *words, report=False).exit == 0
-    assert project.run("g/b").statuses == {"g/b": "passed"}
+    words = ("--from", "report.sh", "--guards", "#1", "--method", "by sh")
+    new = {"g/plain": (), "g/whole": ("--args", "-e {file}"), "g/further": ("--args", "more")}
+    for name, args in new.items():
+        assert project.conform("new", name, *words, *args, report=False).exit == 0
+    assert project.run(*new).statuses == dict.fromkeys(new, "passed")
 
 
-@pytest.mark.parametrize("glob", ["*.in.x", "?.in.x", "[ab].in.x"])
-def test_new_gives_a_case_the_whole_ending(project, glob):
-    table = f"match = '{glob}'\ngolden.'main.stdout' = '{{stem}}.out.x'"
-    lint.suite(project, table, {"a.in.x": "say hi\n", "a.out.x": "hi\n"})
+def test_new_gives_a_case_the_whole_ending(tmp_path_factory):
+    globs = {"star": "*.in.x", "one": "?.in.x", "set": "[ab].in.x"}
+    golden, files = (
+        "golden.'main.stdout' = '{stem}.out.x'",
+        {"a.in.x": "say hi\n", "a.out.x": "hi\n"},
+    )
+    suites = {group: (f"match = '{glob}'\n{golden}", files) for group, glob in globs.items()}
+    project = with_suites(tmp_path_factory, suites)
     project.write("report.x", "say ho\n")
-    assert project.conform("new", "g/b", "--from", "report.x", report=False).exit == 0
-    project.write("suite/b.out.x", "ho\n")
-    assert project.run().statuses == {"g/a.in.x": "passed", "g/b.in.x": "passed"}
+    for group in globs:
+        assert project.conform("new", f"{group}/b", "--from", "report.x", report=False).exit == 0
+        project.write(f"suite-{group}/b.out.x", "ho\n")
+    names = [f"{group}/{stem}.in.x" for group in globs for stem in "ab"]
+    assert project.run().statuses == dict.fromkeys(names, "passed")
 
 
 def test_reduce_follows_an_assertion_and_keeps_the_settings_of_a_case(project):
@@ -205,7 +239,7 @@ def test_reduce_follows_an_assertion_and_keeps_the_settings_of_a_case(project):
 provenance = { guards = '#12' }
 step = [{ name = 'main', args = '{file}', stdout = 'ignore', expect = [{ equals = "hi\\n" }] }]
 """
-    lint.suite(project, tables, {"big.x": "top\nsay hi\nend\n"})
+    one_suite(project, tables, {"big.x": "top\nsay hi\nend\n"})
     base = project.write("../base", lint.TOOL)
     project.write("tool", lint.BUGGY)
     ran = project.conform("reduce", "g/big.x", "--to", "g/small", "--base-command", base)
@@ -215,7 +249,7 @@ step = [{ name = 'main', args = '{file}', stdout = 'ignore', expect = [{ equals 
 
 
 def test_new_adds_a_refusal_beside_headers(project):
-    lint.suite(project, HEADERS, {"a.test": "#: Okay\nfine\n"})
+    one_suite(project, HEADERS, {"a.test": "#: Okay\nfine\n"})
     project.write("report.x", "bad\n")
     words = ("--from", "report.x", "--refuses", "E1")
     assert project.conform("new", "g/b", *words, report=False).exit == 0
@@ -223,7 +257,7 @@ def test_new_adds_a_refusal_beside_headers(project):
 
 
 def test_an_implied_golden_that_no_step_reads_is_named(project):
-    lint.suite(project, "match = '*.x'\n[entries.'*']\ngolden.'mian.stdout' = ''", {"a.x": ""})
+    one_suite(project, "match = '*.x'\n[entries.'*']\ngolden.'mian.stdout' = ''", {"a.x": ""})
     assert "no step reads the `mian.stdout` that [entries] gives" in project.run().stdout
 
 
@@ -266,7 +300,7 @@ def test_reduce_says_when_a_step_spells_the_name_of_its_case(project):
 step = [{ name = 'main', args = 'big.x' }]
 golden.'main.stdout' = "hi\\n"
 """
-    lint.suite(project, tables, {"big.x": "top\nsay hi\nend\n"})
+    one_suite(project, tables, {"big.x": "top\nsay hi\nend\n"})
     before = project.read("corpus/g/group.toml")
     base = project.write("../base", lint.TOOL)
     project.write("tool", lint.BUGGY)

@@ -3,7 +3,7 @@
 import pytest
 
 from blessing import bless
-from forms import lint
+from forms.suites import one_suite
 from support import Project
 
 CRAM = 'match = "*.t"\ndialect = "cram"\n'
@@ -50,7 +50,7 @@ def ran(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("transcripts"))
     files = {f"{name}.t": START + text for name, (text, _) in CASES.items()}
     others = {"data": "d\n", "prose.t": "No command.\n", "unused.t": "  $ echo 1\n  1\n"}
-    lint.suite(project, CRAM, files | others)
+    one_suite(project, CRAM, files | others)
     return project.run(env={"CI": "1"})
 
 
@@ -60,7 +60,7 @@ def test_verdict(ran, name):
 
 
 def test_a_probe_before_the_subject_may_fail_on_the_way_to_a_skip(project):
-    lint.suite(project, CRAM, {"a.t": "  $ false\n  $ exit 80\n" + START})
+    one_suite(project, CRAM, {"a.t": "  $ false\n  $ exit 80\n" + START})
     assert project.run().statuses == {"g/a.t": "skipped"}
 
 
@@ -69,14 +69,14 @@ def test_it_needs_a_command_and_the_subject(ran):
 
 
 def test_a_crash_inside_a_pipe_is_seen(project):
-    lint.suite(project, CRAM, {"a.t": "  $ (lint | cat) 2>/dev/null\n"})
+    one_suite(project, CRAM, {"a.t": "  $ (lint | cat) 2>/dev/null\n"})
     project.write("tool", '#!/bin/sh\n[ "$1" ] || kill -SEGV $$')
     assert project.run().codes() == ["crashed"]
 
 
 def test_bless_keeps_the_lines_that_match_and_spells_the_others_safely(project):
     command = "  $ echo 12; echo new; echo '$ x'; echo '[1]'; pwd; printf '\\t'\n"
-    lint.suite(project, CRAM, {"a.t": START + command + "  \\d+ (re)\n  old\nEnd."})
+    one_suite(project, CRAM, {"a.t": START + command + "  \\d+ (re)\n  old\nEnd."})
     assert bless(project).exit == project.run().exit == 0
     lines = [
         "\\d+ (re)",
@@ -90,10 +90,10 @@ def test_bless_keeps_the_lines_that_match_and_spells_the_others_safely(project):
     assert project.read("suite/a.t").decode() == START + command + output + "End."
 
 
-@pytest.mark.parametrize(
-    ("status", "is_offered"), [(1, True), (80, False), (127, False), (139, False)]
-)
-def test_a_status_needs_its_label_and_some_are_never_written(project, status, is_offered):
-    lint.suite(project, CRAM, {"a.t": f"{START}  $ (exit {status})\n"})
-    review = project.run("--bless")
-    assert ("[exit]" in review.stdout) == bool(review.report["details"]["digest"]) == is_offered
+def test_a_status_needs_its_label_and_some_are_never_written(project):
+    files = {f"{status}.t": f"{START}  $ (exit {status})\n" for status in (1, 80, 127, 139)}
+    one_suite(project, CRAM, files)
+    offered = project.run("--bless", "g/1.t")
+    assert "[exit]" in offered.stdout and offered.report["details"]["digest"]
+    never = project.run("--bless", "g/80.t", "g/127.t", "g/139.t")
+    assert "[exit]" not in never.stdout and not never.report["details"]["digest"]

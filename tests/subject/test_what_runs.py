@@ -44,7 +44,7 @@ def test_arguments_input_and_status_pass_through_unchanged(project):
     assert project.run().exit == 0
 
 
-def python_subject(project, flags=""):
+def python_subject(project, flags):
     project.write("src/calc.py", "print('hi')")
     find = "import importlib.util as u; print(u.find_spec('calc').origin)"
     origin = ", ".join(f'"{word}"' for word in ("{python}", *flags.split(), "-c", find))
@@ -61,7 +61,7 @@ def python_subject(project, flags=""):
 
 
 def test_a_steps_variables_cannot_swap_the_subject(project):
-    python_subject(project, "-P")
+    python_subject(project, "-S -P")
     other = project.write("../other/calc.py", "print('hi')").parent
     project.entry("plain", stdout="hi\n")
     own = f"[[step]]\nname = 'main'\nargs = []\nenv.PYTHONPATH = '{other}'"
@@ -71,7 +71,7 @@ def test_a_steps_variables_cannot_swap_the_subject(project):
 
 
 def test_a_file_of_the_package_cannot_shadow_the_subject(project):
-    python_subject(project)
+    python_subject(project, "-S")
     project.entry("a", stdout="hi\n", files={"calc.py": "print('hi')"})
     assert project.run().codes() == ["wrong-origin"]
 

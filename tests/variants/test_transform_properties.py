@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from conform.engine.variants.transforms import transformed
 
 BOM = b"\xef\xbb\xbf"
-PIECES = st.sampled_from([b"a", b"b c", b"\n", b"\r\n", b"\r", b"\\", b"#!", BOM, b"\xff", b" "])
-TEXT = st.lists(PIECES, max_size=12).map(b"".join)
+PIECES = [b"a", b"b c", b"\n", b"\r\n", b"\r", b"\\", b"#!", BOM, b"\xff", b" "]
+TEXT = st.binary(max_size=12).map(lambda picks: b"".join(PIECES[n % len(PIECES)] for n in picks))
 NOT_EMPTY = st.binary(min_size=1)
 INSERTING = st.sampled_from([("blank-lines", None), ("comments", "//")])
 

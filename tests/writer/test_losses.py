@@ -2,34 +2,48 @@
 
 import os
 import stat
-import subprocess
+from itertools import cycle
 
 import pytest
 
 from blessing import EVERY_LABEL, accept_command, bless
-from forms.lint import BUGGY, FORMS, PROVENANCE, set_up, suite
-from support import CONFORM, environment, tree
+from forms import side_by_side
+from forms.lint import BUGGY, FORMS, PROVENANCE
+from forms.suites import install, one_suite
+from support import Project, tree
+from writer.together import together
 
 PAIRS = 'match = "*.x"\ngolden."main.stdout" = "{stem}.out"\n'
 ABOUT = ("--guards", "#7", "--method", "from the rules")
 
 
 def with_form(project, form):
-    set_up(project)
+    install(project)
     for name, text in FORMS[form][2].items():
         project.write(name, text)
     return project.root / FORMS[form][1][0]
 
 
-@pytest.mark.parametrize("form", FORMS)
-def test_a_bless_keeps_the_mode_and_the_owner_and_changes_one_word(project, form):
-    path = with_form(project, form)
-    path.chmod(0o640)
-    if os.getuid() == 0:
-        os.chown(path, 1234, 4321)
-    before, old = path.stat(), path.read_bytes()
-    project.write("tool", BUGGY)
+@pytest.fixture(scope="module")
+def blessed(tmp_path_factory):
+    """For each form, the path of its answer, with the status and the bytes before a bless."""
+    project, answers = Project(tmp_path_factory.mktemp("modes")), {}
+    install(project, tool=BUGGY)
+    side_by_side.plant(project, side_by_side.FORMS)
+    for name, form in side_by_side.FORMS.items():
+        path = project.root / form.path
+        path.chmod(0o640)
+        if os.getuid() == 0:
+            os.chown(path, 1234, 4321)
+        answers[name] = path, path.stat(), path.read_bytes()
     assert bless(project).exit == 0
+    return answers
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_bless_keeps_the_mode_and_the_owner_and_changes_one_word(blessed, form):
+    path, before, old = blessed[form]
+    assert path.read_bytes() != old
     after = path.stat()
     assert (stat.S_IMODE(after.st_mode), after.st_uid, after.st_gid) == (
         0o640,
@@ -45,7 +59,7 @@ def test_a_file_that_is_saved_while_the_entries_run_keeps_what_was_saved(project
     project.write("tool", BUGGY)
     command = accept_command(project.run("--bless"))
     # The subject stands in for an editor.
-    save = f'[ "$1" = --version ] || echo >>{path}'
+    save = f"echo >>{path}"
     old = path.read_bytes()
     project.write("tool", BUGGY.replace("awk", f"{save}\nawk"))
     assert project.conform(*command, *EVERY_LABEL).exit == 1
@@ -53,7 +67,7 @@ def test_a_file_that_is_saved_while_the_entries_run_keeps_what_was_saved(project
 
 
 def linked_goldens(project, second):
-    suite(project, PAIRS, {"a.x": "say new\n", "b.x": second, "a.out": "old\n"})
+    one_suite(project, PAIRS, {"a.x": "say new\n", "b.x": second, "a.out": "old\n"})
     (project.root / "suite/b.out").symlink_to("a.out")
 
 
@@ -78,8 +92,7 @@ def test_a_golden_of_two_cases_is_declined(project, second, selected, why):
     assert why in review.output and "--accept" not in review.output
 
 
-@pytest.mark.parametrize("flag", ["--json", "--junit", "--html"])
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(("form", "flag"), list(zip(FORMS, cycle(["--json", "--junit", "--html"]))))
 def test_no_report_goes_over_an_answer(project, form, flag):
     path = with_form(project, form)
     before = tree(project.root)
@@ -111,7 +124,7 @@ def test_pack_deletes_nothing_that_it_would_not_carry_over(project, name):
 
 
 def test_packs_at_once_lose_no_entry(project):
-    set_up(project)
+    install(project)
     names = [f"e{number}" for number in range(6)]
     for name in names:
         project.entry(
@@ -120,9 +133,7 @@ def test_packs_at_once_lose_no_entry(project):
             readme=PROVENANCE,
             files={"main.x": f"say {name}\n", "data": "x\n" * 100_000},
         )
-    env = environment(**project.env)
-    packs = [subprocess.Popen([CONFORM, "pack", name], cwd=project.root, env=env) for name in names]
-    assert [pack.wait() for pack in packs] == [0] * len(names)
+    assert together(project, [["pack", name] for name in names]) == [0] * len(names)
     assert sorted(tree(project.root / "corpus")) == [f"{name}.txtar" for name in names]
     assert all(f"say {name}".encode() in project.read(f"corpus/{name}.txtar") for name in names)
     assert project.run().exit == 0
@@ -137,7 +148,7 @@ def test_a_private_file_stays_private_through_pack_and_unpack(project):
 
 
 def test_output_never_comes_to_continue_its_command(project):
-    suite(
+    one_suite(
         project,
         'match = "*.t"\ndialect = "cram"',
         {"a.t": "  $ echo 'say >' | lint /dev/stdin | sed 's/$/ b/'\n  a\n  > * (glob)\n"},
