@@ -152,6 +152,7 @@ def git(folder, *arguments):
     if not shutil.which("git"):
         pytest.skip("needs git")
     settings = ["user.name=test", "user.email=test@example.com", "protocol.file.allow=always"]
+    settings.append("maintenance.auto=false")
     command = ["git", *(word for each in settings for word in ("-c", each)), *map(str, arguments)]
     done = subprocess.run(command, cwd=folder, env=environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

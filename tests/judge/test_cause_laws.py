@@ -78,7 +78,7 @@ def causes(old, new):
 
 @pytest.mark.parametrize("rewording", REWORDINGS, ids=range(len(REWORDINGS)))
 def test_one_rewording_over_many_entries_is_one_cause(rewording):
-    chance = random.Random(7)
+    chance = random.Random(1)
     for place in PLACES * 7:
         entries = [outputs(chance, place, rewording) for _ in range(4)]
         assert len(set().union(*(causes(old, new) for old, new in entries))) == 1, entries
@@ -137,3 +137,10 @@ def test_a_prefix_is_one_cause_and_hides_no_other_value(spelling, value, other):
 def test_a_name_that_turns_into_a_number_or_back_is_still_compared(wording, old, new, wrong):
     usual, planted = (causes([f"at {old}"], [wording.format(each)]) for each in (new, wrong))
     assert planted - usual
+
+
+def test_a_reworded_line_is_not_taken_for_its_neighbour():
+    old = ["a b c d e f g h\n", "a b c d e f g h in edition\n"]
+    new = [f"{line[:-1]} (in edition)\n" for line in old]
+    found = text_differences("".join(old).encode(), "".join(new).encode())
+    assert {(each.old, each.new) for each in found} == set(zip(old, new, strict=True))

@@ -86,10 +86,14 @@ def paired_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int |
         is_even = surplus == 0 and len(old) == len(new)
         now = _likeness(ours[here], theirs[there])
         later_new = later_old = 0.0
+        next_old, next_new = (
+            ours[here + 1 : here + 1 + reach],
+            theirs[there + 1 : there + 1 + reach],
+        )
         if now < 1 and ours[here].may_be_like(new_words):
-            later_new = _best(ours[here], theirs[there + 1 : there + 1 + reach])
+            later_new = _best(ours[here], next_new, () if surplus else next_old)
         if now < 1 and theirs[there].may_be_like(old_words):
-            later_old = _best(theirs[there], ours[here + 1 : here + 1 + reach])
+            later_old = _best(theirs[there], next_old, () if surplus else next_new)
         if max(later_new, later_old) > max(now, _ALIKE):
             is_added, is_paired = (
                 later_new > later_old or (later_new == later_old and surplus > 0),
@@ -110,5 +114,10 @@ def paired_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int |
     yield from ((None, index) for index in range(there, len(new)))
 
 
-def _best(line: _Line, others: Sequence[_Line]) -> float:
-    return max([_likeness(line, other) for other in others], default=0)
+def _best(line: _Line, others: Sequence[_Line], rivals: Sequence[_Line]) -> float:
+    """One of the others does not count if the rival straight across from it fits it as well."""
+    found = [_likeness(line, other) for other in others]
+    for index, rival in enumerate(rivals):
+        if _likeness(rival, others[index]) >= found[index]:
+            found[index] = 0
+    return max(found, default=0)
