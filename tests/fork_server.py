@@ -1,4 +1,7 @@
-"""A Python that has imported all of conform, and forks for each command that forks.py asks for."""
+"""A Python that has imported all of conform, and forks for each command that forks.py asks for.
+
+If modules are named after its socket, it imports those instead.
+"""
 
 import atexit
 import gc
@@ -7,6 +10,7 @@ import os
 import pickle
 import pkgutil
 import socket
+import stat
 import sys
 import traceback
 
@@ -58,6 +62,10 @@ def become(code, arguments, folder, variables, streams):
     for number, stream in enumerate(streams, 1):
         os.dup2(stream, number)
         os.close(stream)
+    for name, number in (("stdout", 1), ("stderr", 2)):
+        # The inherited object would try to seek in a pipe.
+        if stat.S_ISFIFO(os.fstat(number).st_mode):
+            setattr(sys, name, os.fdopen(number, "w", buffering=1, closefd=False))
     os.chdir(folder)
     stay_on_this_core()
     os.environ.clear()
@@ -92,8 +100,11 @@ def serve(channel):
 
 
 if __name__ == "__main__":
-    import_everything()
-    compile_everything()
+    for name in sys.argv[2:]:
+        importlib.import_module(name)
+    if not sys.argv[2:]:
+        import_everything()
+        compile_everything()
     gc.collect()
     gc.freeze()
     serve(socket.socket(fileno=int(sys.argv[1])))

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+import forks
 from support import MAIN_STEP, SH, TOP, environment
 
 
@@ -17,8 +18,9 @@ def commands(name):
 
 
 def shell(project, command, **env):
-    env = environment(**project.env, **env)
-    return subprocess.run(["sh", "-c", command], cwd=project.root, env=env).returncode
+    status, output = forks.shell(command, cwd=project.root, env=environment(**project.env, **env))
+    print(output)
+    return status
 
 
 @pytest.mark.needs("actionlint")

@@ -1,5 +1,6 @@
 """Entries as pytest items: in one process, under xdist, and on remote workers."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -19,18 +20,43 @@ NO_SEARCH = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 """The search for plugins is slow, so most tests name the ones that they need."""
 XDIST = "-pxdist.plugin"
 MAIN = "import gc; gc.disable(); import pytest; raise SystemExit(pytest.main())"
-SERVER = """
-import gc, os
+IMPORTS = (
+    "pytest",
+    "_pytest.junitxml",
+    "unittest",
+    "xdist.dsession",
+    "xdist.plugin",
+    "conform.corpus.selection",
+    "conform.forms.table",
+    "conform.report.text",
+)
+"""What each pytest would import, and a fork has already."""
+SERVERS = """
+import gc, json, os, sys
 gc.disable()
-import pytest  # Or xdist's copy of it would have to be compiled.
+for name in sys.argv[1:]:
+    __import__(name)
 from execnet.gateway_base import get_execmodel
 from execnet.script import socketserver
 socketserver.execmodel = get_execmodel("thread")
-listener = socketserver.bind_and_listen(("127.0.0.1", 0), socketserver.execmodel)
-os.environ["WORKER"] = str(os.getpid())
-print(listener.getsockname()[1], flush=True)
-socketserver.startserver(listener)
+workers = []
+for line in sys.stdin:
+    with socketserver.bind_and_listen(("127.0.0.1", 0), socketserver.execmodel) as listener:
+        if not (pid := os.fork()):
+            os.dup2(2, 1)
+            os.environ.clear()
+            os.environ.update(json.loads(line), WORKER=str(os.getpid()))
+            try:
+                socketserver.startserver(listener)
+            finally:
+                os._exit(0)
+        workers.append(pid)
+        print(listener.getsockname()[1], flush=True)
+for pid in workers:
+    os.kill(pid, 9)
+    os.waitpid(pid, 0)
 """
+"""For each line of variables, it starts a worker behind a loopback socket and prints the port."""
 
 
 def run_pytest(project, *arguments, cwd=".", env=None, as_a_user=False):
@@ -40,6 +66,7 @@ def run_pytest(project, *arguments, cwd=".", env=None, as_a_user=False):
         [sys.executable, *start, "-v", *LEAN, *arguments],
         cwd=project.root / cwd,
         env=environment(**project.env | ({} if as_a_user else NO_SEARCH) | (env or {})),
+        imports=IMPORTS,
     )
     done.stdout += done.stderr
     print(done.stdout)
@@ -161,41 +188,56 @@ def test_other_projects_import_only_the_plugin(project):
     assert run_pytest(project, as_a_user=True).outcomes == {"test_modules": "PASSED"}
 
 
+@pytest.fixture(scope="module")
+def on_sockets():
+    """Runs pytest with a worker in each of some checkouts."""
+
+    def on_sockets(project, roots, *arguments):
+        for root in roots:
+            print(
+                json.dumps(environment(**project.env | NO_SEARCH)), file=servers.stdin, flush=True
+            )
+            arguments += (f"--tx=socket=127.0.0.1:{int(servers.stdout.readline())}//chdir={root}",)
+        return run_pytest(project, XDIST, "--dist=load", *arguments)
+
+    command = [sys.executable, "-c", SERVERS, *IMPORTS]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as servers:
+        yield on_sockets
+
+
 @pytest.mark.parametrize("writable", [True, False])
-def test_xdist_builds_once_a_run_even_with_a_fixed_run_id_or_no_state(project, writable):
+def test_xdist_builds_once_a_run_even_with_a_fixed_run_id_or_no_state(
+    project, on_sockets, writable
+):
     builds, names = counts_builds(project), [f"e{n}" for n in range(6)]
     for name in names:
         project.entry(name, "echo a", "a\n")
-    if not writable:
-        project.write(".conform", "in the way")
-    for run in (1, 2) if writable else (1,):
-        done = run_pytest(project, XDIST, "-n2", "--testrunuid=fixed")
-        assert (done.returncode, builds()) == (0, run)
+
+    def check(done, runs):
+        assert (done.returncode, builds()) == (0, runs)
         assert sorted(done.shared) == [("PASSED", name) for name in names]
+
+    if writable:
+        check(run_pytest(project, XDIST, "-n2", "--testrunuid=fixed"), 1)
+    else:
+        project.write(".conform", "in the way")
+    check(on_sockets(project, [project.root] * 2, "--testrunuid=fixed"), 2 if writable else 1)
 
 
 @pytest.fixture
-def remote(project):
-    """Runs pytest on two workers behind loopback sockets, each in a checkout of its own."""
-    servers = []
+def remote(project, on_sockets):
+    """Runs pytest on two workers, each in a checkout of its own."""
 
     def remote(*arguments, second=lambda root: None):
-        for number in (0, 1):
-            root = shutil.copytree(project.root, project.root.parent / f"machine{number}/project")
-            if number:
-                second(root)
-            env = environment(**project.env | NO_SEARCH)
-            servers.append(
-                subprocess.Popen([sys.executable, "-c", SERVER], env=env, stdout=subprocess.PIPE)
-            )
-            port = int(servers[-1].stdout.readline())
-            arguments += (f"--tx=socket=127.0.0.1:{port}//chdir={root}",)
-        return run_pytest(project, XDIST, "--dist=load", *arguments)
+        roots = [project.root.parent / f"machine{number}/project" for number in (0, 1)]
+        for root in roots:
+            shutil.copytree(project.root, root)
+        second(roots[1])
+        return on_sockets(project, roots, *arguments)
 
-    yield remote
-    for server in servers:
-        with server:
-            server.kill()
+    return remote
 
 
 @pytest.fixture
@@ -226,7 +268,7 @@ def test_a_remote_worker_that_dies_is_not_green(project, remote, names, options)
     assert ("FAILED", "e2") in done.shared
 
 
-def test_an_entry_lost_with_no_failure_is_noticed(project, names):
+def test_an_entry_lost_with_no_failure_is_noticed(project, on_sockets, names):
     project.write(
         "conftest.py",
         """
@@ -237,7 +279,7 @@ def test_an_entry_lost_with_no_failure_is_noticed(project, names):
                 __import__("os")._exit(1)
         """,
     )
-    done = run_pytest(project, XDIST, "-n2", "--max-worker-restart=0")
+    done = on_sockets(project, [project.root] * 2, "--max-worker-restart=0")
     assert done.returncode == 1
     assert "never ran" in done.stdout
 

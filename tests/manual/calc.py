@@ -1,9 +1,7 @@
 """The project that the manual's examples are about, in the state that each page starts from."""
 
 MAIN = """\
-import re
 import sys
-from fractions import Fraction
 
 USAGE = "usage: calc [--round] [--version] FILE"
 
@@ -13,15 +11,17 @@ class Refusal(Exception):
 
 
 def value_of(text, names):
-    def spelt(word):
-        if not word[0].isdigit() and word[0] not in names:
-            raise Refusal(f"error[undefined]: `{word[0]}` has no value")
-        return f"Fraction('{names.get(word[0], word[0])}')"
-
     try:
-        return eval(re.sub(r"\\w+", spelt, text))
+        return eval(text, {"__builtins__": {}}, names)
+    except NameError as error:
+        raise Refusal(f"error[undefined]: `{error.name}` has no value") from None
     except ZeroDivisionError:
         raise Refusal("error[zero]: division by zero") from None
+
+
+def fraction(value):
+    below = next(n for n in range(1, 1000) if round(value * n, 9) % 1 == 0)
+    return f"{round(value * below)}/{below}".removesuffix("/1")
 
 
 def main():
@@ -38,17 +38,42 @@ def main():
                     names[name] = value_of(text, names)
                 elif verb == "print":
                     value = value_of(rest, names)
-                    print(round(value) if "--round" in sys.argv else value)
+                    print(round(value) if "--round" in sys.argv else fraction(value))
             except Refusal as refusal:
                 print(f"{path}:{number}: {refusal}", file=sys.stderr)
                 status = 1
     return status
 """
 PRINTS_ZERO = MAIN.replace('raise Refusal("error[zero]: division by zero") from None', "return 0")
-KEEPS_THE_FIRST = MAIN.replace(
-    "names[name] = value_of(text, names)", "names.setdefault(name, value_of(text, names))"
-)
 REWORDED = MAIN.replace("has no value", "is not defined")
+SCRIPT = r"""#!/bin/sh
+[ "$1" = --version ] && exec echo calc 1
+[ "$1" = --help ] && exec echo 'usage: calc [--round] [--version] FILE'
+exec awk '
+function refuse(why) {
+    print FILENAME ":" FNR ": " why >"/dev/stderr"
+    exit 1
+}
+function value_of(text,    sign, left, right) {
+    gsub(/^\(|\)$/, "", text)
+    if (text ~ /^[0-9]+$/) return text
+    if (text in names) return names[text]
+    if (!match(text, " [-+*/] ")) refuse("error[undefined]: `" text "` has no value")
+    sign = substr(text, RSTART + 1, 1)
+    right = substr(text, RSTART + 3)
+    left = value_of(substr(text, 1, RSTART - 1))
+    right = value_of(right)
+    if (sign != "/") return sign == "*" ? left * right : sign == "+" ? left + right : left - right
+    if (right == 0) refuse("error[zero]: division by zero")
+    return left / right
+}
+{ sub(/\r$/, "") }
+/^let /   { names[$2] = value_of(substr($0, index($0, " = ") + 3)) }
+/^print / { print value_of(substr($0, 7)) }' "$1"
+"""
+"""The same in awk, which starts far sooner, for the pages that run it hundreds of times."""
+SCRIPT_PRINTS_ZERO = SCRIPT.replace('refuse("error[zero]: division by zero")', "return 0")
+SCRIPT_KEEPS_THE_FIRST = SCRIPT.replace("{ names[$2] =", "{ if (!($2 in names)) names[$2] =")
 
 
 def checkout(project, main=MAIN):
@@ -66,9 +91,20 @@ def entry(project, name, source, **goldens):
     project.write(f"conformance/corpus/{name}.txtar", readme + text)
 
 
-def with_a_corpus(project, main=MAIN):
-    checkout(project, main)
+def with_a_corpus(project):
+    checkout(project)
     assert project.conform("init", report=False).exit == 0
+    # Each start is quicker without the search for installed packages.
+    config = "conformance/conform.toml"
+    project.write(config, project.read(config).replace(b'"-P"', b'"-P", "-S"'))
+    entry(project, "sum", "print 1 + 2\n", stdout="3\n")
+    project.commit("Start")
+
+
+def with_a_corpus_of_the_script(project, script=SCRIPT):
+    (project.root / "conform.toml").unlink()
+    project.write("calc", script)
+    assert project.conform("init", "--program", "calc", report=False).exit == 0
     entry(project, "sum", "print 1 + 2\n", stdout="3\n")
     project.commit("Start")
 
@@ -82,10 +118,10 @@ def with_a_fix(project):
 
 
 def with_a_pull_request(project):
-    with_a_corpus(project, PRINTS_ZERO)
+    with_a_corpus_of_the_script(project, SCRIPT_PRINTS_ZERO)
     project.git("update-ref", "refs/remotes/origin/main", "HEAD")
     project.git("switch", "-qc", "fix")
-    project.write("calc/main.py", MAIN)
+    project.write("calc", SCRIPT)
     message = "main.calc:1: error[zero]: division by zero\n"
     entry(project, "zero", "print 1 / 0\n", stderr=message, exit="1\n")
     project.commit("Fix division by zero")
@@ -105,7 +141,7 @@ def with_a_reworded_message(project):
         entry(project, name, f"print {name}\n", stderr=message, exit="1\n")
     entry(project, "half", "print 1 / 2\n", stdout="1/2\n")
     project.commit("Add entries")
-    project.write("calc/main.py", REWORDED.replace("else value)", "else int(value))"))
+    project.write("calc/main.py", REWORDED.replace("else fraction(value)", "else int(value)"))
 
 
 def with_a_suite(project):
@@ -121,11 +157,11 @@ def with_a_suite(project):
 
 def with_a_regression(project):
     """Since the tag v1.0, one commit of five has made a second `let` of a name do nothing."""
-    with_a_corpus(project)
+    with_a_corpus_of_the_script(project)
     project.git("tag", "v1.0")
     for number in range(5):
         if number == 2:
-            project.write("calc/main.py", KEEPS_THE_FIRST)
+            project.write("calc", SCRIPT_KEEPS_THE_FIRST)
         project.commit("Simplify let" if number == 2 else f"Step {number}")
     lines = [f"let a{n} = {n}\nprint a{n} * 2\n" for n in range(6)]
     lines.insert(3, "let x = 1\nlet x = 2\nprint x\n")

@@ -6,11 +6,11 @@ one with `ci` is run by .ci/run.
 """
 
 import re
-import subprocess
 
 import pexpect
 import pytest
 
+import forks
 from manual import calc
 from manual.pages import MANUAL, blocks, name_of
 from support import TOP, environment
@@ -31,6 +31,7 @@ SCENES = {
 AUTHOR = {
     f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
 }
+WITHOUT_OUR_PLUGINS = "-pno:hypothesispytest -pno:syrupy"
 
 
 def assert_shows(expected, output):
@@ -42,14 +43,10 @@ def assert_shows(expected, output):
 
 
 def run_script(project, block):
-    command = ["sh", "-ec", f"exec 2>&1\n{block.text}"]
-    env = environment(**project.env, **AUTHOR, TERM="dumb")
+    env = environment(**project.env, **AUTHOR, TERM="dumb", PYTEST_ADDOPTS=WITHOUT_OUR_PLUGINS)
     if "answers" not in block.notes:
-        done = subprocess.run(
-            command, cwd=project.root, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
-        )
-        return done.returncode, done.stdout.decode()
-    terminal = pexpect.spawn(command[0], command[1:], cwd=project.root, env=env, timeout=300)
+        return forks.shell(block.text, cwd=project.root, env=env)
+    terminal = pexpect.spawn("sh", ["-ec", block.text], cwd=project.root, env=env, timeout=300)
     shown = b""
     for answer in block.notes["answers"].split(";"):
         terminal.expect([r"\[q\]uit: ", r"right\?\): "])
