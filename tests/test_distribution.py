@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tomllib
 import zipfile
 
 import conform
@@ -13,8 +14,9 @@ def test_the_public_python_names():
 
 
 def test_a_wheel_has_every_file_and_works_away_from_the_checkout(tmp_path):
-    build = ["wheel", "-qq", "--no-deps", "--no-build-isolation", "--no-index", "-w", tmp_path, TOP]
-    subprocess.check_call([sys.executable, "-m", "pip", *build])
+    backend = tomllib.loads((TOP / "pyproject.toml").read_text())["build-system"]["build-backend"]
+    build = f"import {backend} as backend; backend.build_wheel({str(tmp_path)!r})"
+    subprocess.check_call([sys.executable, "-P", "-c", build], cwd=TOP)
     (wheel,) = tmp_path.glob("conform_runner-*.whl")
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "site")

@@ -1,12 +1,12 @@
 """Print every option in the subject's `--help` and in that of each command, one a line."""
 
-import os
 import re
-import subprocess
+
+from asking import ask
 
 
 def help_of(*command: str) -> str:
-    return subprocess.check_output([os.environ["CONFORM_SUBJECT"], *command, "--help"], text=True)
+    return ask(*command, "--help")
 
 
 def options(page: str) -> list[str]:

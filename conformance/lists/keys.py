@@ -5,13 +5,9 @@ shortest key that leads to it, so the keys of `[[step]]` and `[defaults]` are bo
 """
 
 import json
-import os
 import re
-import subprocess
 
-
-def ask(*args: str) -> str:
-    return subprocess.check_output([os.environ["CONFORM_SUBJECT"], "schema", *args], text=True)
+from asking import ask
 
 
 def tables_in(schema: object) -> list[str]:
@@ -19,11 +15,11 @@ def tables_in(schema: object) -> list[str]:
 
 
 def main() -> None:
-    kinds = re.findall(r"\[(\w+(?:\|\w+)+)\]", ask("--help"))[0].split("|")
+    kinds = re.findall(r"\[(\w+(?:\|\w+)+)\]", ask("schema", "--help"))[0].split("|")
     keys: dict[str, list[str]] = {}
     names: dict[str, set[str]] = {}
     for kind in kinds:
-        schema = json.loads(ask(kind))
+        schema = json.loads(ask("schema", kind))
         (top,) = tables_in(schema["$ref"])
         names[top] = {kind}
         for table, definition in schema["$defs"].items():

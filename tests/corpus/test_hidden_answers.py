@@ -59,15 +59,6 @@ def test_a_default_that_fits_only_the_steps_that_entries_give_is_no_fault(projec
 
 
 @pytest.mark.parametrize(
-    ("readme", "codes"),
-    [("#~ exit: 4\n", ["unread-setting"]), ("```\n#~ exit: 4\n```\nWrite `#~ exit: 4`.\n", [])],
-)
-def test_an_annotation_atop_an_archive_is_reported_unless_it_is_quoted(project, readme, codes):
-    archive(project, SAYS_HI.replace("-- main.x", f"\n{readme}-- main.x"))
-    assert project.run().codes("g/a") == codes
-
-
-@pytest.mark.parametrize(
     ("text", "codes"),
     [
         ("[case a] a remark\nsay hi\n[out]\nhi\n", []),
@@ -142,38 +133,12 @@ def test_a_golden_with_a_backslash_in_its_name_is_reported(project):
     assert "`golden\\main.stderr`" in finding["message"]
 
 
-@pytest.mark.parametrize(
-    ("config", "codes"), [("a", ["gap-changed", "golden-mismatch"]), ("b", ["orphan-golden"])]
-)
-def test_a_gap_s_golden_in_a_configuration_is_read_or_reported(project, config, codes):
-    gap = "gap = { reference = '#2', findings = ['golden-mismatch'], configs = ['a'] }"
-    members = f"-- entry.toml --\n{gap}\n-- golden/@a/main.stdout --\nright\n"
-    archive(project, f"{SAYS_HI}{members}-- golden/@{config}/@gap/main.stdout --\nold\n", CONFIGS)
-    assert project.run().codes(f"g/a@{config}") == codes
-
-
 CHECKED = "step = [{ name = 'main', args = 'main.x' }, { name = 'check', run = 'false' }]\n"
-
-
-def test_a_step_in_entry_toml_runs_after_an_annotated_error(project):
-    archive(project, f"{README}-- main.x --\nbad #~ error\n-- entry.toml --\n{CHECKED}")
-    assert project.run().codes("g/a") == ["wrong-exit"]
 
 
 def test_a_shared_step_is_left_out_after_an_annotated_error(project):
     archive(project, f"{README}-- main.x --\nbad #~ error\n", f"[entries.'*']\n{CHECKED}")
     assert project.run().exit == 0
-
-
-def test_a_step_is_left_out_after_an_error_of_only_some_configurations(project):
-    archive(project, f"{README}-- main.x --\nbad #~@a error\n-- entry.toml --\n{CHECKED}", CONFIGS)
-    assert project.run().codes("g/a@a") == []
-
-
-def test_a_value_in_a_variant_s_file_is_reported(project):
-    variant = "name = 'v', values = ['a'], env.MORE = '{value}', files.extra = 'is {value}'"
-    archive(project, f"{SAYS_HI}-- entry.toml --\nvariant = [{{ {variant} }}]\n")
-    assert project.run().codes("g/a") == ["unread-setting"]
 
 
 @pytest.mark.parametrize(("key", "codes"), [("subject = 'old'", ["unread-setting"]), ("", [])])
@@ -186,24 +151,95 @@ def test_a_configuration_s_subject_that_no_step_starts_is_reported(project, key,
     assert project.run().codes() == codes
 
 
-def test_a_step_runs_after_an_error_that_names_every_configuration(project):
-    archive(
-        project, f"{README}-- main.x --\nbad #~@a,b error\n-- entry.toml --\n{CHECKED}", CONFIGS
-    )
-    assert project.run().codes("g/a@a") == ["wrong-exit"]
+def atop(readme):
+    return SAYS_HI.replace("-- main.x", f"\n{readme}-- main.x")
 
 
-def test_a_step_in_a_table_for_one_entry_runs_after_an_annotated_error(project):
-    archive(project, f"{README}-- main.x --\nbad #~ error\n", f"[entries.a]\n{CHECKED}")
-    assert project.run().codes("g/a") == ["wrong-exit"]
+def with_an_old_golden(config):
+    gap = "gap = { reference = '#2', findings = ['golden-mismatch'], configs = ['a'] }"
+    members = f"-- entry.toml --\n{gap}\n-- golden/@a/main.stdout --\nright\n"
+    return f"{SAYS_HI}{members}-- golden/@{config}/@gap/main.stdout --\nold\n"
 
 
-@pytest.mark.parametrize(("status", "codes"), [(1, []), (2, ["wrong-exit"])])
-def test_the_status_of_an_own_step_holds_at_an_annotated_error(project, status, codes):
-    step = f"step = [{{ name = 'main', args = 'main.x', exit = {status} }}]\n"
-    archive(
-        project,
-        f"{README}-- main.x --\nbad #~ error\n-- entry.toml --\n{step}",
+def with_an_error(toml, configs=""):
+    return f"{README}-- main.x --\nbad #~{configs} error\n-- entry.toml --\n{toml}"
+
+
+def exits_with(status):
+    return with_an_error(f"step = [{{ name = 'main', args = 'main.x', exit = {status} }}]\n")
+
+
+VARIANT = "name = 'v', values = ['a'], env.MORE = '{value}', files.extra = 'is {value}'"
+# Each group's archive, its group.toml, the id within it and that entry's codes.
+ARCHIVES = {
+    "an-annotation-atop-is-reported": (atop("#~ exit: 4\n"), "", "a", ["unread-setting"]),
+    "a-quoted-annotation-atop-is-not": (
+        atop("```\n#~ exit: 4\n```\nWrite `#~ exit: 4`.\n"),
+        "",
+        "a",
+        [],
+    ),
+    "a-gaps-golden-is-read-in-its-configuration": (
+        with_an_old_golden("a"),
+        CONFIGS,
+        "a@a",
+        ["gap-changed", "golden-mismatch"],
+    ),
+    "a-gaps-golden-is-reported-in-another": (
+        with_an_old_golden("b"),
+        CONFIGS,
+        "a@b",
+        ["orphan-golden"],
+    ),
+    "a-value-in-a-variants-file-is-reported": (
+        f"{SAYS_HI}-- entry.toml --\nvariant = [{{ {VARIANT} }}]\n",
+        "",
+        "a",
+        ["unread-setting"],
+    ),
+    "a-step-in-entry-toml-runs-after-an-error": (with_an_error(CHECKED), "", "a", ["wrong-exit"]),
+    "a-step-is-left-out-after-an-error-of-some-configurations": (
+        with_an_error(CHECKED, "@a"),
+        CONFIGS,
+        "a@a",
+        [],
+    ),
+    "a-step-runs-after-an-error-of-every-configuration": (
+        with_an_error(CHECKED, "@a,b"),
+        CONFIGS,
+        "a@a",
+        ["wrong-exit"],
+    ),
+    "a-step-in-a-table-for-one-entry-runs-after-an-error": (
+        f"{README}-- main.x --\nbad #~ error\n",
+        f"[entries.a]\n{CHECKED}",
+        "a",
+        ["wrong-exit"],
+    ),
+    "an-own-steps-right-status-passes-at-an-error": (
+        exits_with(1),
         "refusal.exit = [1, 2]",
-    )
-    assert project.run().codes("g/a") == codes
+        "a",
+        [],
+    ),
+    "an-own-steps-wrong-status-fails-at-an-error": (
+        exits_with(2),
+        "refusal.exit = [1, 2]",
+        "a",
+        ["wrong-exit"],
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def archives(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("archives"))
+    for name, (text, group, _, _) in ARCHIVES.items():
+        archive(project, text, group, name)
+    return project.run()
+
+
+@pytest.mark.parametrize("name", ARCHIVES)
+def test_an_archive_is_read_or_reported(archives, name):
+    _, _, entry, codes = ARCHIVES[name]
+    assert archives.codes(f"{name}/{entry}") == codes

@@ -3,32 +3,42 @@
 import pytest
 
 from conform.common.paths_in_text import with_aliases
-from support import MAIN_STEP, SH
+from support import MAIN_STEP, SH, Project
 
 CRLF = "printf 'a\\r\\nb\\r\\n'"
+NAMES = [
+    ["CON"],
+    ["sub/nul.txt"],
+    ["a:b"],
+    ["end."],
+    ["why?"],
+    ["a.c", "A.c"],
+    ["d/x", "D/y"],
+    ["\u00e9", "e\u0301"],
+]
+
+
+@pytest.fixture(scope="module")
+def checks(tmp_path_factory):
+    """One check before each entry gets the first of its names, and one after."""
+    project = Project(tmp_path_factory.mktemp("names"))
+    for number, names in enumerate(NAMES):
+        files = dict.fromkeys(["console", "x.con", *names[1:]], "")
+        project.entry(f"e{number}", "echo hi", "hi\n", files=files)
+    before = project.conform("check")
+    for number, names in enumerate(NAMES):
+        project.entry(f"e{number}", files={names[0]: ""})
+    return before, project.conform("check")
 
 
 @pytest.mark.linux
-@pytest.mark.parametrize(
-    "names",
-    [
-        ["CON"],
-        ["sub/nul.txt"],
-        ["a:b"],
-        ["end."],
-        ["why?"],
-        ["a.c", "A.c"],
-        ["d/x", "D/y"],
-        ["\u00e9", "e\u0301"],
-    ],
-)
-def test_check_warns_of_a_name_that_another_system_cannot_hold(project, names):
-    project.config(SH + MAIN_STEP)
-    project.entry("a", "echo hi", "hi\n", files=dict.fromkeys(["console", "x.con", *names[1:]], ""))
-    assert project.conform("check").warnings() == []
-    project.entry("a", files={names[0]: ""})
-    ran = project.conform("check")
-    assert (ran.exit, ran.warnings()) == (0, ["unportable-name"])
+@pytest.mark.parametrize("number", range(len(NAMES)))
+def test_check_warns_of_a_name_that_another_system_cannot_hold(checks, number):
+    before, after = checks
+    assert before.warnings() == []
+    folder = f"corpus/e{number}"
+    codes = {each["code"] for each in after.report["warnings"] if each["path"] == folder}
+    assert (after.exit, codes) == (0, {"unportable-name"})
 
 
 @pytest.mark.linux

@@ -24,13 +24,16 @@ def example(tmp_path, monkeypatch):
 def first_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("c")
     root = copy_into(folder)
+    if shutil.which("git"):
+        commit(root)
     return root, conform("run", cwd=root, env={"XDG_CACHE_HOME": folder / "cache"})
 
 
 @pytest.fixture
 def built(example, first_run):
-    """The example with its program, for a test that leaves the source as it is."""
+    """The example as a run leaves it, with its program and its state."""
     shutil.copy(first_run[0] / "rec", example)
+    shutil.copytree(first_run[0] / "conformance/.conform", example / "conformance/.conform")
     return example
 
 
@@ -69,11 +72,11 @@ def test_it_compiles_without_warnings(example):
 
 
 @pytest.mark.needs("git")
-def test_a_run_leaves_the_checkout_clean(example):
-    commit(example)
-    assert conform("run", cwd=example).exit == 0
-    assert (example / "rec").exists()
-    assert git(example, "status", "--porcelain") == ""
+def test_a_run_leaves_the_checkout_clean(first_run):
+    root, ran = first_run
+    assert ran.exit == 0
+    assert (root / "rec").exists()
+    assert git(root, "status", "--porcelain") == ""
 
 
 @pytest.mark.parametrize(
@@ -104,10 +107,9 @@ def test_a_wrong_call_is_a_misuse(built):
     assert (ran.exit, ran.codes()) == (1, ["misused"])
 
 
-def test_a_broken_build_never_falls_back_on_the_old_binary(example):
-    assert conform("run", cwd=example).exit == 0
-    edit(example / "src/eval.c", "#include <stdlib.h>", "#error planted fault")
-    ran = conform("run", cwd=example)
+def test_a_broken_build_never_falls_back_on_the_old_binary(built):
+    edit(built / "src/eval.c", "#include <stdlib.h>", "#error planted fault")
+    ran = conform("run", cwd=built)
     assert ran.exit == 3
     assert "error[build-failed]" in ran.output
     assert "planted fault" in ran.output
@@ -132,7 +134,8 @@ def test_the_guard_is_a_witness_of_its_fix(example):
     ran = conform("witness", GUARD, "--base", "HEAD", cwd=example)
     assert ran.exit == 0
     assert "got 2, expected 1" in ran.output
-    assert conform("witness", "records/layout", "--base", "HEAD", cwd=example).exit == 1
+    ran = conform("witness", "records/layout", "--base", "HEAD", "--no-build", cwd=example)
+    assert (ran.exit, ran.codes()) == (1, ["not-a-witness"])
 
 
 def test_classes_shows_what_covers_the_class(example):
@@ -146,29 +149,29 @@ def test_classes_shows_what_covers_the_class(example):
 
 @pytest.mark.needs("git")
 @pytest.mark.parametrize("repository", [None, ".", ".."])
-def test_the_mutant_is_caught_wherever_the_example_lies(example, repository):
+def test_the_mutant_is_caught_wherever_the_example_lies(built, repository):
     if repository:
-        commit(example / repository)
-    source = (example / "src/eval.c").read_bytes()
-    ran = conform("mutants", cwd=example)
+        commit(built / repository)
+    source = (built / "src/eval.c").read_bytes()
+    ran = conform("mutants", *(["--no-build"] if repository else []), cwd=built)
     assert ran.exit == 0
     assert "got 2, expected 1" in ran.output
-    assert (example / "src/eval.c").read_bytes() == source
+    assert (built / "src/eval.c").read_bytes() == source
 
 
 @pytest.mark.needs("git")
-def test_the_mutant_survives_a_weakened_guard(example):
-    tests = example / "conformance/corpus" / GUARD / "tests/fields.rec"
+def test_the_mutant_survives_a_weakened_guard(built):
+    tests = built / "conformance/corpus" / GUARD / "tests/fields.rec"
     tests.write_text("assert cell.x + cell.y == 3\n")
-    commit(example)
-    assert conform("run", cwd=example).exit == 0
-    assert conform("mutants", cwd=example).exit == 1
+    commit(built)
+    assert conform("run", "--no-build", cwd=built).exit == 0
+    assert conform("mutants", cwd=built).exit == 1
 
 
-def test_no_entry_passes_against_a_subject_that_does_nothing(example):
-    assert conform("mutants", "--null", cwd=example).exit == 0
-    (example / "conformance/corpus/records/layout/golden/build.stdout").write_text("")
-    shutil.rmtree(example / "conformance/corpus/records/layout/golden/build.files")
-    ran = conform("mutants", "--null", cwd=example)
+def test_no_entry_passes_against_a_subject_that_does_nothing(built):
+    assert conform("mutants", "--null", "--no-build", cwd=built).exit == 0
+    (built / "conformance/corpus/records/layout/golden/build.stdout").write_text("")
+    shutil.rmtree(built / "conformance/corpus/records/layout/golden/build.files")
+    ran = conform("mutants", "--null", "--no-build", cwd=built)
     assert ran.exit == 1
     assert "records/layout" in ran.output

@@ -1,4 +1,4 @@
-"""Write 100 MB of random bytes to data.bin, a megabyte at a time."""
+"""Write 100 MB of seeded binary data to data.bin, a megabyte at a time."""
 
 import os
 import random
@@ -6,4 +6,4 @@ import random
 chance = random.Random(int(os.environ["CONFORM_SEED"]))
 with open("data.bin", "wb") as file:
     for _ in range(100):
-        file.write(chance.randbytes(1_000_000))
+        file.write(bytes(chance.choices(range(128, 256), k=1000)) * 1000)

@@ -3,7 +3,6 @@
 The flag wins over KIT_WIDTH, and that over `width` in kit.json. Null or empty means not set.
 """
 
-import json
 import os
 
 DEFAULT = 4
@@ -12,6 +11,8 @@ DEFAULT = 4
 def configured():
     if not os.path.exists("kit.json"):
         return None
+    import json
+
     with open("kit.json", encoding="utf-8") as file:
         return json.load(file).get("width")
 
