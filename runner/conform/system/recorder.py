@@ -2,7 +2,8 @@
 
 Its arguments are a folder, the subject's label, and the arguments for the subject. The folder has
 `settings.json`, which execute/recording.py writes. Each start gets a folder below `starts/` there.
-It runs without site packages, so it imports nothing but the standard library.
+It runs without site packages, so it imports nothing but the standard library. Each start pays for
+every import, and `typing` is a dear one.
 """
 
 import json
@@ -17,7 +18,6 @@ import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import count
-from typing import IO
 
 MOST_BYTES = 16 << 20
 """No more than this is kept of one stream or one file."""
@@ -29,9 +29,9 @@ _PASSED_ON = ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 class _Relay(threading.Thread):
     """Copies from one descriptor to another, and keeps what went through."""
 
-    def __init__(self, source: int, target: int | None, closes: IO[bytes] | None) -> None:
+    def __init__(self, source: int, target: int | None, close: Callable[[], None]) -> None:
         super().__init__(daemon=True)
-        self._source, self._target, self._closes = source, target, closes
+        self._source, self._target, self._close = source, target, close
         self.data = bytearray()
         self.start()
 
@@ -42,9 +42,8 @@ class _Relay(threading.Thread):
                     self.data += block
                 if self._target is not None:
                     _write(self._target, block)
-        if self._closes:
-            with suppress(OSError):
-                self._closes.close()
+        with suppress(OSError):
+            self._close()
 
 
 def _write(descriptor: int, data: bytes) -> None:
@@ -173,9 +172,9 @@ def _run(
         close_fds=False,
     )
     _pass_signals_to(process)
-    feeding = process.stdin and _Relay(0, process.stdin.fileno(), process.stdin)
+    feeding = process.stdin and _Relay(0, process.stdin.fileno(), process.stdin.close)
     relays = [
-        _Relay(pipe.fileno(), None if holds else number, pipe)
+        _Relay(pipe.fileno(), None if holds else number, pipe.close)
         for number, pipe in enumerate((process.stdout, process.stderr), 1)
         if pipe
     ]

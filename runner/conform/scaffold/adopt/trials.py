@@ -37,6 +37,7 @@ from conform.scaffold.adopt.survey import Survey
 from conform.scaffold.adopt.writing import group_text
 
 _MOST_KEPT = 1 << 14
+_Opened = tuple[Project, Suite, dict[str, CaseStore]]
 
 
 class Rank(IntEnum):
@@ -94,11 +95,19 @@ class Trials:
             spec = replace(main.spec, names=Names([*main.spec.names, survey.needs_name]))
             subjects = replace(subjects, main=replace(main, spec=spec))
         self._subjects = subjects
+        self._last: tuple[str, _Opened] | None = None
 
-    def _opened(self, draft: Draft) -> tuple[Project, Suite, dict[str, CaseStore]]:
+    def _opened(self, draft: Draft) -> _Opened:
+        """A draft is asked about several times in a row, so the last one is kept."""
+        text = group_text(self._survey, draft)
+        if self._last is None or self._last[0] != text:
+            self._last = text, self._open(text)
+        return self._last[1]
+
+    def _open(self, text: str) -> _Opened:
         project, group = self._engine.project.reread(), posixpath.dirname(self._path)
         project.drafts.update(dict.fromkeys(self._former, ""))
-        project.drafts[self._path] = group_text(self._survey, draft)
+        project.drafts[self._path] = text
         if (suite := project.suite(group)) is None:
             raise Fault(*project.settings(group).faults)
         # The subjects are built already, and only this project knows the draft's configurations.
