@@ -6,11 +6,12 @@ import sys
 import pytest
 
 from blessing import bless
-from support import tree
+from scaffold.starting import QUICK_NODE
+from support import Project, tree
 
 CONFIG = 'format = 2\n[subject]\nsource = ".."\ncommand = "{source}/tool"\n'
 TOOL = """#!/bin/sh
-while [ "${1#-}" != "$1" ]; do flags="$flags$1"; shift; done
+for word; do shift; case $word in -?*) flags="$flags$word";; *) set -- "$@" "$word";; esac; done
 awk -v said="$flags$MOOD" '/^say/ { print said $2 } /^bad/ { print "bad" >"/dev/stderr"; s = 3 } END { exit s }' "$@"
 """
 PAIRS = {"a.x": "say a\n", "a.want": "-va\n", "sub/b.x": "say b\nbad\n", "sub/b.want": "-vb\n"}
@@ -36,7 +37,7 @@ RUNNERS = [
         {"run.sh": f"find tests -name '*.x' | while read f; do {CHECK}; done"},
         id="read",
     ),
-    pytest.param(f"{sys.executable} run.py", {"run.py": PYTHON}, id="python"),
+    pytest.param(f"{sys.executable} -S run.py", {"run.py": PYTHON}, id="python"),
     pytest.param(
         "make test",
         {"Makefile": f"test: tool\n\t{LOOP.replace('$', '$$')}\n"},
@@ -60,6 +61,7 @@ RUNNERS = [
 
 def plant(project, cases, others=None, tool=TOOL, config=CONFIG):
     (project.root / "conform.toml").unlink()
+    project.env |= QUICK_NODE
     project.write("conformance/conform.toml", config)
     project.write("tool", tool)
     for name, text in {**{f"tests/{n}": t for n, t in cases.items()}, **(others or {})}.items():
@@ -93,8 +95,11 @@ def test_each_kind_of_runner_teaches_arguments_answers_and_statuses(project, run
     assert [entry["golden"] for entry in ran.report["entries"]] == ["pinned", "recorded"]
     assert tree(project.root).keys() - before.keys() == {"conformance/corpus/tests/group.toml"}
     assert "env" not in group(project)
-    assert failing_with(project, "s = 3", "s = 0") == ["b.x"]
-    assert failing_with(project, "said $2", "$2") == ["a.x", "b.x"]
+    project.write("tool", TOOL.replace("s = 3", "s = 0").replace("said $2", "$2"))
+    ran = project.run()
+    assert ran.statuses == {"tests/a.x": "failed", "tests/sub/b.x": "failed"}
+    assert ran.codes("tests/a.x") == ["golden-mismatch"]
+    assert ran.codes("tests/sub/b.x") == ["golden-mismatch", "wrong-exit"]
 
 
 def each(body, glob="tests/*.x"):
@@ -103,18 +108,20 @@ def each(body, glob="tests/*.x"):
 
 TWO = {"a.x": "say a\n", "b.x": "say b\n"}
 OUT = {"a.out": "a\n", "b.out": "b\n"}
-# The cases, their runner, and a text that the group must then have.
+# The cases, their runner, and the texts that the group must then have.
 LESSONS = {
-    "variable": (
-        TWO | {"a.out": "!a\n", "b.out": "!b\n"},
-        each("MOOD=! ./tool $f | cmp - $s.out"),
+    "variable+stdin+old-output": (
+        TWO | {"a.out": "!a\n", "b.out": "!b\n", "a.new": "!a\n", "b.new": "!b\n"},
+        each("MOOD=! ./tool <$f >$s.new; cmp $s.new $s.out"),
         'MOOD = "!"',
+        'stdin = "{file}"',
+        '"{stem}.out"',
     ),
-    "stdin": (TWO | OUT, each("./tool <$f | cmp - $s.out"), 'stdin = "{file}"'),
-    "further-stdin": (
-        TWO | {"a.i": "say c\n", "b.i": "say d\n", "a.out": "a\nc\n", "b.out": "b\nd\n"},
-        each("cat $s.i | ./tool $f - | cmp - $s.out"),
+    "further-stdin+spaces": (
+        TWO | {"a.i": "say c\n", "b.i": "say d\n", "a.out": "a\nc  \n", "b.out": "b\nd"},
+        each("cat $s.i | ./tool $f - | diff -b - $s.out"),
         'stdin = "{stem}.i"',
+        'stdout = "spaces"',
     ),
     "shared-input": (
         TWO
@@ -122,10 +129,11 @@ LESSONS = {
         each("./tool tests/lib/p.x $f | cmp - $s.out"),
         '"lib/p.x"',
     ),
-    "merged": (
-        TWO | OUT | {"c.x": "bad\n", "c.out": "bad\n"},
-        each("./tool $f 2>&1 | cmp - $s.out"),
+    "merged+parallel": (
+        {"in/a.x": "say a\n", "in/b.x": "bad\n", "out/a.txt": "a\n", "out/b.txt": "bad\n"},
+        each("./tool $f 2>&1 | cmp - tests/out/${s##*/}.txt", "tests/in/*.x"),
         'stderr = "stdout"',
+        '"../out/{stem}.txt"',
     ),
     "three-files": (
         TWO | OUT | {"c.x": "bad\n", "c.2": "bad\n", "c.rv": "3\n"},
@@ -141,12 +149,12 @@ LESSONS = {
     ),
     "in-a-comment": (
         TWO | OUT | {"c.x": "% use -x -y\nsay c\n", "c.out": "-x-yc\n"},
-        each("./tool $(sed -n 's/^% use //p' $f) $f | cmp - $s.out"),
+        each("./tool $f $(sed -n 's/^% use //p' $f) | cmp - $s.out"),
         'means = "args"',
     ),
     "in-a-file": (
         TWO | {"a.out": "a\n", "b.out": "-xb\n", "b.cli": "-x\n"},
-        each("./tool $(cat $s.cli 2>/dev/null) $f | cmp - $s.out"),
+        each("./tool $f $(cat $s.cli 2>/dev/null) | cmp - $s.out"),
         'paths = "*.cli"',
     ),
     "answer-in-comments": (
@@ -164,20 +172,10 @@ LESSONS = {
         each("./tool $f | grep -qx ok"),
         '"run.stdout" = "ok\\n"',
     ),
-    "spaces": (
-        TWO | {"a.out": "a  \n", "b.out": "b"},
-        each("./tool $f | diff -b - $s.out"),
-        'stdout = "spaces"',
-    ),
     "json": (
         {"a.x": 'say {"a":1,"b":2}\n', "a.json": '{"b": 2,\n "a": 1}\n'},
         each("./tool $f >/dev/null"),
         'stdout = "json"',
-    ),
-    "parallel": (
-        {"in/a.x": "say a\n", "in/b.x": "say b\n", "out/a.txt": "a\n", "out/b.txt": "b\n"},
-        each("./tool $f | cmp - tests/out/${s##*/}.txt", "tests/in/*.x"),
-        '"../out/{stem}.txt"',
     ),
     "folders": (
         {"a/in.x": "say a\n", "b/in.x": "say b\n", "a/want": "a\n", "b/want": "b\n"},
@@ -189,20 +187,15 @@ LESSONS = {
         each("./tool $f | cmp - $s.out; ./tool -v $f | cmp - $s.v"),
         '"run2.stdout" = "{stem}.v"',
     ),
-    "old-output": (
-        TWO | OUT | {"a.new": "a\n", "b.new": "b\n"},
-        each("./tool $f >$s.new; cmp $s.new $s.out"),
-        '"{stem}.out"',
-    ),
 }
 
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_what_the_starts_show_is_learnt_and_held(project, name):
-    cases, runner, text = LESSONS[name]
+    cases, runner, *texts = LESSONS[name]
     plant(project, cases)
     ran = adopt(project, runner)
-    assert ran.exit == 0 and text in group(project), group(project)
+    assert ran.exit == 0 and all(text in group(project) for text in texts), group(project)
     assert failing_with(project, "said $2", 'said $2 "z"')
 
 
@@ -243,10 +236,12 @@ def test_what_the_subject_writes_is_compared_or_run(project, tool, check):
     ("command", "script"),
     [
         pytest.param(
-            "{python}", "import sys\nprint(open(sys.argv[1]).read()[4:], end='')\n", id="python"
+            ["{python}", "-S"],
+            "import sys\nprint(open(sys.argv[1]).read()[4:], end='')\n",
+            id="python",
         ),
         pytest.param(
-            "node",
+            ["node"],
             "process.stdout.write(require('fs').readFileSync(process.argv[2], 'utf8').slice(4))\n",
             marks=pytest.mark.needs("node"),
             id="node",
@@ -254,28 +249,54 @@ def test_what_the_subject_writes_is_compared_or_run(project, tool, check):
     ],
 )
 def test_a_script_is_seen_when_its_interpreter_is_given_it(project, command, script):
-    config = CONFIG.replace('"{source}/tool"', f'["{command}", "{{source}}/tool"]')
+    config = CONFIG.replace('"{source}/tool"', json.dumps([*command, "{source}/tool"]))
     plant(project, TWO | OUT, tool=script, config=config)
-    interpreter = command.replace("{python}", sys.executable)
+    interpreter = " ".join(command).replace("{python}", sys.executable)
     assert adopt(project, each(f"{interpreter} tool $f | cmp - $s.out")).exit == 0
 
 
 def test_statuses_become_a_few_globs_and_their_exceptions(project):
     cases = {
-        f"{folder}/{n}.x": text for n in range(6) for folder, text in (("ok", ""), ("no", "bad\n"))
+        f"{folder}/{n}.x": text for n in range(3) for folder, text in (("ok", ""), ("no", "bad\n"))
     }
     plant(project, cases | {"no/mended.x": ""})
     assert adopt(project, each("./tool $f 2>/dev/null || true", "tests/*/*.x")).exit == 0
     assert group(project).count("exit = ") == 2
-    assert len(failing_with(project, "s = 3", "s = 4")) == 6
+    assert len(failing_with(project, "s = 3", "s = 4")) == 3
 
 
-def test_a_file_that_the_runner_leaves_out_is_named_and_never_run(project):
+@pytest.fixture(scope="module")
+def untidy(tmp_path_factory):
+    """Its runner leaves out c.x and sizes/, passes secrets on, and writes to the real checkout."""
+    project = Project(tmp_path_factory.mktemp("untidy"))
     tool = TOOL + f'[ "${{1##*/}}" != c.x ] || touch {project.root}/started\n'
-    plant(project, TWO | OUT | {"c.x": "say c\n", "c.out": "c\n"}, tool=tool)
-    ran = adopt(project, each("./tool $f | cmp - $s.out", "tests/[ab].x"))
+    idle = {"c.x": "say c\n", "c.out": "c\n", "sizes/a.txt": "2\n", "sizes/b.txt": "2\n"}
+    plant(project, TWO | OUT | idle, tool=tool)
+    project.env["MINE"] = "hunter2hunter2"
+    loop = each("API_KEY=made-up URL=u:$MINE@host ./tool $f | cmp - $s.out", "tests/[ab].x")
+    return project, adopt(project, f"touch {project.root}/log; {loop}")
+
+
+def test_a_file_that_the_runner_leaves_out_is_named_and_never_run(untidy):
+    project, ran = untidy
     assert (ran.exit, len(ran.statuses)) == (0, 2) and not (project.root / "started").exists()
     assert "c.x" in ran.stdout and 'exclude = ["c.x"]' in group(project)
+
+
+def test_an_answer_that_no_start_explains_is_named(untidy):
+    _, ran = untidy
+    assert "nothing reads 3 files that may be answers: c.out, sizes/a.txt" in ran.stdout
+
+
+def test_a_secret_that_the_runner_passes_on_is_not_written(untidy):
+    project, ran = untidy
+    assert "API_KEY, URL" in ran.stdout
+    assert not any(secret in ran.output + group(project) for secret in ("made-up", "hunter2"))
+
+
+def test_a_write_to_the_real_checkout_is_named(untidy):
+    _, ran = untidy
+    assert ran.report["notes"] == ["the runner itself wrote to your checkout: log"]
 
 
 @pytest.mark.parametrize(
@@ -296,19 +317,11 @@ def test_a_temporary_file_of_the_runner_gets_the_same_name_each_time(project):
     assert (adopt(project, runner).exit, group(project)) == (0, first)
 
 
-@pytest.mark.parametrize("ending", ["kill -SEGV $$", "exit 127"])
-def test_a_crash_is_never_learnt(project, ending):
-    plant(project, TWO | OUT, tool=TOOL + f'[ "${{1##*/}}" = a.x ] || {ending}\n')
+def test_a_crash_is_never_learnt(project):
+    tool = TOOL + "case $1 in *b.x) kill -SEGV $$;; *c.x) exit 127;; esac\n"
+    plant(project, TWO | OUT | {"c.x": "say c\n", "c.out": "c\n"}, tool=tool)
     ran = adopt(project, each("./tool $f | cmp - $s.out"))
-    assert ran.statuses == {"tests/a.x": "passed", "tests/b.x": "failed"}
-
-
-def test_a_secret_that_the_runner_passes_on_is_not_written(project):
-    plant(project, TWO | OUT)
-    runner = each("API_KEY=made-up URL=u:$MINE@host ./tool $f | cmp - $s.out")
-    ran = project.conform("adopt", "tests", "--runner", runner, env={"MINE": "hunter2hunter2"})
-    assert "API_KEY, URL" in ran.stdout
-    assert not any(secret in ran.output + group(project) for secret in ("made-up", "hunter2"))
+    assert ran.statuses == {"tests/a.x": "passed", "tests/b.x": "failed", "tests/c.x": "failed"}
 
 
 @pytest.mark.parametrize(
@@ -327,12 +340,6 @@ def test_a_runner_that_teaches_nothing_gets_a_message_and_nothing_is_written(pro
     ran = adopt(project, runner, "--timeout-scale", "0.02" if "sleep" in runner else "1")
     assert (ran.exit, ran.codes()) == (2, ["cannot-adopt"])
     assert says in ran.output and tree(project.root) == before
-
-
-def test_a_write_to_the_real_checkout_is_named(project):
-    plant(project, TWO | OUT)
-    ran = adopt(project, f"touch {project.root}/log; " + each("./tool $f | cmp - $s.out"))
-    assert ran.report["notes"] == ["the runner itself wrote to your checkout: log"]
 
 
 def test_it_can_be_run_again_until_someone_edits_the_group(project):
@@ -365,7 +372,7 @@ def test_an_input_with_several_answers_has_an_entry_for_each(project):
     check = "for k in one two; do [ ! -f $s.$k ] || ./tool -$k $f | cmp - $s.$k || exit 1; done"
     ran = adopt(project, each(check))
     assert (ran.exit, len(ran.statuses)) == (0, 3)
-    assert failing_with(project, "$flags$1", "$flags${1%two}") == ["a.two", "b.two"]
+    assert failing_with(project, "$flags$word", "$flags${word%two}") == ["a.two", "b.two"]
 
 
 def test_answers_that_are_not_named_after_their_inputs_are_the_cases(project):
@@ -376,7 +383,7 @@ def test_answers_that_are_not_named_after_their_inputs_are_the_cases(project):
     lines = (f"../tool {words} | cmp - gold-{name}" for words, name in checks.items())
     ran = adopt(project, "cd tests && " + " && ".join(lines))
     assert (ran.exit, len(ran.statuses)) == (0, 3) and "/dev/fd/" in ran.stdout
-    assert failing_with(project, "$flags$1", "$flags") == ["gold-loud"]
+    assert failing_with(project, "$flags$word", "$flags") == ["gold-loud"]
     project.write("tests/a.x", "say c\n")
     bless(project)
     assert (project.read("tests/gold-back.txt"), project.read("tests/b.x")) == (
@@ -420,16 +427,16 @@ def test_scripts_that_start_the_subject_are_the_cases(project, names, runner, to
     plant(project, files)
     ran = adopt(project, runner)
     assert (ran.exit, len(ran.statuses)) == (0, 2)
-    project.write("tool", TOOL.replace("$flags$1", "$flags"))
+    project.write("tool", TOOL.replace("$flags$word", "$flags"))
     assert list(project.run().statuses.values()) == ["passed", "failed"]
 
 
 def test_a_test_that_imports_the_subject_gets_its_code(project):
     tool = "import sys\nWORD = 'a'\nif __name__ == '__main__': print(open(sys.argv[1]).read().split()[1])\n"
-    config = CONFIG.replace('"{source}/tool"', f'["{sys.executable}", "{{source}}/lib.py"]')
+    config = CONFIG.replace('"{source}/tool"', f'["{sys.executable}", "-S", "{{source}}/lib.py"]')
     plant(project, TWO | OUT, {"lib.py": tool}, config=config)
-    unit = f"{sys.executable} -c 'import lib; assert lib.WORD' && "
-    ran = adopt(project, unit + each(f"{sys.executable} lib.py $f | cmp - $s.out"))
+    unit = f"{sys.executable} -S -c 'import lib; assert lib.WORD' && "
+    ran = adopt(project, unit + each(f"{sys.executable} -S lib.py $f | cmp - $s.out"))
     assert (ran.exit, len(ran.statuses)) == (0, 2)
 
 
@@ -456,12 +463,6 @@ def test_a_written_file_that_no_argument_names_is_compared(project, answer, chec
     plant(project, TWO | {answer.format(name): f"{name}\n" for name in "ab"}, tool=WRITER)
     assert adopt(project, each(check)).exit == 0
     assert failing_with(project, "-c5-", "-c4-") == ["a.x", "b.x"]
-
-
-def test_an_answer_that_no_start_explains_is_named(project):
-    plant(project, TWO | OUT | {"sizes/a.txt": "2\n", "sizes/b.txt": "2\n"})
-    ran = adopt(project, each("./tool $f | cmp - $s.out"))
-    assert "nothing reads 2 files that may be answers: sizes/a.txt" in ran.stdout
 
 
 def test_a_second_start_with_a_warm_cache_is_kept(project):
@@ -496,7 +497,8 @@ def test_an_output_file_that_the_last_case_left_is_no_input(project):
 
 
 def test_silence_is_not_the_answer_of_a_case_whose_file_has_another_ending(project):
-    cases = {f"{name}.x": f"{name}\n" for name in "abcdefghijkl"}
+    # If more than one answer in ten had another ending, the answers would be the cases.
+    cases = {f"{name}.x": f"{name}\n" for name in "abcdefghi"}
     cases |= {name.replace("x", "want"): text.upper() for name, text in cases.items()}
     plant(project, cases | {"z.x": "z\n", "z.pp": "Z\n"}, {"run.sh": REUSING}, UPPER)
     ran = adopt(project, "sh run.sh")

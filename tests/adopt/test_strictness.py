@@ -5,10 +5,12 @@ import subprocess
 
 import pytest
 
-from adopt.test_styles import plant
+from adopt.test_styles import PLAIN, plant
 from support import Project
 
-PRINTER = "#!/bin/sh\nsaid=${0%/*}/said\ncat $said.1; cat $said.2 >&2; exit $(cat $said.status)\n"
+PRINTER = (
+    "#!/bin/sh\nsaid=${0%/*}/said$CHANGE\ncat $said.1; cat $said.2 >&2; exit $(cat $said.status)\n"
+)
 E, N = "error: wrong", "note: why"
 MYPY_CASE = "[case a]\nx  # E: wrong  # N: why\nimport m\n[file m.py]\ny  # E: a \\# b\n[out]\nmain:2: note: last\n"
 MYPY_SAID = f"main:2: note: last\ntmp/m.py:1: error: a # b\nmain:1: {E}\nmain:1: {N}\n"
@@ -62,9 +64,9 @@ STYLES = {
 }
 
 
-def say(project, stdout, stderr, status):
+def say(project, stdout, stderr, status, change=""):
     for name, text in (("1", stdout), ("2", stderr), ("status", str(status))):
-        project.write(f"said.{name}", text.encode())
+        project.write(f"said{change}.{name}", text.encode())
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -74,9 +76,14 @@ def test_the_right_subject_passes_and_each_broken_one_fails(project, style):
     say(project, stdout, stderr, status)
     ran = project.conform("adopt", "suite")
     assert (ran.exit, ran.report["details"]["style"]) == (0, style)
-    for old, new in changes:
-        say(project, stdout.replace(old, new), stderr.replace(old, new), status)
-        assert set(project.run().statuses.values()) == {"failed"}, new
+    configs = ""
+    for number, (old, new) in enumerate(changes):
+        say(project, stdout.replace(old, new), stderr.replace(old, new), status, number)
+        configs += f"[[config]]\nname = 'change{number}'\nenv.CHANGE = '{number}'\n"
+    project.config(f"{PLAIN}{configs}[[config]]\nname = 'right'\n")
+    (case,) = ran.statuses
+    failed = {f"{case}@change{number}": "failed" for number in range(len(changes))}
+    assert project.run().statuses == failed | {f"{case}@right": "passed"}
 
 
 @pytest.mark.parametrize(

@@ -88,13 +88,13 @@ def test_a_looser_check_is_named_and_never_written(project, tool, line):
 def test_the_summary_of_many_failures_fits_a_screen(project):
     # There are more than the screen has lines, and more than the 24 that trials sample.
     files = {f"{n}.{end}": f"say {n}\n" for n in range(26) for end in ("x", "out")}
-    plant(project, f"#!/bin/sh\n{CUT}\n", files)
+    plant(project, f"#!/bin/sh\nexec {CUT}\n", files)
     ran = project.conform("adopt", "suite")
     assert "26 cases, golden-mismatch" in ran.stdout and len(ran.stdout.splitlines()) < 25
 
 
 def test_a_status_that_most_cases_have_goes_to_the_glob_that_fits_them(project):
-    names = [*(f"error.{number}" for number in range(10)), "add", "mul", "sub"]
+    names = [*(f"error.{number}" for number in range(5)), "add", "mul"]
     files = {f"{name}.x": f"say {name}\n" for name in names}
     files |= {f"{name}.out": f"{name}\n" for name in names}
     plant(project, f"#!/bin/sh\n{CUT}; ! grep -q error $1", files)

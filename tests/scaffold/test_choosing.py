@@ -7,6 +7,7 @@ import tomllib
 import pytest
 
 from conform.scaffold.projects.choosing import KINDS
+from scaffold.starting import without_corpus
 
 BUILD = "conformance/.conform/build"
 SCRIPT = "#!/bin/sh\n"
@@ -92,12 +93,14 @@ def subject(project):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_the_program_comes_from_the_manifest(project, name):
     files, path = PROGRAMS[name]
+    without_corpus(project)
     assert init(project, files).exit == 0
     found = subject(project)
     assert (found["command"], found["names"]) == ([f"{{source}}/{path}"], [path.split("/")[-1]])
 
 
 def test_it_runs_nothing_of_the_makefile(project):
+    without_corpus(project)
     init(project, {"Makefile": "X := $(shell touch ran)\ncalc: a.o\n"})
     assert not (project.root / "ran").exists()
 
@@ -111,6 +114,7 @@ def test_with_two_programs_it_asks_and_writes_nothing(project):
 
 
 def test_an_ignored_executable_is_taken_and_made_by_name(project):
+    without_corpus(project)
     project.write(".gitignore", "out\n.venv\n")
     project.commit()
     files = {"Makefile": "help:\n\t@echo hi\nout/calc: a.o\n"}
@@ -120,6 +124,7 @@ def test_an_ignored_executable_is_taken_and_made_by_name(project):
 
 
 def test_a_program_in_a_build_folder_is_built_there(project):
+    without_corpus(project)
     files = {"CMakeLists.txt": "", "out/debug/CMakeCache.txt": ""}
     assert init(project, files, "--program", "out/debug/bin/calc").exit == 0
     assert subject(project)["build"][-1] == ["cmake", "--build", "out/debug"]
@@ -144,12 +149,14 @@ def test_a_program_that_cannot_be_meant_is_refused(project, options):
     ],
 )
 def test_a_build_script_is_known_by_what_it_does(project, scripts, expected):
+    without_corpus(project)
     init(project, {"package.json": json.dumps({"bin": "dist/cli.js", "scripts": scripts})})
     assert subject(project)["build"] == [["npm", "run", name] for name in expected]
 
 
 @pytest.mark.needs("node")
 def test_a_built_script_that_nothing_builds_is_never_tested(project):
+    without_corpus(project)
     project.write(".gitignore", "dist\n")
     project.commit()
     manifest = {"bin": "dist/cli.js", "dependencies": {"a": "1"}}
@@ -162,10 +169,10 @@ def test_a_built_script_that_nothing_builds_is_never_tested(project):
 
 
 def test_a_damaged_manifest_never_breaks_its_reader(tmp_path):
-    chance, tried = random.Random(1), 0
-    for files, _ in PROGRAMS.values():
+    chance = random.Random(1)
+    for number, (files, _) in enumerate(PROGRAMS.values()):
+        top = tmp_path / str(number)
         for _ in range(40):
-            top = tmp_path / str(tried := tried + 1)
             for name, text in files.items():
                 start, end = sorted(chance.choices(range(len(text) + 1), k=2))
                 (top / name).parent.mkdir(parents=True, exist_ok=True)

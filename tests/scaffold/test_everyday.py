@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from blessing import bless
+from scaffold.starting import QUICK_NODE, without_corpus
 from support import SH, TOP, Project
 
 C = """#include <stdio.h>
@@ -49,6 +50,12 @@ def main():
         print("division by zero", file=sys.stderr)
         return 2
 """
+SHELL = """#!/bin/sh
+read -r number <"$1"
+[ "$number" != LIMIT ] || { echo "division by zero" >&2; exit 2; }
+"""
+# With no manifest, `init` takes the program that is named as the project's folder.
+SCRIPT = {"project": SHELL}
 PROJECTS = {
     "make": {"Makefile": "all: calc\ncalc: main.c\n\t$(CC) -o $@ main.c\n", "main.c": C},
     "cmake": {
@@ -60,7 +67,11 @@ PROJECTS = {
     },
     "meson": {"meson.build": "project('calc', 'c')\nexecutable('calc', 'main.c')\n", "main.c": C},
     "go": {"go.mod": "module example.com/calc\ngo 1.16\n", "cmd/calc/main.go": GO},
-    "cargo": {"Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\n', "src/main.rs": RUST},
+    "cargo": {
+        "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\n'
+        "[profile.dev]\ndebug = false\nincremental = false\n",
+        "src/main.rs": RUST,
+    },
     "npm": {
         "package.json": '{"name": "calc", "bin": "dist/cli.js", "scripts": {"test": "false", '
         '"assemble": "mkdir -p dist && cp cli.js dist"}}',
@@ -75,13 +86,13 @@ def with_limit(project, files, limit):
         project.write(name, text.replace("LIMIT", limit))
 
 
-def fixed(project, system="python3", *, is_committed=False):
+def fixed(project, files=SCRIPT, *, is_committed=False):
     """A project whose bug is fixed, with the bug's input beside it."""
     (project.root / "conform.toml").unlink()
     project.write(".gitignore", "/calc\ntarget\ndist\nCargo.lock\n__pycache__\n")
-    with_limit(project, PROJECTS[system], "-1")
+    with_limit(project, files, "-1")
     project.commit("Start")
-    with_limit(project, PROJECTS[system], "0")
+    with_limit(project, files, "0")
     if is_committed:
         project.commit("Fix division")
     project.write("bug.calc", "0\n")
@@ -104,8 +115,8 @@ def add_zero(project):
     "system", [pytest.param(name, marks=pytest.mark.needs(name, "git")) for name in PROJECTS]
 )
 def test_the_readmes_four_commands_give_a_witness(project, system):
-    project.env["npm_config_update_notifier"] = "false"
-    fixed(project, system)
+    project.env |= QUICK_NODE
+    fixed(project, PROJECTS[system])
     add_zero(project)
     entry = project.read("conformance/corpus/zero.txtar").decode()
     assert "-- golden/main.exit --\n2\n-- golden/main.stderr --\ndivision by zero\n" in entry
@@ -193,7 +204,8 @@ def test_arguments_may_name_the_standard_input(project):
 
 
 def test_paths_in_a_message_start_where_the_user_stands(project):
-    fixed(project)
+    without_corpus(project)
+    with_limit(project, SCRIPT, "0")
     project.conform("init", report=False)
     project.write("conformance/corpus/two words/in.calc", "1\n")
     project.write("conformance/corpus/two words/refuses.txt", "`corpus/x`\n")
@@ -203,20 +215,34 @@ def test_paths_in_a_message_start_where_the_user_stands(project):
         assert "``corpus/x`` is no code" in output
 
 
+ZERO = """guards: #1
+method: by hand
+-- bug.calc --
+0
+-- golden/main.exit --
+2
+-- golden/main.stderr --
+division by zero
+"""
+
+
 @pytest.mark.needs("cmake")
 def test_a_changed_default_of_the_build_is_tested_at_once(project):
-    fixed(project, "cmake")
+    fixed(project, PROJECTS["cmake"])
     lines = PROJECTS["cmake"]["src/CMakeLists.txt"] + 'set(AT 0 CACHE STRING "")\n'
     lines += "target_compile_definitions(calc PRIVATE LIMIT=${AT})\n"
     project.write("src/CMakeLists.txt", lines)
     project.write("src/main.c", C)
-    add_zero(project)
+    without_corpus(project)
+    assert project.conform("init", report=False).exit == 0
+    project.write("conformance/corpus/zero.txtar", ZERO)
+    assert project.run().statuses == {"zero": "passed"}
     project.write("src/CMakeLists.txt", lines.replace("AT 0", "AT 1"))
     assert "wrong-exit" in project.run().codes()
 
 
 def test_a_script_runs_as_its_installed_form_does(project):
-    (project.root / "conform.toml").unlink()
+    without_corpus(project)
     project.write("pyproject.toml", '[project.scripts]\ncalc = "calc.main:main"\n')
     project.write("calc/__init__.py", "from .main import main\n")
     project.write("calc/__main__.py", "from .main import main\nmain()\n")
@@ -230,20 +256,27 @@ def test_a_script_runs_as_its_installed_form_does(project):
     assert project.run().codes() == ["not-built"]
 
 
-@pytest.mark.parametrize(
-    ("step", "printed"),
-    [
-        ("args = '-c \"echo $0 $1\" --in={file} {file}:{line}'", "--in=d/a b {file}:{line}"),
-        ("args = '-c \"echo $0\" {file}'\ncwd = 'd'", "a b"),
-        ("""shell = '$CONFORM_SUBJECT -c "cat" <{file}; cat "{file}"|cat'""", "x\nx"),
-    ],
-)
-def test_the_input_file_wherever_a_step_names_it(project, step, printed):
-    toml = f"[[step]]\nname = 'main'\n{step}"
-    project.entry("a", stdout=f"{printed}\n", toml=toml, files={"d/a b": "x\n"})
-    assert project.run().exit == 0
-    project.write("corpus/a/lint.cfg", "")
-    assert project.run().codes() == ["bad-entry"]
+# A step, and what it prints.
+NAMINGS = {
+    "in-words": (
+        "args = '-c \"echo $0 $1\" --in={file} {file}:{line}'",
+        "--in=d/a b {file}:{line}",
+    ),
+    "from-a-folder": ("args = '-c \"echo $0\" {file}'\ncwd = 'd'", "a b"),
+    "in-a-script": ("""shell = '$CONFORM_SUBJECT -c "cat" <{file}; cat "{file}"|cat'""", "x\nx"),
+}
+
+
+def test_the_input_file_wherever_a_step_names_it(project):
+    for name, (step, printed) in NAMINGS.items():
+        toml = f"[[step]]\nname = 'main'\n{step}"
+        project.entry(name, stdout=f"{printed}\n", toml=toml, files={"d/a b": "x\n"})
+    ran = project.run()
+    assert (ran.exit, ran.statuses) == (0, dict.fromkeys(NAMINGS, "passed"))
+    for name in NAMINGS:
+        project.write(f"corpus/{name}/lint.cfg", "")
+    ran = project.run()
+    assert {name: ran.codes(name) for name in NAMINGS} == {name: ["bad-entry"] for name in NAMINGS}
 
 
 def test_flags_alone_are_followed_by_the_file(project):

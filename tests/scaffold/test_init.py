@@ -8,6 +8,8 @@ import pytest
 from conform.corpus.project import Project, find_root
 from conform.forms.table import FORMS
 from conform.scaffold.init import init, presets
+from scaffold import small_mypy
+from scaffold.starting import without_corpus
 from support import conform, git, tree
 
 
@@ -15,13 +17,14 @@ def run(folder, *arguments):
     return conform(*arguments, cwd=folder, report=False)
 
 
-def test_three_commands_and_one_edit_reach_green(tmp_path):
-    assert run(tmp_path, "init", "--preset", "mypy").exit == 0
+def test_three_commands_and_one_edit_reach_green(project):
+    (project.root / "conform.toml").unlink()
+    small_mypy.on_path(project)
+    assert project.conform("init", "--preset", "mypy", report=False).exit == 0
     about = ["--feature", "assignments are checked", "--method", "a str is no int"]
-    made = run(tmp_path, "new", "first", "--refuses", "assignment", *about)
-    (tmp_path / "conformance/corpus/first/bug.py").write_text('x: int = "a"\n')
-    advised = shlex.split(made.stdout.rpartition("then: conform ")[2])
-    ran = conform(*advised, cwd=tmp_path)
+    made = project.conform("new", "first", "--refuses", "assignment", *about, report=False)
+    project.write("conformance/corpus/first/bug.py", 'x: int = "a"\n')
+    ran = project.conform(*shlex.split(made.stdout.rpartition("then: conform ")[2]))
     assert (ran.exit, ran.statuses) == (0, {"first": "passed"})
 
 
@@ -75,14 +78,15 @@ def test_git_keeps_line_ends(tmp_path, autocrlf):
 
 
 @pytest.mark.parametrize("preset", presets())
-def test_a_preset_still_loads_once_its_comments_are_followed(tmp_path, preset):
-    init(tmp_path, preset, print)
-    path = tmp_path / "conformance/conform.toml"
-    before = Project(find_root(str(tmp_path)), FORMS).config
+def test_a_preset_still_loads_once_its_comments_are_followed(project, preset):
+    without_corpus(project)
+    init(project.root, preset, print)
+    path = project.root / "conformance/conform.toml"
+    before = Project(find_root(str(project.root)), FORMS).config
     text = re.sub(r"(?m)^installed = true\ncommand = .*\n", "", path.read_text())
     text = text.replace("env = { MYPY", 'env = { PYTHONPATH = "{source}", MYPY')
     path.write_text(re.sub(r"(?m)^# (?=\w+ = |\[)", "", text))
-    after = Project(find_root(str(tmp_path)), FORMS).config
+    after = Project(find_root(str(project.root)), FORMS).config
     assert after != before and not after.subject.installed
 
 
@@ -94,7 +98,7 @@ def test_a_python_package_is_found_with_no_manifest(tmp_path):
 
 
 def test_the_draft_takes_no_usage_message_for_an_answer(project):
-    (project.root / "conform.toml").unlink()
+    without_corpus(project)
     project.conform("init", report=False)
     project.write("project", "#!/bin/sh\necho 'usage: project FILE' >&2; exit 2\n")
     project.write(

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from functools import cache
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -9,17 +10,22 @@ from jsonschema import Draft202012Validator
 from conform.model.schema.files import FILES
 from conform.scaffold.init import init, presets
 from conform.scaffold.schemas import schema_text
+from scaffold.starting import without_corpus
 from support import TOP, conform
 
 
+@cache
+def validator(kind):
+    return Draft202012Validator(json.loads(schema_text(kind)))
+
+
 def errors(kind, text):
-    validator = Draft202012Validator(json.loads(schema_text(kind)))
-    return [error.message for error in validator.iter_errors(tomllib.loads(text))]
+    return [error.message for error in validator(kind).iter_errors(tomllib.loads(text))]
 
 
 @pytest.mark.parametrize("kind", FILES)
 def test_is_a_schema_without_nulls(kind):
-    Draft202012Validator.check_schema(json.loads(schema_text(kind)))
+    Draft202012Validator.check_schema(validator(kind).schema)
     assert "null" not in schema_text(kind)
 
 
@@ -30,9 +36,10 @@ def test_accepts_the_examples():
 
 
 @pytest.mark.parametrize("preset", presets())
-def test_accepts_a_preset(tmp_path, preset):
-    init(tmp_path, preset, print)
-    assert errors("conform", (tmp_path / "conformance/conform.toml").read_text()) == []
+def test_accepts_a_preset(project, preset):
+    without_corpus(project)
+    init(project.root, preset, print)
+    assert errors("conform", project.read("conformance/conform.toml").decode()) == []
 
 
 @pytest.mark.parametrize(

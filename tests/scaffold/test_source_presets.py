@@ -6,6 +6,7 @@ import tomllib
 import pytest
 
 from conform.scaffold.init import init
+from scaffold.starting import QUICK_NODE, without_corpus
 from support import README
 
 PYTHON = """import argparse
@@ -28,7 +29,7 @@ SCRIPTS = '[project]\nname = "Two-Fold"\n[project.scripts]\ntwice = "fold.cli:ma
 
 
 def start(project, preset, files):
-    (project.root / "conform.toml").unlink()
+    without_corpus(project)
     for name, text in files.items():
         project.write(name, text)
     assert project.conform("init", "--preset", preset, report=False).exit == 0
@@ -77,20 +78,31 @@ def test_python_does_not_fall_back_to_an_installed_copy(project):
 @pytest.mark.needs("cargo")
 def test_cargo_builds_where_the_command_looks(project, tmp_path):
     manifest = '[package]\nname = "two-fold"\nversion = "0.1.0"\nedition = "2021"\n'
+    manifest += "[profile.dev]\ndebug = false\nincremental = false\n"
     start(project, "cargo", {"Cargo.toml": manifest, "src/main.rs": RUST})
     assert_verdicts(project.run(env={"CARGO_TARGET_DIR": tmp_path / "elsewhere"}))
 
 
 @pytest.mark.needs("node", "npm")
+def test_node_builds_first(project):
+    scripts = {"prepare": "true", "build": "cp in.js out.js"}
+    manifest = json.dumps({"bin": {"twice": "./out.js"}, "scripts": scripts})
+    start(project, "node", {"package.json": manifest, "in.js": NODE})
+    assert_verdicts(project.run(env=QUICK_NODE))
+
+
 @pytest.mark.parametrize("script", ["build", "compile", "prepack", "prepare"])
-def test_node_builds_first(project, script):
+def test_node_builds_with_the_usual_script(project, script):
     scripts = {"prepare": "true", script: "cp in.js out.js"}
     manifest = json.dumps({"bin": {"twice": "./out.js"}, "scripts": scripts})
     start(project, "node", {"package.json": manifest, "in.js": NODE})
-    assert_verdicts(project.run(env={"npm_config_update_notifier": "false"}))
+    subject = tomllib.loads(project.read("conformance/conform.toml").decode())["subject"]
+    assert subject["build"] == [["npm", "run", script]]
+    assert subject["command"] == ["node", "{source}/out.js"]
 
 
 def config(folder, preset):
+    (folder / "conformance/.schemas").mkdir(parents=True)
     init(folder, preset, print)
     return tomllib.loads((folder / "conformance/conform.toml").read_text())
 

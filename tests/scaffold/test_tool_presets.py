@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from scaffold import small_mypy
+from scaffold.starting import without_corpus
 from support import README, conform
 
 
@@ -16,7 +17,7 @@ def try_preset(project):
 
     def run(preset, cases, env=None):
         top = project.root
-        (top / "conform.toml").unlink()
+        without_corpus(project)
         assert project.conform("init", "--preset", preset, report=False, env=env).exit == 0
         for name, (files, _) in cases.items():
             for path, text in ({"README.md": README} | files).items():
@@ -233,7 +234,7 @@ def test_ox_with_a_stand_in(try_preset, project):
 def test_ox_with_only_refusals_objects_only_to_a_misspelt_scenario(project, other, status):
     folder = project.write("bin/ox", OX).parent
     env = project.env | {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
-    (project.root / "conform.toml").unlink()
+    without_corpus(project)
     assert conform("init", "--preset", "ox", cwd=project.root, env=env, report=False).exit == 0
     files = {"README.md": README, "ox.toml": "", "codes": "OE1317\n", other: ""}
     for name, text in refused("OE1317", files).items():

@@ -14,7 +14,7 @@ SCRIPTS = [[{"shell": '"$CONFORM_SUBJECT" {files} | cat'}], [{"run": "$CONFORM_S
 
 @pytest.mark.parametrize("step", [*WAYS, *SCRIPTS], ids=range(4))
 def test_a_crash_comes_first_and_the_rest_of_its_batch_is_compared(project, step):
-    files = many(20) | {
+    files = many(12) | {
         "p/f07.x": "boom\n",
         "p/f11.x": "long line\n\nodd b\n",
         "q/-a b.x": "odd a\n",
@@ -89,7 +89,7 @@ def test_sides_that_fail_on_every_file_have_swept_nothing(project):
     [
         "echo took $$ ms",
         'echo "$f:1: note: at $$"',
-        "seq 9 | shuf",
+        "shuf -i 1-9",
         "echo $$ >stamp",
         '[ "$f" = f00.x ] && echo "$@" | tr " " "\\n" | shuf',
     ],
@@ -169,13 +169,13 @@ def test_a_file_that_is_no_utf_8_is_swept_like_any_other(project):
 
 
 def test_shards_merge_to_the_causes_of_one_run_and_a_lost_one_is_seen(project):
-    files = {f"p{n}/f{m}.x": "odd\n" * n + "boom" * (m == n) for n in range(5) for m in range(3)}
+    files = {f"p{n}/f{m}.x": "odd\n" * n + "boom" * (m == n) for n in range(3) for m in range(6)}
     plant(project, files, here=CRASH, word="strange")
     whole, names = beside_base(project).report["details"], []
-    for shard in range(1, 7):
+    for shard in range(1, 5):
         names.append(
             project.write(
-                f"../{shard}.json", json.dumps(beside_base(project, "--shard", f"{shard}/6").report)
+                f"../{shard}.json", json.dumps(beside_base(project, "--shard", f"{shard}/4").report)
             )
         )
     merged = project.conform("merge", *names, "--markdown", "../out.md")
@@ -194,9 +194,10 @@ def test_a_base_is_built_from_a_revision(project):
 
 def test_many_shared_failures_hide_no_crash(project):
     refuse = "holds bad && exit 2"
-    files = many(60) | dict.fromkeys(many(40), "bad") | {"p/f52.x": "boom"}
+    # The whole first half fails, and 16 failures with no pass look like a tool that always does.
+    files = many(32) | dict.fromkeys(many(20), "bad") | {"p/f27.x": "boom"}
     plant(project, files, here=f"{refuse}; {CRASH}", base=refuse)
-    assert causes(beside_base(project)) == {"SIGSEGV": ["p/f52.x"]}
+    assert causes(beside_base(project)) == {"SIGSEGV": ["p/f27.x"]}
 
 
 def test_files_that_many_shared_hangs_leave_unswept_are_not_green(project):

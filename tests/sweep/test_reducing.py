@@ -8,7 +8,7 @@ from blessing import bless
 from support import Project, tree
 from sweeping import beside_base, many, plant
 
-FILLER = "".join(f"word {n}\n" for n in range(60))
+FILLER = "".join(f"word {n}\n" for n in range(12))
 
 
 def reduced(project, ran, text, to="new/small"):
@@ -66,7 +66,8 @@ def test_a_cause_from_another_machine_is_found_again_and_an_unknown_one_is_not(p
     assert beside_base(project, "--reduce", cause, "--to", "a").codes() == ["already-exists"]
 
 
-NAMES = ["a b.x", "{args}.x", "\udcff.x", "it's.x"]
+# Each file holds a word that gives it a cause of its own.
+NAMES = {"a b.x": "space", "{args}.x": "braces", "\udcff.x": "bytes", "it's.x": "quote"}
 STEPS = [{"shell": '"$CONFORM_SUBJECT" "{file}"'}, {"run": "$CONFORM_SUBJECT {files}"}]
 
 
@@ -74,17 +75,21 @@ STEPS = [{"shell": '"$CONFORM_SUBJECT" "{file}"'}, {"run": "$CONFORM_SUBJECT {fi
 def oddly_named(request, tmp_path_factory):
     """A project with one reduced and blessed entry for each of the names."""
     project = Project(tmp_path_factory.mktemp("names"))
-    for number, name in enumerate(NAMES):
-        plant(project, {f"p/{name}": "odd\n"}, word="strange", step=[request.param])
-        reduced(project, beside_base(project), "strange", to=f"new/e{number}")
-        (project.root / "../code/p" / name).unlink()
+    # A cause leaves out the words that stand in the file, so each gets a letter in front.
+    files = {f"p/{name}": f"x{word}\n" for name, word in NAMES.items()}
+    says = 'read -r word <"$f" && echo "$f:1: error[${word#x}]: strange"'
+    plant(project, files, here=says, step=[request.param])
+    ran = beside_base(project)
+    for word in NAMES.values():
+        reduced(project, ran, word, to=f"new/{word}")
     assert bless(project).exit == 0
     return project
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_entry_runs_whatever_its_file_is_called(oddly_named, name):
-    assert b"strange" in oddly_named.read(f"corpus/new/e{NAMES.index(name)}/golden/s0.stdout")
+    golden = oddly_named.read(f"corpus/new/{NAMES[name]}/golden/s0.stdout")
+    assert f"[{NAMES[name]}]: strange".encode() in golden
 
 
 def test_a_link_that_the_crash_needs_stays(project):
