@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from conform.subject.git.kept import KeptBuild
+from conform.subject.git.revisions import parts_of
 from processes import is_alive, pids_in, start, wait_for
 from prove import calc
 
@@ -51,8 +52,8 @@ def test_an_interrupt_ends_the_build_and_leaves_nothing_to_reuse(project, tmp_pa
 
 def test_the_sixteen_latest_are_kept_and_any_in_use(project, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(project.env["XDG_CACHE_HOME"]))
-    commit = project.commit()
-    first, *others = (KeptBuild(str(project.root), commit, recipe) for recipe in range(19))
+    parts = parts_of(str(project.root), project.commit())
+    first, *others = (KeptBuild(str(project.root), parts, recipe) for recipe in range(19))
 
     def build(checkout):
         os.mkdir(checkout.folder)

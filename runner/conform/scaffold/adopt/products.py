@@ -21,7 +21,8 @@ def with_written_goldens(survey: Survey, trials: Trials, draft: Draft, tried: Tr
     """The draft, with a golden for each such file, if the cases still pass with it."""
     passing = [key for key, trial in tried.trials.items() if trial.rank == Rank.PASSED]
     writing = [key for key in passing if tried.trials[key].written][:_SAMPLE]
-    if not writing or tried.suite.spec.is_cut or tried.suite.spec.dialect:
+    # A turnt.toml names all the answers that there are.
+    if not writing or survey.turnt_files or tried.suite.spec.is_cut or tried.suite.spec.dialect:
         return draft
     for name, template, folder in islice(_guesses(survey, tried, writing[0]), _MOST_TRIED):
         if draft.has_golden(name) or template in draft.cases.get("golden", {}).values():
@@ -40,9 +41,8 @@ def _guesses(survey: Survey, tried: Tried, key: str) -> Iterator[tuple[str, str,
     suite, trial = tried.suite, tried.trials[key]
     case = suite.case_of(relpath(trial.path, suite.top))
     folder, values = f"{suite.top}/{case.folder}".rstrip("/"), case.placeholders
-    own = [
-        path for path in unread_files(survey, [suite]) if values["stem"] in relpath(path, folder)
-    ]
+    names = {path: relpath(path, folder) for path in unread_files(survey, [suite])}
+    own = [path for path, name in names.items() if _with_each_stem(name, values) != name]
     for written in trial.written:
         name = templated(posixpath.relpath(f"/{written}", f"/{case.folder}"), values)
         if case.cwd is not None and not name.startswith(("{file}", "{stem}")):
