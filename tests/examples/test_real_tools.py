@@ -33,8 +33,10 @@ def test_mypys_code_on_another_line_is_caught(tmp_path):
     ("tool", "entry"), [("mypy", "refused/enum-custom-bool"), ("ruff", "lint/pie796-auto-tuple")]
 )
 def test_an_unknown_flag_is_a_misuse_and_no_refusal(tmp_path, tool, entry):
-    command = f"{tool} --no-such-flag"
-    ran = conform("run", entry, "--subject-command", command, cwd=copy(tool, tmp_path))
+    command, config = f"{tool} --no-such-flag", copy(tool, tmp_path) / "conform.toml"
+    # Or mypy would meet the flag in its fixture, before the entry.
+    config.write_text(config.read_text().replace('fixtures = ["mypy-cache"]', ""))
+    ran = conform("run", entry, "--subject-command", command, cwd=config.parent)
     assert (ran.exit, ran.codes()) == (1, ["misused"])
 
 
