@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -29,7 +30,7 @@ def pytest_configure(config):
 
 def pytest_xdist_auto_num_workers(config):
     """Some tests wait for a time-out, and another worker can use the core meanwhile."""
-    return (os.cpu_count() or 1) + 1
+    return (os.cpu_count() or 1) + 2
 
 
 def pytest_ignore_collect(collection_path):
@@ -37,6 +38,11 @@ def pytest_ignore_collect(collection_path):
     if sys.platform == "win32" and "windows" not in collection_path.parts[-2:]:
         return True
     return None
+
+
+def pytest_collection_finish():
+    """All that is imported by now lasts, so the garbage collector need not look at it again."""
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):

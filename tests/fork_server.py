@@ -18,9 +18,10 @@ import msgspec
 
 import conform
 from conform.common.languages import lexers_for
-from conform.model.schema.values import Table
+from conform.model.schema.files import FILES
 from conform.report import html
 from conform.report.json_report import ReportJson
+from conform.scaffold.schemas import schema_text
 
 LIBRARIES = (
     *("ctypes", "encodings.ascii", "encodings.unicode_escape", "encodings.utf_8_sig"),
@@ -39,12 +40,14 @@ def import_everything():
 
 
 def compile_everything():
-    """What each start would compile on first use: patterns, tables, lexers and the page."""
+    """What each start would compile on first use: patterns, tables, schemas, lexers and the page."""
     for each in gc.get_objects():
         if type(each).__name__ == "_Deferred":
             each.search  # noqa: B018
-    for kind in (*Table.__subclasses__(), ReportJson):
+    for kind in (*FILES.values(), ReportJson):
         msgspec.json.Decoder(kind)
+    for kind in FILES:
+        schema_text(kind)
     for name in ("a.c", "a.py", "a.sh"):
         for kind in lexers_for(name):
             kind()

@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from conform.writer.writer import Writer
 FOLDER = ".schemas"
 
 
+@cache
 def schema_text(kind: str) -> str:
     schema = _without_nulls(msgspec.json.schema(FILES[kind], schema_hook=value_schema))
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
