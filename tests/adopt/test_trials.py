@@ -105,7 +105,7 @@ def test_a_status_that_most_cases_have_goes_to_the_glob_that_fits_them(project):
 
 
 def test_a_helper_that_the_subject_copies_is_no_golden(project):
-    files = SAY | OUT | {"data/same.txt": "kept\n"}
+    files = {"a.x": "say a\n", "a.out": "a\n", "data/same.txt": "kept\n"}
     plant(project, f"#!/bin/sh\necho kept >copy.txt; {CUT}\n", files)
     assert project.conform("adopt", "suite").exit == 0
     assert b"same.txt" not in project.read("corpus/suite/group.toml")
