@@ -68,3 +68,8 @@ def test_the_whole_corpus_by_path_is_checked_as_a_whole(project):
     project.config(SH + MAIN_STEP + "[[variant]]\nname = 'v'\nentries = 'gone'\nargs = 'x'\n")
     project.entry("a", "echo hi", "hi\n")
     assert project.conform("check", ".").codes() == ["inert-variant"]
+
+
+def test_a_glob_that_stops_at_a_folder_is_told_of_the_double_star(project):
+    project.entry("group/amps", "echo hi", "hi\n")
+    assert "try `**/*mp*`" in project.run("--exclude", "*mp*").output

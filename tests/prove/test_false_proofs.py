@@ -97,3 +97,12 @@ def test_a_usage_text_that_the_golden_has_is_an_answer(project):
 def test_a_diagnostic_about_an_option_in_the_input_is_an_answer(project):
     answers = {"a.c:1: unknown option in pragma": "right\n"}
     assert against_a_base_that_says(project, answers).exit == 0
+
+
+def test_a_version_that_fails_is_named_as_no_control(project):
+    project.config(f'{FROM_SOURCE}version = "-V"\n{MAIN_STEP}')
+    project.write("tool", '#!/bin/sh\n[ "$1" != -V ] && echo right\n')
+    project.write("../old", "#!/bin/sh\necho wrong\n")
+    project.entry("e", "", "right\n")
+    ran = project.conform("witness", "e", "--base-command", "../old")
+    assert ran.exit == 3 and "the subject itself fails with those arguments" in ran.output

@@ -21,6 +21,8 @@ from conform.system.paths import slashed
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
 """With a `$` before it, it is a shell's variable."""
+SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "CLASSPATH", "LD_LIBRARY_PATH")
+"""These decide whether a program loads its code from a checkout or from an installed copy."""
 
 
 def is_set(name: str) -> bool:

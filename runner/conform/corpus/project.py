@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from conform.common.environment import SEARCH_PATHS
 from conform.common.files import upward
 from conform.common.text import some, suggestion
 from conform.corpus.fixtures import prepared_steps
@@ -164,6 +165,7 @@ def _problems(config: ConformFile) -> Iterator[str]:
     for name in sorted({name for name in called if called.count(name) > 1}):
         yield f"`{name}` is in `names` more than once"
     yield from _subject_problems("subject", config.subject)
+    yield from _shadowing(config.subject)
     for name, spec in config.subjects.items():
         yield from _subject_problems(f"subjects.{name}", spec)
     names = [inventory.name for inventory in config.inventory]
@@ -181,6 +183,18 @@ def _problems(config: ConformFile) -> Iterator[str]:
             yield f"{about} has `surfaces`, which only probes can cover"
         for surface in inventory.spelled.keys() - set(inventory.surfaces):
             yield f"{about} spells `{surface}`, which is not among its `surfaces`"
+
+
+def _shadowing(spec: SubjectSpec) -> Iterator[str]:
+    """An installed program would load the checkout's code in place of its own."""
+    ties = [f"`{name}` in `env`" for name in SEARCH_PATHS if "{source}" in spec.env.get(name, "")]
+    if spec.origin:
+        ties.append("`origin`")
+    if spec.installed and ties:
+        yield (
+            "[subject] is `installed`, but would run the code in {source}; to test the source, "
+            f"remove `installed`; to test the installed program, remove {' and '.join(ties)}"
+        )
 
 
 def _subject_problems(table: str, spec: SubjectSpec) -> Iterator[str]:

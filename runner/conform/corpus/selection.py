@@ -42,11 +42,17 @@ def select(project: Project, selectors: Sequence[str] = (), start: str = ".") ->
         if not matching:
             hint = ""
             if len(unmatched) < _MOST_HINTS:
-                hint = suggestion(selector, [each.id for each in discover(project)])
+                hint = _hint(selector, [each.id for each in discover(project)])
             unmatched.append(Finding("no-match", f"no entry matches `{selector}`{hint}"))
     if unmatched:
         raise Fault(*unmatched)
     return sorted(chosen.values(), key=lambda each: each.id)
+
+
+def _hint(selector: str, ids: Sequence[str]) -> str:
+    if globs.is_glob(selector) and any(globs.matches(each, f"**/{selector}") for each in ids):
+        return f"; `*` stays within a folder, so try `**/{selector}`"
+    return suggestion(selector, ids)
 
 
 def _matching(project: Project, index: CaseIndex, selector: str, start: str) -> list[Found]:

@@ -14,6 +14,7 @@ import os
 from functools import cached_property
 from typing import NamedTuple
 
+from conform.common.environment import SEARCH_PATHS
 from conform.common.paths_in_text import Aliases
 from conform.execute.scratch import Scratch
 from conform.model.observation import TESTED, Death
@@ -21,8 +22,6 @@ from conform.model.plan import Plan
 from conform.model.subject import Subject
 from conform.system.programs import LOST_IN_A_SHELL, program_name, write_launcher, write_stand_in
 
-_SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "CLASSPATH", "LD_LIBRARY_PATH")
-"""Without its own folders in one of these, a subject would fall back to an installed copy."""
 _SIGNALS = range(1, 65)
 
 
@@ -100,7 +99,7 @@ class Launchers:
         kept = {
             name: str(text)
             for name, text in subject.env(work).items()
-            if name in _SEARCH_PATHS and "{source}" in subject.spec.env.get(name, "")
+            if name in SEARCH_PATHS and "{source}" in subject.spec.env.get(name, "")
         }
         path = write_launcher(
             path, command, env, self._log, label, search_paths=kept, is_quick=self._is_quick

@@ -268,8 +268,10 @@ def _objections(
         yield _Objection(f"gave no answer ({result.reason})")
     advice = _ADD_A_CONTROL if controls.version is None else ""
     if not controls.exist:
-        problem = "may be broken in general: add `version`, or another entry, as a control"
-        yield _Objection(problem, advice=advice)
+        lack = "add `version`, or another entry, as a control"
+        if prover.subjects.main.spec.version:
+            lack = "`version` is no control, since the subject itself fails with those arguments"
+        yield _Objection(f"may be broken in general: {lack}", advice=advice)
     elif not controls.vouch:
         lack = "fails too many controls" if controls.version else "passes no control"
         yield _Objection(f"{lack}: it {controls}", findings[0].detail, advice)

@@ -34,6 +34,8 @@ class Holder(NamedTuple):
     """Those whose file agrees."""
     inexact: frozenset[str] = frozenset()
     """Those of them that need `mode` for it."""
+    alike: frozenset[str] = frozenset()
+    """Those whose file agrees if all spaces are left out."""
 
 
 class AnswerFiles:
@@ -82,15 +84,18 @@ class AnswerFiles:
         telling = [(case, output) for case, output in outputs.items() if output.strip()]
         step = len(telling) // _SAMPLE + 1
         found = Counter(t for case, output in telling[::step] for t in self.templates(case, output))
-        ranked = sorted(found, key=lambda t: (-found[t], not kind_of(t), "{" not in t, len(t)))
+        named = self._survey.wanted.golden
+        ranked = sorted(
+            found, key=lambda t: (t != named, -found[t], not kind_of(t), "{" not in t, len(t))
+        )
         for template in (template for template in ranked if template not in unwanted):
             paths = {case: self.path(case, template) for case in outputs}
             texts = {
                 c: self._survey.bytes_at(path) for c, path in paths.items() if path in self._files
             }
+            # The runner passed, so a file that it compares cannot often differ but in its spaces.
             holder = _agreeing(template, texts, outputs)
-            # The runner passed, so a file that it compares cannot often differ.
-            if len(holder.cases) * 2 > len(texts):
+            if template == named or len(holder.alike) * 2 > len(texts):
                 return holder
         return None
 
@@ -104,9 +109,9 @@ def _agreeing(template: str, texts: Outputs, outputs: Outputs) -> Holder:
     """By the strictest of the comparisons under which most agree."""
     agreeing = {m: {c for c in texts if agree(texts[c], outputs[c], m, 0)} for m in _MODES}
     mode = max(_MODES, key=lambda mode: len(agreeing[mode]))
-    return Holder(
-        template, mode, frozenset(agreeing[mode]), frozenset(agreeing[mode] - agreeing["exact"])
-    )
+    cases = frozenset(agreeing[mode])
+    alike = cases.union(case for case in texts if gist(texts[case]) == gist(outputs[case]))
+    return Holder(template, mode, cases, cases - agreeing["exact"], alike)
 
 
 def gist(data: bytes) -> bytes:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 
 from conform.model.start import Start
 from conform.scaffold.adopt.survey import Survey, suffix_of
@@ -12,13 +12,13 @@ from conform.scaffold.adopt.watch.running import Watched
 from conform.system.paths import relpath
 
 _MOST_ALIKE = 200
+_Choice = tuple[tuple[bool, ...], int, str]
+"""How well a file fits a start, that start's number with a minus, and the file."""
 
 
 def answered_starts(survey: Survey, watched: Watched) -> dict[str, Start]:
     """For each file that holds what a start printed, and is no input, that start."""
-    placer = Placer(survey, watched)
-    starts = [start for start in watched.starts if "stdout" not in start.unseen]
-    starts = [start for start in starts if not reads_a_descriptor(start)]
+    placer, starts = Placer(survey, watched), _watchable(watched)
     inputs = [{placer.real(start, path) for path in start.read} for start in starts]
     given = {start.stdin for start in starts}
     free = {f"{survey.top}/{name}" for name in survey.files}.difference(watched.rewritten, *inputs)
@@ -34,6 +34,29 @@ def answered_starts(survey: Survey, watched: Watched) -> dict[str, Start]:
             if start.stdout.strip() or all(fit):
                 is_exact = survey.bytes_at(path) == start.stdout
                 choices.append(((*fit, is_exact), -number, path))
+    return _matched(choices, starts)
+
+
+def namesakes(survey: Survey, watched: Watched, answered: dict[str, Start]) -> dict[str, Start]:
+    """Further answers, known by their names alone. A runner may filter what it compares."""
+    placer, taken = Placer(survey, watched), {start.name for start in answered.values()}
+    starts = [start for start in _watchable(watched) if start.name not in taken]
+    suffixes, choices = set(map(suffix_of, answered)), []
+    for number, start in enumerate(starts):
+        read = {placer.real(start, path) for path in start.read}
+        named = {_stem(path) + suffix for path in read for suffix in suffixes}
+        for path in (named & survey.known_files).difference(answered, read, watched.rewritten):
+            choices.append((_fit(path, start, read), -number, path))
+    return _matched(choices, starts)
+
+
+def _watchable(watched: Watched) -> list[Start]:
+    starts = (start for start in watched.starts if "stdout" not in start.unseen)
+    return [start for start in starts if not reads_a_descriptor(start)]
+
+
+def _matched(choices: Iterable[_Choice], starts: Sequence[Start]) -> dict[str, Start]:
+    """Each file and each start at most once, the best fits first."""
     answered, taken = dict[str, Start](), set[int]()
     for _, number, path in sorted(choices, reverse=True):
         if path not in answered and number not in taken:

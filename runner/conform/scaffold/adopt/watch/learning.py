@@ -19,7 +19,7 @@ from conform.scaffold.adopt.globbing import excluding
 from conform.scaffold.adopt.survey import Style, Survey, cannot_tell, common_folder, suffix_of
 from conform.scaffold.adopt.watch.answers import AnswerFiles
 from conform.scaffold.adopt.watch.arguments import set_steps, shared_start
-from conform.scaffold.adopt.watch.by_answers import answered_starts, groups_by_answer
+from conform.scaffold.adopt.watch.by_answers import answered_starts, groups_by_answer, namesakes
 from conform.scaffold.adopt.watch.outcomes import Outcomes
 from conform.scaffold.adopt.watch.placing import Placed, Placer, shown
 from conform.scaffold.adopt.watch.running import Watched
@@ -51,7 +51,9 @@ def learn(survey: Survey, watched: Watched) -> tuple[Style, list[Choices]]:
     # Where no template leads from the inputs to all the answers, each answer is a case.
     answered = answered_starts(survey, watched)
     missed = answered.keys() - learnt.answer_files
-    if len(missed) * 10 > len(answered) and len(answered) * 2 > len(cases):
+    is_settled = cases and (survey.wanted.match or survey.wanted.golden)
+    if not is_settled and len(missed) * 10 > len(answered) and len(answered) * 2 > len(cases):
+        answered |= namesakes(survey, watched, answered)
         learnt = _Learnt(survey, watched, groups_by_answer(survey, watched, answered))
         placed = {start.name for start in answered.values()}
         unplaced = [start for start in watched.starts if start.name not in placed]
@@ -147,7 +149,10 @@ def _exclude_others(survey: Survey, draft: Draft, own: set[str], started: set[st
     )
     if idle := sorted(name for path, name in others.items() if path not in started):
         number = count(len(idle), "file")
-        draft.lost.append(f"the runner did not start the subject for {number}, such as {idle[0]}")
+        lack = "the runner did not start the subject for"
+        if "{file}" in draft.cases.get("golden", {}).values():
+            lack = "no start that was seen printed the text of"
+        draft.lost.append(f"{lack} {number}, such as {idle[0]}")
         draft.lost.append(
             "  they are in `exclude`; if it starts another program, add that to [subjects]"
         )

@@ -109,7 +109,8 @@ class Outcomes:
         step, _, target = name.partition(".")
         self._draft.cases.setdefault("golden", {})[name] = holder.template
         self._answered[name] = set(holder.cases)
-        self.answer_files.update(self._files.path(case, holder.template) for case in holder.cases)
+        having = holder.cases | holder.alike
+        self.answer_files.update(self._files.path(case, holder.template) for case in having)
         what = "each case" if holder.template == "{file}" else holder.template
         self._draft.guessed.append(f"{what} is the expected {target.removeprefix('files/')}")
         if holder.mode == "exact":
