@@ -137,6 +137,13 @@ def test_real_reports_of_java(classes, number):
     check_identities(classes, f"java {' '.join(QUICK_JVM)} T{number}")
 
 
+def test_empty_lines_before_a_report_take_no_long_time():
+    report = "Error: no\n    at a (t.js:1:2)\n"
+    # A search that went on from each of these lines would take many minutes.
+    padded = "\n" * 150_000 + report
+    assert crash_difference("", "", padded, []) == crash_difference("", "", report, [])
+
+
 def check_identities(folder, start):
     def identity(arguments):
         done = subprocess.run(

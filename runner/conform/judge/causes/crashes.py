@@ -16,14 +16,15 @@ _PYTHON_FRAME = re.compile(r'^[ |]*File "(.*)", line (\d+),? in (.*)', re.MULTIL
 _PYTHON_MESSAGE = re.compile(r"^(?:[ ]*\| )?([A-Za-z_].*)", re.MULTILINE)
 _PYTHON_CHAIN = re.compile(r"The above exception was the direct cause|During handling of the above")
 # Java and Node print a wrapped exception's cause after its frames.
-_CAUSE = re.compile(r"^\s*(?:Caused by:|\[cause\]:) (.*)", re.MULTILINE)
-# A frame as Go, Rust, sanitizers, GCC, Java and Node print one.
+_CAUSE = re.compile(r"^[^\S\n]*(?:Caused by:|\[cause\]:) (.*)", re.MULTILINE)
+# A frame as Go, Rust, sanitizers, GCC, Java and Node print one. Its indent stays within a line,
+# or a run of empty lines would take a time that grows with the square of their number.
 _FRAME = re.compile(
     r"^(?:created by )?(?P<go>\S+?)(?:\([^()\n]*\))?(?: in goroutine \d+)?\n"
     r"\t(?P<go_place>\S+\.(?:go|s):\d+)"
     r"|^ *\d+: +(?:0x\w+ - )?(?P<rust>.*)\n +at (?P<rust_place>.*)"
-    r"|^\s*#\d+ 0x\w+ +(?:in )?(?P<native>.*)|^0x[0-9a-f]+ (?!is located )(?P<gcc>\w.*)"
-    r"|^\s+at (?P<other>.*)",
+    r"|^[^\S\n]*#\d+ 0x\w+ +(?:in )?(?P<native>.*)|^0x[0-9a-f]+ (?!is located )(?P<gcc>\w.*)"
+    r"|^[^\S\n]*\sat (?P<other>.*)",
     re.MULTILINE,
 )
 _MESSAGE = re.compile(
