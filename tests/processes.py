@@ -13,6 +13,31 @@ import forks
 from support import CONFORM, environment
 
 linux_only = pytest.mark.linux
+PYTEST_ON_SOCKETS = """
+import gc, os, sys
+gc.disable()
+import pytest, xdist.plugin, xdist.remote
+from execnet.gateway_base import get_execmodel
+from execnet.script import socketserver
+socketserver.execmodel = get_execmodel("thread")
+options, workers = ["-pxdist.plugin", "--dist=load"], []
+for root in {roots}:
+    with socketserver.bind_and_listen(("127.0.0.1", 0), socketserver.execmodel) as listener:
+        if not (pid := os.fork()):
+            try:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+                os.environ["WORKER"] = str(os.getpid())
+                listener.settimeout(120)
+                socketserver.startserver(listener)
+            finally:
+                os._exit(0)
+        workers.append(pid)
+        options.append("--tx=socket=127.0.0.1:%d//chdir=%s" % (listener.getsockname()[1], root))
+status = pytest.main([*sys.argv[1:], *options])
+for pid in workers:
+    os.waitpid(pid, 0)
+raise SystemExit(status)
+"""
 
 
 def is_alive(pid):
@@ -71,14 +96,18 @@ def peak_mebibytes(project, *arguments):
     return status, peak >> (20 if sys.platform == "darwin" else 10)
 
 
+def pytest_on_sockets(roots):
+    """Code for pytest with a worker in each folder. A worker is a fork behind a loopback socket."""
+    return PYTEST_ON_SOCKETS.format(roots=[str(root) for root in roots])
+
+
 def status_under_xdist(project, workers):
     """The exit status of pytest on the corpus, with only the plugins that it needs."""
-    main = "import gc; gc.disable(); import pytest; raise SystemExit(pytest.main())"
-    plugins = ("xdist.plugin", "conform.pytest.entry_point")
-    plugins += ("no:cacheprovider", "no:debugging", "no:unraisableexception")
-    options = [*(f"-p{each}" for each in plugins), "--assert=plain", f"-n{workers}"]
+    plugins = ("conform.pytest.entry_point", "no:cacheprovider")
+    plugins += ("no:debugging", "no:unraisableexception")
+    main = pytest_on_sockets([project.root] * workers)
     env = environment(**project.env, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
-    command = [sys.executable, "-c", main, *options, "conform.toml"]
+    command = [sys.executable, "-c", main, *(f"-p{each}" for each in plugins), "--assert=plain"]
     done = forks.run(command, cwd=project.root, env=env)
     print(done.stdout + done.stderr)
     return done.returncode

@@ -1,14 +1,13 @@
 """Entries as pytest items: in one process, under xdist, and on remote workers."""
 
-import json
 import re
 import shutil
-import subprocess
 import sys
 
 import pytest
 
 import forks
+from processes import pytest_on_sockets
 from support import MAIN_STEP, SH, Project, environment
 
 GAP = '[gap]\nreference = "#1"\nfindings = ["golden-mismatch"]\n'
@@ -26,42 +25,19 @@ IMPORTS = (
     "unittest",
     "xdist.dsession",
     "xdist.plugin",
+    "xdist.remote",
+    "email.parser",
+    "execnet.script.socketserver",
     "conform.corpus.selection",
     "conform.forms.table",
     "conform.report.text",
 )
 """What each pytest would import, and a fork has already."""
-SERVERS = """
-import gc, json, os, sys
-gc.disable()
-for name in sys.argv[1:]:
-    __import__(name)
-from execnet.gateway_base import get_execmodel
-from execnet.script import socketserver
-socketserver.execmodel = get_execmodel("thread")
-workers = []
-for line in sys.stdin:
-    with socketserver.bind_and_listen(("127.0.0.1", 0), socketserver.execmodel) as listener:
-        if not (pid := os.fork()):
-            os.dup2(2, 1)
-            os.environ.clear()
-            os.environ.update(json.loads(line), WORKER=str(os.getpid()))
-            try:
-                socketserver.startserver(listener)
-            finally:
-                os._exit(0)
-        workers.append(pid)
-        print(listener.getsockname()[1], flush=True)
-for pid in workers:
-    os.kill(pid, 9)
-    os.waitpid(pid, 0)
-"""
-"""For each line of variables, it starts a worker behind a loopback socket and prints the port."""
 
 
-def run_pytest(project, *arguments, cwd=".", env=None, as_a_user=False):
+def run_pytest(project, *arguments, cwd=".", env=None, as_a_user=False, main=MAIN):
     """With `as_a_user`, a new Python starts and finds the plugin by its entry point."""
-    start = ("-m", "pytest") if as_a_user else ("-c", MAIN, *BY_NAME)
+    start = ("-m", "pytest") if as_a_user else ("-c", main, *BY_NAME)
     done = forks.run(
         [sys.executable, *start, "-v", *LEAN, *arguments],
         cwd=project.root / cwd,
@@ -107,7 +83,8 @@ def test_each_printed_id_runs_just_its_entry(project):
     """The fixture `chosen` asks for `g/a`."""
     for name in ("g/a", "g/a[1]", "x::y", "x%3A%3Ay"):
         project.entry(name, "echo a", "a\n")
-    ids = list(run_pytest(project).outcomes)
+    listed = run_pytest(project, "--collect-only", "-qq").stdout
+    ids = re.findall(r"^conform.toml::(.*)", listed, re.M)
     assert len(ids) == 4
     others = [each for each in ids if each != "g/a"]
     assert list(run_pytest(project, *(f"conform.toml::{x}" for x in others)).outcomes) == others
@@ -188,29 +165,13 @@ def test_other_projects_import_only_the_plugin(project):
     assert run_pytest(project, as_a_user=True).outcomes == {"test_modules": "PASSED"}
 
 
-@pytest.fixture(scope="module")
-def on_sockets():
+def on_sockets(project, roots, *arguments):
     """Runs pytest with a worker in each of some checkouts."""
-
-    def on_sockets(project, roots, *arguments):
-        for root in roots:
-            print(
-                json.dumps(environment(**project.env | NO_SEARCH)), file=servers.stdin, flush=True
-            )
-            arguments += (f"--tx=socket=127.0.0.1:{int(servers.stdout.readline())}//chdir={root}",)
-        return run_pytest(project, XDIST, "--dist=load", *arguments)
-
-    command = [sys.executable, "-c", SERVERS, *IMPORTS]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as servers:
-        yield on_sockets
+    return run_pytest(project, *arguments, main=pytest_on_sockets(roots))
 
 
 @pytest.mark.parametrize("writable", [True, False])
-def test_xdist_builds_once_a_run_even_with_a_fixed_run_id_or_no_state(
-    project, on_sockets, writable
-):
+def test_xdist_builds_once_a_run_even_with_a_fixed_run_id_or_no_state(project, writable):
     builds, names = counts_builds(project), [f"e{n}" for n in range(6)]
     for name in names:
         project.entry(name, "echo a", "a\n")
@@ -227,7 +188,7 @@ def test_xdist_builds_once_a_run_even_with_a_fixed_run_id_or_no_state(
 
 
 @pytest.fixture
-def remote(project, on_sockets):
+def remote(project):
     """Runs pytest on two workers, each in a checkout of its own."""
 
     def remote(*arguments, second=lambda root: None):
@@ -268,18 +229,18 @@ def test_a_remote_worker_that_dies_is_not_green(project, remote, names, options)
     assert ("FAILED", "e2") in done.shared
 
 
-def test_an_entry_lost_with_no_failure_is_noticed(project, on_sockets, names):
+def test_an_entry_lost_with_no_failure_is_noticed(project, names):
     project.write(
         "conftest.py",
         """
         def pytest_handlecrashitem(report):
             report.outcome = "passed"
         def pytest_runtest_call(item):
-            if item.name == "e2":
+            if item.name == "e0":
                 __import__("os")._exit(1)
         """,
     )
-    done = on_sockets(project, [project.root] * 2, "--max-worker-restart=0")
+    done = on_sockets(project, [project.root], "--max-worker-restart=0")
     assert done.returncode == 1
     assert "never ran" in done.stdout
 

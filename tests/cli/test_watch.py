@@ -42,11 +42,12 @@ def test_it_follows_edits_survives_faults_and_ignores_its_own_products(project, 
     if in_git:
         project.commit()
     settings = project.read("conform.toml")
+    # git is never asked about conform.toml, so these edits are made only once.
+    of_settings = [("conform.toml", "[", "bad-config"), ("conform.toml", settings, "build-failed")]
     edits = [
         ("tool", calc.BUGGY, "golden-mismatch"),
         ("tool", "#!/bin/sh\nif", "build-failed"),
-        ("conform.toml", "[", "bad-config"),
-        ("conform.toml", settings, "build-failed"),
+        *([] if in_git else of_settings),
         ("tool", calc.TOOL, "ok: 1 passed"),
         ("corpus/double/golden/main.stdout", "9\n", "golden-mismatch"),
     ]

@@ -12,6 +12,20 @@ pytestmark = pytest.mark.needs("cc")
 GUARD = "records/same-named-fields"
 CLASS = "resolution.same_named_fields"
 MUTANT = "conformance/mutants/field-by-name-alone.patch"
+# The entry, its file, a text and what takes its place, and the codes that must follow.
+WRONG = {
+    "day": (
+        "records/layout",
+        "golden/build.files/layout.txt",
+        "day 2",
+        "day 3",
+        ["golden-mismatch"],
+    ),
+    "line": ("refusals/unknown-field", "refuses.txt", ":4", ":3", ["extra-code", "missing-code"]),
+    "unlisted": ("refusals/duplicates", "refuses.txt", "R002  # the value", "", ["extra-code"]),
+    "sum": ("scripts/transfer", "scenario.rec", "== 70", "== 71", ["wrong-exit"]),
+    "unasserted": ("scripts/transfer", "scenario.rec", "assert ", "# assert ", ["no-golden"]),
+}
 
 
 @pytest.fixture
@@ -31,6 +45,10 @@ def first_run(tmp_path_factory):
 
 @pytest.fixture
 def built(example, first_run):
+    return with_build(example, first_run)
+
+
+def with_build(example, first_run):
     """The example as a run leaves it, with its program and its state."""
     shutil.copy(first_run[0] / "rec", example)
     shutil.copytree(first_run[0] / "conformance/.conform", example / "conformance/.conform")
@@ -79,20 +97,21 @@ def test_a_run_leaves_the_checkout_clean(first_run):
     assert git(root, "status", "--porcelain") == ""
 
 
-@pytest.mark.parametrize(
-    ("entry", "file", "old", "new", "codes"),
-    [
-        ("records/layout", "golden/build.files/layout.txt", "day 2", "day 3", ["golden-mismatch"]),
-        ("refusals/unknown-field", "refuses.txt", ":4", ":3", ["extra-code", "missing-code"]),
-        ("refusals/duplicates", "refuses.txt", "R002  # the value", "", ["extra-code"]),
-        ("scripts/transfer", "scenario.rec", "== 70", "== 71", ["wrong-exit"]),
-        ("scripts/transfer", "scenario.rec", "assert ", "# assert ", ["no-golden"]),
-    ],
-)
-def test_a_wrong_golden_is_caught(built, entry, file, old, new, codes):
-    edit(built / "conformance/corpus" / entry / file, old, new)
-    ran = conform("run", "--no-build", cwd=built)
-    assert (ran.exit, not_passed(ran), ran.codes()) == (1, [entry], codes)
+@pytest.fixture(scope="module")
+def spoilt(tmp_path_factory, first_run):
+    """A run with a spoilt copy of an entry beside it, for each of the wrong goldens."""
+    root = with_build(copy_into(tmp_path_factory.mktemp("spoilt")), first_run)
+    corpus = root / "conformance/corpus"
+    for name, (entry, file, old, new, _) in WRONG.items():
+        edit(shutil.copytree(corpus / entry, corpus / f"{entry}-{name}") / file, old, new)
+    return conform("run", "--no-build", cwd=root, env={"XDG_CACHE_HOME": root / "../../cache"})
+
+
+@pytest.mark.parametrize("name", WRONG)
+def test_a_wrong_golden_is_caught(spoilt, name):
+    entry, *_, codes = WRONG[name]
+    assert (spoilt.exit, spoilt.codes(f"{entry}-{name}")) == (1, codes)
+    assert set(not_passed(spoilt)) == {f"{case[0]}-{each}" for each, case in WRONG.items()}
 
 
 def test_a_subject_that_finds_no_tests_is_caught(example):
@@ -116,25 +135,33 @@ def test_a_broken_build_never_falls_back_on_the_old_binary(built):
     assert "passed" not in ran.statuses.values()
 
 
-@pytest.mark.needs("git")
-def test_the_guard_fails_with_the_bug_and_passes_without_it(example):
-    git(example, "apply", MUTANT)
-    ran = conform("run", cwd=example)
-    assert (ran.exit, not_passed(ran)) == (1, [GUARD])
-    assert "got 2, expected 1" in ran.output
-    git(example, "apply", "--reverse", MUTANT)
-    assert conform("run", cwd=example).exit == 0
+@pytest.fixture(scope="module")
+def fixed(tmp_path_factory):
+    """The example with the bug committed and its fix built, and the runs before and after it."""
+    folder = tmp_path_factory.mktemp("fixed")
+    root, env = copy_into(folder), {"XDG_CACHE_HOME": folder / "cache"}
+    git(root, "apply", MUTANT)
+    commit(root)
+    before = conform("run", cwd=root, env=env)
+    git(root, "apply", "--reverse", MUTANT)
+    return root, env, before, conform("run", cwd=root, env=env)
 
 
 @pytest.mark.needs("git")
-def test_the_guard_is_a_witness_of_its_fix(example):
-    git(example, "apply", MUTANT)
-    commit(example)
-    git(example, "apply", "--reverse", MUTANT)
-    ran = conform("witness", GUARD, "--base", "HEAD", cwd=example)
+def test_the_guard_fails_with_the_bug_and_passes_without_it(fixed):
+    *_, before, after = fixed
+    assert (before.exit, not_passed(before)) == (1, [GUARD])
+    assert "got 2, expected 1" in before.output
+    assert after.exit == 0
+
+
+@pytest.mark.needs("git")
+def test_the_guard_is_a_witness_of_its_fix(fixed):
+    root, env, *_ = fixed
+    ran = conform("witness", GUARD, "--base", "HEAD", "--no-build", cwd=root, env=env)
     assert ran.exit == 0
     assert "got 2, expected 1" in ran.output
-    ran = conform("witness", "records/layout", "--base", "HEAD", "--no-build", cwd=example)
+    ran = conform("witness", "records/layout", "--base", "HEAD", "--no-build", cwd=root, env=env)
     assert (ran.exit, ran.codes()) == (1, ["not-a-witness"])
 
 
@@ -165,7 +192,7 @@ def test_the_mutant_survives_a_weakened_guard(built):
     tests.write_text("assert cell.x + cell.y == 3\n")
     commit(built)
     assert conform("run", "--no-build", cwd=built).exit == 0
-    assert conform("mutants", cwd=built).exit == 1
+    assert conform("mutants", "--no-build", cwd=built).exit == 1
 
 
 def test_no_entry_passes_against_a_subject_that_does_nothing(built):

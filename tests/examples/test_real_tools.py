@@ -8,25 +8,37 @@ import pytest
 
 from support import TOP, conform
 
+WRONG = "refused/wrong-line"
+
 
 def copy(tool, folder):
     state = shutil.ignore_patterns(".conform")
     return shutil.copytree(TOP / "docs/examples" / tool, folder / tool, ignore=state)
 
 
-@pytest.mark.parametrize(("tool", "entries"), [("mypy", 5), ("ruff", 3)])
-def test_it_passes(tmp_path, tool, entries):
-    ran = conform("run", cwd=copy(tool, tmp_path))
+@pytest.fixture(scope="module")
+def mypy(tmp_path_factory):
+    """A run of the example with one more entry, which expects its code on another line."""
+    example = copy("mypy", tmp_path_factory.mktemp("mypy"))
+    wrong = shutil.copytree(example / "corpus/refused/enum-custom-bool", example / "corpus" / WRONG)
+    (wrong / "refuses.txt").write_text("return-value@main.py:14")
+    return conform("run", cwd=example)
+
+
+def test_mypy_passes(mypy):
+    assert mypy.report["findings"] == []
+    assert [status for name, status in mypy.statuses.items() if name != WRONG] == ["passed"] * 5
+
+
+def test_ruff_passes(tmp_path):
+    ran = conform("run", cwd=copy("ruff", tmp_path))
     assert ran.exit == 0
-    assert list(ran.statuses.values()) == ["passed"] * entries
+    assert list(ran.statuses.values()) == ["passed"] * 3
 
 
-def test_mypys_code_on_another_line_is_caught(tmp_path):
-    example = copy("mypy", tmp_path)
-    (example / "corpus/refused/enum-custom-bool/refuses.txt").write_text("return-value@main.py:14")
-    ran = conform("run", "refused/enum-custom-bool", cwd=example)
-    assert (ran.exit, ran.codes()) == (1, ["extra-code", "missing-code"])
-    assert "return-value@main.py:15" in ran.output
+def test_mypys_code_on_another_line_is_caught(mypy):
+    assert (mypy.exit, mypy.codes(WRONG)) == (1, ["extra-code", "missing-code"])
+    assert "return-value@main.py:15" in mypy.output
 
 
 @pytest.mark.parametrize(

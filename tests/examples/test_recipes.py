@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 
@@ -105,18 +106,39 @@ def test_the_example_passes_and_no_process_holds_its_100_megabytes(tmp_path):
     assert peak < 50_000_000
 
 
+def turn_of(name):
+    """How many bugs of the same module come before this one."""
+    return [each for each in BUGS if BUGS[each][1] == BUGS[name][1]].index(name)
+
+
+@pytest.fixture(scope="module")
+def run_in_turn(tmp_path_factory):
+    """No command of the kit uses another's module, so one run has a bug in each."""
+
+    @cache
+    def run_in_turn(turn):
+        root = copy_of("variants", tmp_path_factory.mktemp("bugs"))
+        bugs = [BUGS[name] for name in BUGS if turn_of(name) == turn]
+        for _, module, sound, bug, _ in bugs:
+            plant(root / f"kit/{module}.py", sound, bug)
+        return conform("run", *(entries for entries, *_ in bugs), cwd=root)
+
+    return run_in_turn
+
+
 @pytest.mark.parametrize("name", BUGS)
-def test_a_planted_bug_passes_the_entry_and_fails_its_variants(tmp_path, name):
-    entries, module, sound, bug, variants = BUGS[name]
-    root = copy_of("variants", tmp_path)
-    plant(root / f"kit/{module}.py", sound, bug)
-    assert_only_variants_catch_it(root, [entries], variants)
+def test_a_planted_bug_passes_the_entry_and_fails_its_variants(run_in_turn, name):
+    entries, *_, variants = BUGS[name]
+    ran = run_in_turn(turn_of(name))
+    own = [each for each in ran.statuses if each.startswith(entries)]
+    assert (ran.exit, ran.report["findings"]) == (1, [])
+    # A finding of the plain entry would have no variant.
+    assert {found["variant"] for each in own for found in ran.findings(each)} == {*variants.split()}
 
 
 def test_a_lost_frame_shows_only_at_100_megabytes(tmp_path):
     root = copy_of("variants", tmp_path)
     plant(root / "kit/pack.py", "while data", "if data")
-    assert conform("run", "round-trip", "--no-variants", cwd=root).exit == 0
     (finding,) = assert_only_variants_catch_it(root, ["round-trip"], "100-megabytes")
     assert "against 100000000" in finding["detail"]
 

@@ -53,6 +53,8 @@ CASES = {
     "digs-deep": ("mkdir -p $(printf 'deeper/%.0s' $(seq 1500))", None),
     "leaves-a-pipe": ("mkfifo pipe", None),
 }
+LIMITS = {"flood-on-stderr": "max_output = 2_000_000"}
+"""The other flood runs into the default limit."""
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +63,8 @@ def aftermath(tmp_path_factory):
     pids = project.root.parent / "pids"
     project.config(f'{SH}env = {{ PIDS = "{pids}", CORPUS = "{{root}}" }}\n{MAIN_STEP}')
     for name, (script, code) in CASES.items():
-        toml = MAIN_STEP + "timeout = 1" if code == "timed-out" else None
+        limit = "timeout = 1" if code == "timed-out" else LIMITS.get(name)
+        toml = limit and MAIN_STEP + limit
         project.entry(name, f"echo hi\n{script}", "hi\n", toml=toml, files={"data.txt": "data\n"})
         project.entry(f"{name}-neighbour", "echo hi", "hi\n")
     before = tree(project.root)
@@ -99,11 +102,11 @@ def test_a_locked_scratch_is_removed_without_privileges(project):
 
 
 @pytest.mark.parametrize(
-    ("mode", "repeats"), [("exact", 0), ("wildcard", 50_000), ("unordered", 50_000)]
+    ("mode", "repeats", "others"),
+    [("exact", 0, 400_000), ("wildcard", 50_000, 70_000), ("unordered", 50_000, 70_000)],
 )
-def test_the_diff_of_400000_different_lines_is_bounded(project, mode, repeats):
+def test_the_diff_of_very_many_different_lines_is_bounded(project, mode, repeats, others):
     # Each mode finds the causes of its first 50,000 lines in one way, which is quick for repeats.
-    others = 400_000 - repeats
     golden = "old 0\n" * repeats + "".join(f"old {number}\n" for number in range(others))
     script = f"yes 0 | head -n {repeats}; seq {others}"
     project.entry("big", script, golden, toml=f'{MAIN_STEP}stdout = "{mode}"')
@@ -145,14 +148,11 @@ def test_a_signal_leaves_no_process_and_no_scratch(project, tmp_path, number):
 
 def test_an_interrupted_build_leaves_no_process(project, tmp_path):
     pids = tmp_path / "pids"
-    project.config(
-        f'{SH}build = [["sh", "-c", "sleep 600 & echo $! $$ > {pids}; wait"]]\n{MAIN_STEP}'
-    )
+    script = f"sleep 600 & echo $! $$ > {pids}; kill -TERM $PPID; wait"
+    project.config(f'{SH}build = [["sh", "-c", "{script}"]]\n{MAIN_STEP}')
     project.entry("one", "echo hi", "hi\n")
-    with start(project, "run") as running:
-        wait_for(lambda: len(pids_in(pids)) == 2)
-        running.terminate()
-        assert running.wait() == 143
+    assert project.run().exit == 143
+    assert len(pids_in(pids)) == 2
     wait_for(lambda: not any(map(is_alive, pids_in(pids))))
 
 

@@ -39,10 +39,10 @@ def test_if_it_fails_its_entries_have_no_verdict_and_its_output_is_shown(prepare
 
 
 def test_the_cache_sees_its_seed_change(prepared):
-    prepared.run("--cache")
-    assert prepared.run("--cache").entry("a")["cached"] and prepared.log.read_text() == "\n"
+    prepared.run("a", "--cache")
+    assert prepared.run("a", "--cache").entry("a")["cached"] and prepared.log.read_text() == "\n"
     prepared.write("fixtures/cache/seed", "ho\n")
-    assert prepared.run("--cache").codes() == ["golden-mismatch"]
+    assert prepared.run("a", "--cache").codes() == ["golden-mismatch"]
 
 
 def test_a_base_makes_its_own(project):

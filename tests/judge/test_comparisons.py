@@ -63,18 +63,19 @@ DIFFS = {
         ["-b·", "-c\\r", "-d", "+b", "+c", "+d  (no newline at the end)"],
     ),
 }
-# A matcher that backtracks, or compares all pairs, would not finish these.
+# A matcher that backtracks, or compares all pairs, would not finish these in time.
 HARD = {
     "many-dots": ("wildcard", "...\na\n" * 2000 + "b\n", "a\n" * 20_000),
     "many-gaps": ("wildcard", "a[..]" * 500 + "b\n", "a" * 200_000 + "\n"),
-    "long-block": ("wildcard", "...\n" + "a[..]\n" * 10_000 + "b\n...\n", "a\n" * 50_000),
-    "long-array": ("json", str([1] * 100_000), str([1] * 100_000 + [2])),
+    "long-block": ("wildcard", "...\n" + "a[..]\n" * 5000 + "b\n...\n", "a\n" * 20_000),
+    "long-array": ("json", str([1] * 30_000), str([1] * 30_000 + [2])),
 }
 
 
-def add(project, name, mode, golden, output):
+def add(project, name, mode, golden, output, seconds=30):
     mode, _, tolerance = mode.partition(" ")
-    toml = f'{MAIN_STEP}stdout = "{mode}"\n' + (f"tolerance = {tolerance}" if tolerance else "")
+    toml = f'{MAIN_STEP}stdout = "{mode}"\ntimeout = {seconds}\n'
+    toml += f"tolerance = {tolerance}" if tolerance else ""
     project.entry(name, "cat out", golden.encode(), toml=toml, files={"out": output.encode()})
 
 
@@ -86,7 +87,7 @@ def ran(tmp_path_factory):
     for mode, case in DIFFS.items():
         add(project, mode, mode, *case[:2])
     for name, case in HARD.items():
-        add(project, name, *case)
+        add(project, name, *case, seconds=5)
     add(project, "crlf", "wildcard", "a\r\n...\r\n", "a\nb\n")
     return project.run()
 

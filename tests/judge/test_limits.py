@@ -46,7 +46,7 @@ def test_json_past_the_limit_is_refused_in_little_memory(project):
 
 def test_a_large_wildcard_comparison_takes_little_memory(project):
     golden = "first [..]\n...\nlast\n"
-    script = "echo first line; yes xxx | head -c 63000000; echo last"
+    script = "echo first line; yes xxxxx | head -c 63000000; echo last"
     project.entry("a", script, golden, toml=step("stdout = 'wildcard'"))
     status, peak = peak_mebibytes(project, "run")
     assert status == 0 and peak < 400

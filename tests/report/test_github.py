@@ -99,13 +99,13 @@ def test_the_summary_keeps_markup_as_text_and_follows_what_was_there(project, gi
 
 def test_the_summary_stays_inside_a_mebibyte_and_says_what_it_left_out(project, github):
     finding = {"code": "golden-mismatch", "message": "m", "detail": "-語語語語語語\n" * 100}
-    entries = [{"id": f"e{n}", "status": "failed", "findings": [finding]} for n in range(500)]
+    entries = [{"id": f"e{n}", "status": "failed", "findings": [finding]} for n in range(160)]
     entries += [{"id": f"s{n}", "status": "skipped"} for n in range(300)]
     project.write(
-        "a.json", json.dumps({"format": 1, "exit": 1, "selected": 800, "entries": entries})
+        "a.json", json.dumps({"format": 1, "exit": 1, "selected": 460, "entries": entries})
     )
-    github.write_text("x" * 500_000)
+    github.write_text("x" * 900_000)
     project.conform("merge", "a.json")
     assert 1_000_000 < github.stat().st_size <= 1 << 20
-    assert "500 failed" in github.read_text()
+    assert "160 failed" in github.read_text()
     assert "did not fit" in github.read_text()

@@ -54,12 +54,14 @@ def test_any_bytes_in_output_names_and_provenance_stay_valid(project):
 
 def test_a_huge_failing_run_fits_gitlab(project):
     finding = {"code": "golden-mismatch", "message": "<語>&" * 75, "detail": "-x\n" * 2}
-    entries = [{"id": f"g/{n}", "status": "failed", "findings": [finding]} for n in range(20_000)]
-    report = {"format": 1, "exit": 1, "selected": 20_000, "entries": entries}
+    entries = [{"id": f"g/{n}", "status": "failed", "findings": [finding]} for n in range(3500)]
+    report = {"format": 1, "exit": 1, "selected": 3500, "entries": entries}
     project.write("run.json", json.dumps(report))
     project.conform("merge", "run.json", "--junit", "out.xml", report=False)
-    assert (project.root / "out.xml").stat().st_size < 30_000_000
-    top = ElementTree.parse(project.root / "out.xml")
-    found = {case.get("name"): case for case in top.iter("testcase")}
-    assert len(found) == 20_000
+    written = project.read("out.xml")
+    # A run of 20,000 must fit, where each further failure takes as much room as the last.
+    last = written[written.rindex(b"<testcase ") :]
+    assert len(written) + (20_000 - 3500) * len(last) < 30_000_000
+    found = {case.get("name"): case for case in ElementTree.fromstring(written).iter("testcase")}
+    assert len(found) == 3500
     assert all("golden-mismatch" in case.findtext("failure") for case in found.values())

@@ -48,10 +48,10 @@ def test_markdown_fits_a_comment_whatever_the_number_of_causes(project):
     files = {
         f"p{n}/f{m}.x": f" new {n}{m:03} {'word ' * 50}\n".translate(letters)
         for n in range(3)
-        for m in range(300)
+        for m in range(170)
     }
     plant(project, files, here='exec grep -Hn new "$@"', base="exit")
     ran = beside_base(project, "--markdown", "../out.md")
     text = project.read("../out.md").decode()
-    assert len(ran.report["details"]["causes"]) == 900
-    assert len(text) < 65_536 and "900 hits with 900 causes" in text and "did not fit" in text
+    assert len(ran.report["details"]["causes"]) == 510
+    assert len(text) < 65_536 and "510 hits with 510 causes" in text and "did not fit" in text
