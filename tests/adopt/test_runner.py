@@ -11,8 +11,14 @@ from support import Project, tree
 
 CONFIG = 'format = 2\n[subject]\nsource = ".."\ncommand = "{source}/tool"\n'
 TOOL = """#!/bin/sh
+answer() {
+  while read -r verb what rest || [ -n "$verb" ]; do
+    case $verb in say) echo "$flags$MOOD$what";; bad) echo bad >&2; s=3;; esac
+  done
+}
 for word; do shift; case $word in -?*) flags="$flags$word";; *) set -- "$@" "$word";; esac; done
-awk -v said="$flags$MOOD" '/^say/ { print said $2 } /^bad/ { print "bad" >"/dev/stderr"; s = 3 } END { exit s }' "$@"
+for file in "${@:--}"; do if [ "$file" = - ]; then answer; else answer <"$file" || exit 2; fi; done
+exit ${s-0}
 """
 PAIRS = {"a.x": "say a\n", "a.want": "-va\n", "sub/b.x": "say b\nbad\n", "sub/b.want": "-vb\n"}
 CHECK = './tool -v "$f" 2>/dev/null | cmp - "${f%.x}.want" || exit 1'
@@ -59,6 +65,11 @@ RUNNERS = [
 ]
 
 
+def ending_with(line):
+    """The usual subject, with another last line."""
+    return TOOL.replace("exit ${s-0}", line)
+
+
 def plant(project, cases, others=None, tool=TOOL, config=CONFIG):
     (project.root / "conform.toml").unlink()
     project.env |= QUICK_NODE
@@ -95,7 +106,7 @@ def test_each_kind_of_runner_teaches_arguments_answers_and_statuses(project, run
     assert [entry["golden"] for entry in ran.report["entries"]] == ["pinned", "recorded"]
     assert tree(project.root).keys() - before.keys() == {"conformance/corpus/tests/group.toml"}
     assert "env" not in group(project)
-    project.write("tool", TOOL.replace("s = 3", "s = 0").replace("said $2", "$2"))
+    project.write("tool", TOOL.replace("s=3", "s=0").replace("$flags$MOOD", ""))
     ran = project.run()
     assert ran.statuses == {"tests/a.x": "failed", "tests/sub/b.x": "failed"}
     assert ran.codes("tests/a.x") == ["golden-mismatch"]
@@ -196,7 +207,7 @@ def test_what_the_starts_show_is_learnt_and_held(project, name):
     plant(project, cases)
     ran = adopt(project, runner)
     assert ran.exit == 0 and all(text in group(project) for text in texts), group(project)
-    assert failing_with(project, "said $2", 'said $2 "z"')
+    assert failing_with(project, "$what", "${what}z")
 
 
 def test_steps_start_where_the_runners_did_if_the_answers_need_that(project):
@@ -262,14 +273,14 @@ def test_statuses_become_a_few_globs_and_their_exceptions(project):
     plant(project, cases | {"no/mended.x": ""})
     assert adopt(project, each("./tool $f 2>/dev/null || true", "tests/*/*.x")).exit == 0
     assert group(project).count("exit = ") == 2
-    assert len(failing_with(project, "s = 3", "s = 4")) == 3
+    assert len(failing_with(project, "s=3", "s=4")) == 3
 
 
 @pytest.fixture(scope="module")
 def untidy(tmp_path_factory):
     """Its runner leaves out c.x and sizes/, passes secrets on, and writes to the real checkout."""
     project = Project(tmp_path_factory.mktemp("untidy"))
-    tool = TOOL + f'[ "${{1##*/}}" != c.x ] || touch {project.root}/started\n'
+    tool = ending_with(f'[ "${{1##*/}}" != c.x ] || touch {project.root}/started')
     idle = {"c.x": "say c\n", "c.out": "c\n", "sizes/a.txt": "2\n", "sizes/b.txt": "2\n"}
     plant(project, TWO | OUT | idle, tool=tool)
     project.env["MINE"] = "hunter2hunter2"
@@ -318,7 +329,7 @@ def test_a_temporary_file_of_the_runner_gets_the_same_name_each_time(project):
 
 
 def test_a_crash_is_never_learnt(project):
-    tool = TOOL + "case $1 in *b.x) kill -SEGV $$;; *c.x) exit 127;; esac\n"
+    tool = ending_with("case $1 in *b.x) kill -SEGV $$;; *c.x) exit 127;; esac")
     plant(project, TWO | OUT | {"c.x": "say c\n", "c.out": "c\n"}, tool=tool)
     ran = adopt(project, each("./tool $f | cmp - $s.out"))
     assert ran.statuses == {"tests/a.x": "passed", "tests/b.x": "failed", "tests/c.x": "failed"}
@@ -337,7 +348,7 @@ def test_a_crash_is_never_learnt(project):
 def test_a_runner_that_teaches_nothing_gets_a_message_and_nothing_is_written(project, runner, says):
     plant(project, TWO | OUT | {"c.x": ""})
     before = tree(project.root)
-    ran = adopt(project, runner, "--timeout-scale", "0.02" if "sleep" in runner else "1")
+    ran = adopt(project, runner, "--timeout-scale", "0.005" if "sleep" in runner else "1")
     assert (ran.exit, ran.codes()) == (2, ["cannot-adopt"])
     assert says in ran.output and tree(project.root) == before
 
@@ -479,7 +490,7 @@ def test_a_second_start_with_a_warm_cache_is_kept(project):
 def test_one_sloppy_answer_loosens_no_other_case(project):
     plant(project, TWO | {"c.x": "say c\n", "a.out": "a\n", "b.out": "b\n", "c.out": "c  \n"})
     assert adopt(project, each("./tool $f | diff -Z - $s.out")).exit == 0
-    assert failing_with(project, "said $2", 'said $2 " "') == ["a.x", "b.x"]
+    assert failing_with(project, "$what", "$what ") == ["a.x", "b.x"]
 
 
 UPPER = '#!/bin/sh\ntr a-z A-Z <"$3" >"$2"\n'

@@ -88,7 +88,7 @@ def test_a_looser_check_is_named_and_never_written(project, tool, line):
 def test_the_summary_of_many_failures_fits_a_screen(project):
     # There are more than the screen has lines, and more than the 24 that trials sample.
     files = {f"{n}.{end}": f"say {n}\n" for n in range(26) for end in ("x", "out")}
-    plant(project, f"#!/bin/sh\nexec {CUT}\n", files)
+    plant(project, "#!/bin/sh\necho wrong\n", files)
     ran = project.conform("adopt", "suite")
     assert "26 cases, golden-mismatch" in ran.stdout and len(ran.stdout.splitlines()) < 25
 

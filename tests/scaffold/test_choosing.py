@@ -176,6 +176,8 @@ def test_a_damaged_manifest_never_breaks_its_reader(tmp_path):
             for name, text in files.items():
                 start, end = sorted(chance.choices(range(len(text) + 1), k=2))
                 (top / name).parent.mkdir(parents=True, exist_ok=True)
+                # Some file systems wait for the disk when a file is overwritten.
+                (top / name).unlink(missing_ok=True)
                 (top / name).write_text(
                     text[:start] + chance.choice("$(){}'\"#\\\n\0") + text[end:]
                 )

@@ -60,8 +60,9 @@ PROJECTS = {
     "make": {"Makefile": "all: calc\ncalc: main.c\n\t$(CC) -o $@ main.c\n", "main.c": C},
     "cmake": {
         "CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\n"
-        # This spares each new build folder the trials of the compiler.
-        "set(CMAKE_C_COMPILER_FORCED ON)\nproject(calc C)\nadd_subdirectory(src)\n",
+        # These spare each new build folder the trials of the compiler.
+        "set(CMAKE_C_COMPILER_ID_RUN ON)\nset(CMAKE_C_COMPILER_FORCED ON)\n"
+        "project(calc C)\nadd_subdirectory(src)\n",
         "src/CMakeLists.txt": "add_executable(${PROJECT_NAME} main.c)\n",
         "src/main.c": C,
     },

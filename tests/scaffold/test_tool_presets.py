@@ -8,7 +8,7 @@ import pytest
 
 from scaffold import small_mypy
 from scaffold.starting import without_corpus
-from support import README, conform
+from support import README, Project, conform
 
 
 @pytest.fixture
@@ -228,16 +228,25 @@ def test_ox_with_a_stand_in(try_preset, project):
     assert b"untried" in project.read("conformance/conform.toml")
 
 
+@pytest.fixture(scope="module")
+def ox_config(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("ox"))
+    without_corpus(project)
+    assert project.conform("init", "--preset", "ox", report=False).exit == 0
+    return project.read("conformance/conform.toml")
+
+
 @pytest.mark.parametrize(
     ("other", "status"), [("notes.toml", 0), ("Demo.toml", 1), ("demos.toml", 1), ("demo.tml", 1)]
 )
-def test_ox_with_only_refusals_objects_only_to_a_misspelt_scenario(project, other, status):
+def test_ox_with_only_refusals_objects_only_to_a_misspelt_scenario(
+    project, ox_config, other, status
+):
     folder = project.write("bin/ox", OX).parent
     env = project.env | {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
-    without_corpus(project)
-    assert conform("init", "--preset", "ox", cwd=project.root, env=env, report=False).exit == 0
+    project.config(ox_config)
     files = {"README.md": README, "ox.toml": "", "codes": "OE1317\n", other: ""}
     for name, text in refused("OE1317", files).items():
-        project.write(f"conformance/corpus/only/{name}", text)
+        project.write(f"corpus/only/{name}", text)
     ran = conform("run", cwd=project.root, env=env)
     assert (ran.exit, ran.codes("only")) == (status, [])

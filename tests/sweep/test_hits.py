@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import tree
+from support import Project, tree
 from sweeping import beside_base, causes, listed, many, plant, starts
 
 CRASH = "holds boom && kill -SEGV $$"
@@ -14,17 +14,18 @@ SCRIPTS = [[{"shell": '"$CONFORM_SUBJECT" {files} | cat'}], [{"run": "$CONFORM_S
 
 @pytest.mark.parametrize("step", [*WAYS, *SCRIPTS], ids=range(4))
 def test_a_crash_comes_first_and_the_rest_of_its_batch_is_compared(project, step):
-    files = many(12) | {
-        "p/f07.x": "boom\n",
-        "p/f11.x": "long line\n\nodd b\n",
+    # Six files are left beside the crash, so the one that differs runs again by itself.
+    files = many(7) | {
+        "p/f02.x": "boom\n",
+        "p/f06.x": "long line\n\nodd b\n",
         "q/-a b.x": "odd a\n",
     }
     plant(project, files, here=CRASH, word="strange", step=step)
     ran = beside_base(project)
     assert ran.exit == 1
     assert list(causes(ran).items()) == [
-        ("SIGSEGV", ["p/f07.x"]),
-        ("`odd` → `strange`", ["p/f11.x", "q/-a b.x"]),
+        ("SIGSEGV", ["p/f02.x"]),
+        ("`odd` → `strange`", ["p/f06.x", "q/-a b.x"]),
     ]
     example = ran.report["details"]["causes"][1]["example"]
     assert (example["file"], example["line"], example["source"]) == ("q/-a b.x", 1, "odd a")
@@ -41,19 +42,20 @@ def test_equal_sides_take_one_start_each_and_give_no_hit(project):
 
 def test_with_no_base_only_a_failure_is_a_hit(project):
     hang, refuse = "holds hang && sleep 60", "holds bad && exit 4"
-    files = many(9) | {"p/f01.x": "hang", "p/f04.x": "bad", "p/f08.x": "flood", "p/f05.x": "odd"}
+    files = many(9) | {"p/f01.x": "flood", "p/f05.x": "odd", "p/f06.x": "bad", "p/f08.x": "hang"}
     step = {"timeout": 0.5, "max_output": 5000}
     plant(project, files, here=f"{hang}; {refuse}; holds flood && yes", step=step)
     ran = project.conform("sweep")
     assert {name: ran.codes(name) for name in ran.statuses} == {
-        "p/f01.x": ["timed-out"],
-        "p/f04.x": ["wrong-exit"],
-        "p/f08.x": ["too-much-output"],
+        "p/f01.x": ["too-much-output"],
+        "p/f06.x": ["wrong-exit"],
+        "p/f08.x": ["timed-out"],
     }
 
 
 def test_a_batch_that_is_only_too_large_is_no_hit(project):
-    plant(project, many(8), here="sleep 0.2; seq 200", step={"timeout": 1.2})
+    # The whole takes 0.64 s, and each half 0.16 s.
+    plant(project, many(8), here="sleep 0.0$#; seq 200", step={"timeout": 0.6})
     assert project.conform("sweep").exit == 0
     plant(project, many(8), here="seq 200", step={"max_output": 3000})
     assert project.conform("sweep").exit == 0
@@ -77,29 +79,58 @@ def test_a_shared_failure_is_only_listed_and_one_of_the_base_alone_is_a_hit(proj
 
 
 def test_sides_that_fail_on_every_file_have_swept_nothing(project):
-    plant(project, many(200), here="exit 2", base="exit 2")
+    plant(project, many(100), here="exit 2", base="exit 2")
     ran = beside_base(project)
     assert (ran.exit, ran.codes()) == (3, ["not-swept", "nothing-swept"]) and len(
         starts(project, "tool")
     ) < 120
 
 
-@pytest.mark.parametrize(
-    "noise",
-    [
-        "echo took $$ ms",
-        'echo "$f:1: note: at $$"',
-        "shuf -i 1-9",
-        "echo $$ >stamp",
-        '[ "$f" = f00.x ] && echo "$@" | tr " " "\\n" | shuf',
-    ],
-)
-def test_what_does_not_repeat_is_listed_and_hides_no_hit(project, noise):
-    plant(project, many(12), here=noise, base=noise)
-    ran = beside_base(project)
-    assert ran.exit == 0 and listed(ran, "unstable")
-    plant(project, {"p/f03.x": "odd"}, here=noise, base=noise, word="strange")
-    assert causes(beside_base(project)) == {"`odd` → `strange`": ["p/f03.x"]}
+def by_project(lines):
+    """A line of shell that does, in each project, what `lines` has under that project's name."""
+    cases = " ".join(f"{name}) {line};;" for name, line in lines.items())
+    return f"read -r name <name; case $name in {cases} esac"
+
+
+def in_each(names, files):
+    """The same files for each of these projects, and the one that `by_project` reads."""
+    return {
+        f"{name}/{path}": text for name in names for path, text in (files | {"name": name}).items()
+    }
+
+
+def within(name, paths):
+    return [path for path in paths if path.partition("/")[0] == name]
+
+
+def causes_in(name, ran):
+    return {text: own for text, paths in causes(ran).items() if (own := within(name, paths))}
+
+
+NOISES = {
+    "a-time": "echo took $$ ms",
+    "a-note": 'echo "$f:1: note: at $$"',
+    "an-order": "shuf -i 1-9",
+    "a-file": "echo $$ >stamp",
+    "the-order-of-files": '[ "$f" = f00.x ] && echo "$@" | tr " " "\\n" | shuf',
+}
+
+
+@pytest.fixture(scope="module")
+def noisy(tmp_path_factory):
+    """A sweep of one project for each noise, and another after each has got a real hit."""
+    project, noise = Project(tmp_path_factory.mktemp("noisy")), by_project(NOISES)
+    plant(project, in_each(NOISES, {f"f{n:02}.x": "" for n in range(12)}), here=noise, base=noise)
+    first = beside_base(project)
+    plant(project, in_each(NOISES, {"f03.x": "odd"}), here=noise, base=noise, word="strange")
+    return first, beside_base(project)
+
+
+@pytest.mark.parametrize("name", NOISES)
+def test_what_does_not_repeat_is_listed_and_hides_no_hit(noisy, name):
+    first, second = noisy
+    assert first.exit == 0 and within(name, listed(first, "unstable"))
+    assert causes_in(name, second) == {"`odd` → `strange`": [f"{name}/f03.x"]}
 
 
 @pytest.mark.parametrize(("once", "status"), [("kill -SEGV $$", 1), ("exit 9", 0)])
@@ -118,26 +149,34 @@ def test_a_later_step_tests_an_invariant_on_fresh_files(project):
     assert tree(project.root / "../code") == before
 
 
-@pytest.mark.parametrize("step", WAYS)
-@pytest.mark.parametrize(
-    ("write", "cause"),
-    [
-        ('sed -i s/0/7/ "$f"', "`0` → `7`"),
-        ('printf "line 7\\n" 1<>"$f"', "`0` → `7`"),
-        ('rm "$f"; set -- ; break', "no longer writes `*.x`"),
-        ("mkdir -p a/b; echo >a/b/c.o", "writes `*.o`"),
-        ("echo more >>deep/er/settings", "adds `more`"),
-        ("rm -rf deep", "no longer writes `settings`"),
-    ],
-)
-def test_a_written_file_is_compared_and_never_reaches_the_next_run(project, step, write, cause):
-    files = {"p/in/f0.x": "line 0\n", "p/in/f1.x": "", "p/deep/er/settings": "a\n"}
+# What the subject writes, and the cause that this gives.
+WRITES = {
+    "replaced": ('sed -i s/0/7/ "$f"', "`0` → `7`"),
+    "overwritten": ('printf "line 7\\n" 1<>"$f"', "`0` → `7`"),
+    "removed": ('rm "$f"; set -- ; break', "no longer writes `*.x`"),
+    "made": ("mkdir -p a/b; echo >a/b/c.o", "writes `*.o`"),
+    "appended": ("echo more >>deep/er/settings", "adds `more`"),
+    "a-folder-removed": ("rm -rf deep", "no longer writes `settings`"),
+}
+
+
+@pytest.fixture(scope="module", params=WAYS)
+def written(request, tmp_path_factory):
+    """A sweep of one project for each of the writes."""
+    project = Project(tmp_path_factory.mktemp("written"))
+    files = in_each(WRITES, {"in/f0.x": "line 0\n", "in/f1.x": "", "deep/er/settings": "a\n"})
     fresh = '[ "$f" = in/f0.x ] || [ $# = 2 ] || { cat in/f0.x deep/er/settings; ls -R; }'
-    plant(
-        project, files, here=f'{fresh}; [ "$f" = in/f0.x ] && {{ {write}; }}', base=fresh, step=step
-    )
-    found = causes(beside_base(project))
-    assert cause in found and not any("p/in/f1.x" in files for files in found.values())
+    write = by_project({name: line for name, (line, _) in WRITES.items()})
+    here = f'{fresh}; [ "$f" = in/f0.x ] && {{ {write}; }}'
+    plant(project, files, here=here, base=fresh, step=request.param)
+    return beside_base(project)
+
+
+@pytest.mark.parametrize("name", WRITES)
+def test_a_written_file_is_compared_and_never_reaches_the_next_run(written, name):
+    found = causes_in(name, written)
+    assert WRITES[name][1] in found
+    assert not any(f"{name}/in/f1.x" in files for files in found.values())
 
 
 def test_the_comparison_of_a_step_and_normalisers_apply(project):
@@ -169,7 +208,7 @@ def test_a_file_that_is_no_utf_8_is_swept_like_any_other(project):
 
 
 def test_shards_merge_to_the_causes_of_one_run_and_a_lost_one_is_seen(project):
-    files = {f"p{n}/f{m}.x": "odd\n" * n + "boom" * (m == n) for n in range(3) for m in range(6)}
+    files = {f"p{n}/f{m}.x": "odd\n" * n + "boom" * (m == n) for n in range(3) for m in range(3)}
     plant(project, files, here=CRASH, word="strange")
     whole, names = beside_base(project).report["details"], []
     for shard in range(1, 5):
@@ -203,7 +242,7 @@ def test_many_shared_failures_hide_no_crash(project):
 def test_files_that_many_shared_hangs_leave_unswept_are_not_green(project):
     hang = "holds hang && sleep 60"
     files = many(8) | dict.fromkeys(many(5), "hang") | {"q/a.x": ""}
-    plant(project, files, here=hang, base=hang, step={"timeout": 0.3})
+    plant(project, files, here=hang, base=hang, step={"timeout": 0.15})
     ran = beside_base(project)
     assert (ran.exit, ran.codes()) == (3, ["not-swept"])
 

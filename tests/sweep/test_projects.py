@@ -1,13 +1,14 @@
 """The projects are other people's, and any of them may be missing or hostile."""
 
 import os
-import resource
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
 
+from forks import MAIN
 from support import CONFORM, environment, git, tree
 from sweeping import beside_base, causes, listed, many, plant, starts
 
@@ -122,13 +123,8 @@ def test_after_an_interrupt_the_hits_so_far_are_shown(project):
 
 def test_a_project_that_does_not_fit_on_the_disk_loses_no_hit_of_another(project):
     plant(project, {"a/f.x": "odd", "b/f.x": "x" * 200_000, "c/f.x": "odd"}, word="strange")
-    ran = subprocess.run(
-        [CONFORM, "sweep", "--base-command", project.root / "old"],
-        cwd=project.root,
-        env=environment(**project.env),
-        capture_output=True,
-        text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
-    )
-    assert ran.returncode == 1 and "error[io-error]: b: " in ran.stdout
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))"
+    project.command = (sys.executable, "-c", f"{limit}; {MAIN}")
+    ran = beside_base(project, report=False)
+    assert ran.exit == 1 and "error[io-error]: b: " in ran.stdout
     assert "2 hits in 2 files" in ran.stdout

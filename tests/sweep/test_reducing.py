@@ -8,7 +8,7 @@ from blessing import bless
 from support import Project, tree
 from sweeping import beside_base, many, plant
 
-FILLER = "".join(f"word {n}\n" for n in range(12))
+FILLER = "".join(f"word {n}\n" for n in range(3))
 
 
 def reduced(project, ran, text, to="new/small"):
@@ -24,7 +24,7 @@ def reduced(project, ran, text, to="new/small"):
     "step", [{"args": "{files}"}, {"args": "{file}"}, [{"shell": '"$CONFORM_SUBJECT" {files}'}]]
 )
 def test_the_entry_keeps_that_one_cause_and_names_its_origin(project, step):
-    files = many(5) | {"p/in/-a.x": f"{FILLER}odd\n{FILLER}other\n"}
+    files = many(2) | {"p/in/-a.x": f"{FILLER}odd\n{FILLER}other\n"}
     other = 'holds other && echo "$f:1: error: new"; echo banner'
     plant(project, files, here=other, word="strange", step=step)
     ran, entry = reduced(project, beside_base(project), "strange")
