@@ -1,7 +1,9 @@
 """The ways in which a subject's answer is made wrong on purpose, to see who notices."""
 
 import io
+import re
 import zlib
+from collections.abc import Sequence
 
 OF_TEXT = ("drop", "add", "append", "change", "swap")
 STATUS = "status"
@@ -23,7 +25,7 @@ def applied(
     return None if new is None else (status, new)
 
 
-def damaged(outputs: list[bytes], kind: str, seed: str) -> list[bytes] | None:
+def damaged(outputs: Sequence[bytes], kind: str, seed: str) -> list[bytes] | None:
     """These outputs with one line of one of them damaged. None if the kind fits no line.
 
     The seed alone decides where.
@@ -46,7 +48,7 @@ def damaged(outputs: list[bytes], kind: str, seed: str) -> list[bytes] | None:
     return [b"".join(lines) for lines in texts]
 
 
-def _fits(kind: str, lines: list[bytes], index: int) -> bool:
+def _fits(kind: str, lines: Sequence[bytes], index: int) -> bool:
     if kind == "swap":
         return index + 1 < len(lines) and _text(lines[index]) != _text(lines[index + 1])
     return bool(lines[index].strip())
@@ -74,9 +76,6 @@ def _damage(kind: str, lines: list[bytes], index: int, number: int) -> None:
 
 def _with_other_word(text: bytes, number: int) -> bytes:
     """A number stays a number, so that the line keeps its shape."""
-    # The recorder imports this module at each start, and seldom needs this.
-    import re
-
     words = list(re.finditer(rb"\w+", text)) or list(re.finditer(rb"\S+", text))
     word = words[number % len(words)]
     other = b"broken" if word[0] == _JUNK else _JUNK

@@ -1,6 +1,6 @@
 """Setting system/recorder.py up in front of some subjects, and reading what it wrote down."""
 
-import marshal
+import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -49,15 +49,12 @@ class Recording:
         os.mkdir(f"{self.folder}/starts")
         status = os.stat(terminal) if terminal else None
         settings = {
-            "subjects": {
-                str(label): {"command": list(map(str, each.command)), "env": _plain(each.env)}
-                for label, each in subjects.items()
-            },
+            "subjects": {label: subject._asdict() for label, subject in subjects.items()},
             "terminal": [status.st_dev, status.st_ino] if status else [],
             "keeps_input": status is not None,
-            "damage": damage and _plain(damage._asdict()),
+            "damage": damage and damage._asdict(),
         }
-        Path(self.folder, "settings").write_bytes(marshal.dumps(settings))
+        Path(self.folder, "settings.json").write_text(json.dumps(settings))
 
     def command(self, label: str) -> list[str]:
         """This, with a subject's arguments after it, starts that subject."""
@@ -81,11 +78,12 @@ class Recording:
         return sorted(found, key=lambda start: start.began)
 
 
-def _plain(texts: Mapping[str, str]) -> dict[str, str]:
-    """`marshal` takes no subclass of `str`."""
-    return {str(name): str(text) for name, text in texts.items()}
-
-
 def _read(folder: Path) -> Start:
-    record = marshal.loads((folder / "start").read_bytes())
+    record = json.loads((folder / "start.json").read_bytes())
+    for kind in ("read", "written"):
+        paths = enumerate(record[kind])
+        record[kind] = {path: (folder / f"{kind}-{index}").read_bytes() for index, path in paths}
+    for stream in ("stdin", "stdout", "stderr"):
+        if (folder / stream).exists():
+            record[stream] = (folder / stream).read_bytes()
     return Start(name=folder.name, **record | {"cwd": slashed(record["cwd"])})
