@@ -348,7 +348,7 @@ def test_a_crash_is_never_learnt(project):
 def test_a_runner_that_teaches_nothing_gets_a_message_and_nothing_is_written(project, runner, says):
     plant(project, TWO | OUT | {"c.x": ""})
     before = tree(project.root)
-    ran = adopt(project, runner, "--timeout-scale", "0.005" if "sleep" in runner else "1")
+    ran = adopt(project, runner, "--timeout-scale", "0.02" if "sleep" in runner else "1")
     assert (ran.exit, ran.codes()) == (2, ["cannot-adopt"])
     assert says in ran.output and tree(project.root) == before
 

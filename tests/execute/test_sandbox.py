@@ -86,7 +86,7 @@ def test_background_steps(project, tmp_path):
     project.entry("on-stderr", **background("echo listening >&2; sleep 600"))
     project.entry("stubborn", **background(f"trap '' TERM; {hold}"))
     project.entry("chatty", **background(f"{after_ready}; seq 200000; touch done; sleep 600", wait))
-    project.entry("never-ready", **background("echo starting; sleep 600", more="timeout = 0.2"))
+    project.entry("never-ready", **background("echo starting; sleep 600", more="timeout = 1"))
     project.entry("exits-first", **background("echo cannot bind"))
     project.entry(
         "panics-later", **background(f"{after_ready}; echo panic; touch done; sleep 600", wait)

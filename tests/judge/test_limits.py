@@ -31,7 +31,7 @@ def test_more_diagnostics_than_the_limit_are_refused(project):
     ],
 )
 def test_a_pattern_that_backtracks_ends_with_the_time_out(project, rule):
-    project.entry("a", f"echo {'a' * 60}", "a\n", toml=step("timeout = 0.1", rule))
+    project.entry("a", f"echo {'a' * 60}", "a\n", toml=step("timeout = 0.3", rule))
     assert project.run().codes() == ["timed-out"]
 
 

@@ -55,7 +55,7 @@ def test_with_no_base_only_a_failure_is_a_hit(project):
 
 def test_a_batch_that_is_only_too_large_is_no_hit(project):
     # The whole takes 0.64 s, and each half 0.16 s.
-    plant(project, many(8), here="sleep 0.0$#; seq 200", step={"timeout": 0.6})
+    plant(project, many(8), here="sleep 0.2; seq 200", step={"timeout": 1.2})
     assert project.conform("sweep").exit == 0
     plant(project, many(8), here="seq 200", step={"max_output": 3000})
     assert project.conform("sweep").exit == 0
@@ -242,7 +242,7 @@ def test_many_shared_failures_hide_no_crash(project):
 def test_files_that_many_shared_hangs_leave_unswept_are_not_green(project):
     hang = "holds hang && sleep 60"
     files = many(8) | dict.fromkeys(many(5), "hang") | {"q/a.x": ""}
-    plant(project, files, here=hang, base=hang, step={"timeout": 0.15})
+    plant(project, files, here=hang, base=hang, step={"timeout": 0.3})
     ran = beside_base(project)
     assert (ran.exit, ran.codes()) == (3, ["not-swept"])
 
