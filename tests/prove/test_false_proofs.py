@@ -106,3 +106,13 @@ def test_a_version_that_fails_is_named_as_no_control(project):
     project.entry("e", "", "right\n")
     ran = project.conform("witness", "e", "--base-command", "../old")
     assert ran.exit == 3 and "the subject itself fails with those arguments" in ran.output
+
+
+@pytest.mark.needs("git")
+def test_a_base_whose_program_lies_elsewhere_is_told_so(project):
+    project.config(FROM_SOURCE + MAIN_STEP)
+    base = project.commit()
+    project.write("tool", "#!/bin/sh\necho hi\n")
+    project.entry("e", "", "hi\n")
+    ran = project.conform("witness", "e", "--base", base)
+    assert (ran.exit, "builds the program elsewhere" in ran.output) == (3, True)

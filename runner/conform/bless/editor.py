@@ -133,6 +133,8 @@ class _Editor:
 
     def propose(self, entry: Entry, *, is_stale: bool) -> Proposal:
         result, unread = Result.of(entry), tuple(orphan.file for orphan in orphans(entry))
+        if lacks_golden(entry):
+            result = replace(result, golden=None)
         self._store = self._store.edited(dict.fromkeys(unread))
         entry = self._edited(entry)
         try:

@@ -27,6 +27,10 @@ _NO_BUILD = (
     "it has no file that git ignores, such as node_modules: have `build` make what it needs, "
     "or choose a base that builds"
 )
+_ELSEWHERE = (
+    "check its path; if that revision builds the program elsewhere, have `build` put it in one "
+    "place for every revision"
+)
 
 
 class Checkouts:
@@ -143,6 +147,6 @@ def _as_evidence(what: str) -> Iterator[None]:
         first = error.findings[0]
         message = f"{what} is no evidence ({first.code}): {first.message}"
         origin = first.help or CODES["wrong-origin"].help
-        helps = {"wrong-origin": origin, "build-failed": _NO_BUILD}
+        helps = {"wrong-origin": origin, "build-failed": _NO_BUILD, "subject-missing": _ELSEWHERE}
         advice = helps.get(first.code, "")
         raise fault("no-evidence", message, detail=first.detail, help=advice) from None
