@@ -60,13 +60,20 @@ def test_each_label_needs_its_own_allow(with_every_label, label):
     assert tree(project.root) == before
 
 
-@pytest.mark.parametrize("change", [{"script": "echo newer"}, {"stdout": "edited\n"}])
-def test_a_digest_covers_the_old_and_the_new_bytes(project, change):
+@pytest.fixture(scope="module")
+def reviewed(tmp_path_factory):
+    """A project, and the command that accepts its review. Each test writes the entry anew."""
+    project = Project(tmp_path_factory.mktemp("reviewed"))
     project.entry("one", "echo new", "old\n")
-    command = accept_command(project.run("--bless"))
-    project.entry("one", **change)
+    return project, [*accept_command(project.run("--bless")), *EVERY_LABEL]
+
+
+@pytest.mark.parametrize(("script", "golden"), [("echo newer", "old\n"), ("echo new", "edited\n")])
+def test_a_digest_covers_the_old_and_the_new_bytes(reviewed, script, golden):
+    project, command = reviewed
+    project.entry("one", script, golden)
     before = tree(project.root)
-    ran = project.conform(*command, *EVERY_LABEL)
+    ran = project.conform(*command)
     assert (ran.exit, ran.report["error"]["code"]) == (1, "stale-review")
     assert tree(project.root) == before
 
@@ -77,10 +84,10 @@ def test_a_placeholder_is_no_reason(project, reason):
     assert project.run("--bless", "--accept", "0", "--reason", reason).exit == 2
 
 
-def test_ci_never_blesses(project):
+def test_ci_never_blesses(reviewed):
+    project, command = reviewed
     project.entry("one", "echo new", "old\n")
-    command = accept_command(project.run("--bless"))
-    ran = project.conform(*command, *EVERY_LABEL, env={"CI": "true"})
+    ran = project.conform(*command, env={"CI": "true"})
     assert (ran.exit, ran.codes()) == (2, ["bless-in-ci"])
     assert project.read("corpus/one/golden/main.stdout") == b"old\n"
 
@@ -112,7 +119,7 @@ def test_a_wording_change_in_many_entries_is_one_change(project):
     assert "+error: unknown name, 2 found" in review
 
 
-def test_every_step_file_and_comparison_is_brought_up_to_date(project):
+def plant_comparisons(project):
     steps = "".join(
         f'[[step]]\nname = "{mode}"\nargs = "{mode}.sh"\nstdout = "{mode}"\ntolerance = 0.5\n'
         for mode in ("wildcard", "unordered", "json")
@@ -127,8 +134,12 @@ def test_every_step_file_and_comparison_is_brought_up_to_date(project):
         "golden/json.stdout": '{"z": 2, "a": 1.0}',
         "golden/gone.files/deep/x": "orphan\n",
     }
-    folder = project.entry("one", toml=steps.replace("tolerance = 0.5\n", "", 2), files=files)
-    assert bless(project).exit == 0
+    project.entry("comparisons", toml=steps.replace("tolerance = 0.5\n", "", 2), files=files)
+
+
+def test_every_step_file_and_comparison_is_brought_up_to_date(blessed):
+    project, ran = blessed
+    folder = project.root / "corpus/comparisons"
     goldens = tree(folder / "golden")
     del goldens["blessed.toml"]
     assert goldens == {
@@ -138,7 +149,7 @@ def test_every_step_file_and_comparison_is_brought_up_to_date(project):
         "json.stdout": b'{\n  "z": 9,\n  "a": 1.0\n}\n',
     }
     assert not (folder / "golden/gone.files").exists()
-    assert project.run().exit == 0
+    assert ran.statuses["comparisons"] == "passed"
 
 
 CODES = {
@@ -156,35 +167,35 @@ CODES = {
 }
 
 
-def test_codes_change_and_comments_survive(project):
-    project.config(SH + REFUSAL)
-    for name, (old, printed, _) in CODES.items():
-        project.entry(name, f"echo '{printed}'; exit 1", files={"refuses.txt": old.encode()})
-    assert bless(project).exit == 0
-    written = {name: project.read(f"corpus/{name}/refuses.txt").decode() for name in CODES}
-    assert written == {name: case[2] for name, case in CODES.items()}
-    assert "(0 pinned, 7 recorded)" in project.run().stdout
+@pytest.mark.parametrize("name", CODES)
+def test_codes_change_and_comments_survive(blessed, name):
+    project, ran = blessed
+    assert project.read(f"corpus/{name}/refuses.txt").decode() == CODES[name][2]
+    assert f"(0 pinned, {len(ran.statuses)} recorded)" in ran.stdout
 
 
-def test_a_reworded_line_keeps_its_wildcards(project):
-    toml = MAIN_STEP + 'stdout = "wildcard"'
-    project.entry(
-        "e",
-        'echo "a.c($$): unknown name, in $$ ms"',
-        "a.c([..]): undefined name, in [..] ms\n",
-        toml=toml,
-    )
-    assert bless(project).exit == 0
-    assert project.read("corpus/e/golden/main.stdout") == b"a.c([..]): unknown name, in [..] ms\n"
+def test_a_reworded_line_keeps_its_wildcards(blessed):
+    golden = blessed[0].read("corpus/reworded/golden/main.stdout")
+    assert golden == b"a.c([..]): unknown name, in [..] ms\n"
 
 
 UNPRINTABLE = {"space": "a\u00a0b", "tab": "a\tb", "joiner": "\U0001f468\u200d\U0001f4bb"}
 
 
 @pytest.fixture(scope="module")
-def unprintable(tmp_path_factory):
+def blessed(tmp_path_factory):
     """The project after its bless, and the run that follows."""
-    project = Project(tmp_path_factory.mktemp("unprintable"))
+    project = Project(tmp_path_factory.mktemp("blessed"))
+    project.config(SH + REFUSAL + MAIN_STEP)
+    plant_comparisons(project)
+    for name, (old, printed, _) in CODES.items():
+        project.entry(name, f"echo '{printed}'; exit 1", files={"refuses.txt": old.encode()})
+    project.entry(
+        "reworded",
+        'echo "a.c($$): unknown name, in $$ ms"',
+        "a.c([..]): undefined name, in [..] ms\n",
+        toml=MAIN_STEP + 'stdout = "wildcard"',
+    )
     for entry, name in UNPRINTABLE.items():
         files = {f"golden/main.files/{name}": "old\n", f"golden/gone.files/{name}": "orphan\n"}
         project.entry(entry, f"echo a; echo new >'{name}'", "a\n", files=files)
@@ -195,7 +206,7 @@ def unprintable(tmp_path_factory):
 
 
 @pytest.mark.parametrize("entry", UNPRINTABLE)
-def test_a_golden_whose_name_cannot_be_printed_is_blessed_like_any_other(unprintable, entry):
-    project, ran = unprintable
+def test_a_golden_whose_name_cannot_be_printed_is_blessed_like_any_other(blessed, entry):
+    project, ran = blessed
     assert project.read(f"corpus/{entry}/golden/main.files/{UNPRINTABLE[entry]}") == b"new\n"
     assert (ran.exit, ran.statuses[entry]) == (0, "passed")

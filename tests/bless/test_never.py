@@ -10,7 +10,7 @@ DIFFERENT = f'{SAME}outcome = "different"\n'
 NEVER = {
     "segfault": ("echo new; kill -SEGV $$", {}, "crashed"),
     "crash-pattern": ("echo panic", {}, "crashed"),
-    "hang": ("echo new; sleep 600", {"toml": f"{MAIN_STEP}timeout = 1"}, "timed-out"),
+    "hang": ("echo new; sleep 600", {"toml": f"{MAIN_STEP}timeout = 0.2"}, "timed-out"),
     "misuse": ("echo usage: tool", {}, "misused"),
     "wrong-exit": ("echo new; exit 1", {}, "wrong-exit"),
     "failed-expect": (
@@ -52,6 +52,7 @@ def outcome(tmp_path_factory):
     for name, (script, more, _) in NEVER.items():
         project.entry(f"never/{name}", script, "old\n", **more)
     project.entry("sound", "echo new", "old\n")
+    project.entry("never/high-status", "echo bad; exit 255")
     before = tree(project.root / "corpus/never")
     return project, bless(project), before
 
@@ -104,6 +105,5 @@ def test_a_configuration_that_fails_alike_twice_is_not_called_unstable(project):
     assert "gap-changed" in ran.codes("both@b")
 
 
-def test_a_first_bless_says_why_it_leaves_a_high_status(project):
-    project.entry("a", "echo bad; exit 255")
-    assert "put `exit = 255` in its entry.toml" in project.run("--bless").stdout
+def test_a_first_bless_says_why_it_leaves_a_high_status(outcome):
+    assert "put `exit = 255` in its entry.toml" in outcome[1].stdout

@@ -38,22 +38,21 @@ PLACES = {
 
 @pytest.fixture(scope="module")
 def gone_quiet(tmp_path_factory):
-    """A project that passed until its tool lost a line."""
+    """The review of a project that passed until its tool lost a line in each place."""
     project = Project(tmp_path_factory.mktemp("overlays"))
     install(project)
     for place, files in PLACES.items():
         for name, text in files.items():
-            project.write(f"corpus/{place}/{name}", text)
+            project.write(f"corpus/{place}/{name}", text.replace("careful", f"careful-{place}"))
     assert project.run().exit == 0
-    project.write("tool", QUIET)
-    return project
+    project.write("tool", QUIET.replace('!= "careful"', "!~ /^careful/"))
+    return project.run("--bless").stdout
 
 
 @pytest.mark.parametrize("place", PLACES)
 def test_the_line_that_is_lost_is_shown(gone_quiet, place):
-    review = gone_quiet.run("--bless", place).stdout
-    assert "   | -careful\n" in review
-    assert "[pinned]" in review
+    (change,) = (each for each in gone_quiet.split("change ") if f"   | -careful-{place}\n" in each)
+    assert "[pinned]" in change
 
 
 def test_a_variant_that_leaves_a_pinned_golden_needs_the_label(project):

@@ -1,6 +1,7 @@
 """Blessing trees, statuses, emptied streams and the looser comparisons."""
 
 import os
+import shutil
 
 import pytest
 from hypothesis import given
@@ -16,10 +17,8 @@ def goldens(folder):
     return {name: data for name, data in tree(folder / "golden").items() if name != "blessed.toml"}
 
 
-def test_a_generators_whole_folder_is_one_bless(project):
-    first = "mkdir -p out/d; echo 1 >out/a; : >out/d/.b; echo x >out/run; chmod +x out/run"
-    folder = project.entry("a", first, toml=step("tree = 'out'"))
-    assert bless(project).exit == project.run().exit == 0
+def test_a_generators_whole_folder_is_one_bless(blessed, project):
+    folder = shutil.copytree(blessed[0].root / "corpus/generator", project.root / "corpus/a")
     assert os.access(folder / "golden/main.files/out/run", os.X_OK)
     project.entry("a", "mkdir out; echo 2 >out/a; echo 3 >out/c; echo x >out/run")
     assert bless(project, allow=()).exit == project.run().exit == 0
@@ -31,18 +30,18 @@ def test_a_generators_whole_folder_is_one_bless(project):
     assert not os.access(folder / "golden/main.files/out/run", os.X_OK)
 
 
-def test_a_file_may_become_a_folder_and_then_go(project):
-    # The tree's goldens before, and what the script does now.
-    stages = {
-        "comes": ({}, "echo 1 >out/f"),
-        "to-a-folder": ({"main.files/out/f": "1\n"}, "mkdir out/f; echo 1 >out/f/g"),
-        "to-a-file": ({"main.files/out/f/g": "1\n"}, "echo 2 >out/f"),
-        "goes": ({"main.files/out/f": "2\n"}, ":"),
-    }
-    for name, (old, script) in stages.items():
-        files = old and recorded(old)
-        project.entry(name, f"mkdir out; {script}", toml=step("tree = 'out'"), files=files)
-    assert bless(project).exit == project.run().exit == 0
+# The tree's goldens before, and what the script does now.
+STAGES = {
+    "comes": ({}, "echo 1 >out/f"),
+    "to-a-folder": ({"main.files/out/f": "1\n"}, "mkdir out/f; echo 1 >out/f/g"),
+    "to-a-file": ({"main.files/out/f/g": "1\n"}, "echo 2 >out/f"),
+    "goes": ({"main.files/out/f": "2\n"}, ":"),
+}
+
+
+@pytest.mark.parametrize("name", STAGES)
+def test_a_file_may_become_a_folder_and_then_go(blessed, name):
+    assert blessed[1].statuses[name] == "passed"
 
 
 def test_emptying_a_tree_needs_its_label(project):
@@ -84,18 +83,26 @@ EMPTIED = {
 
 
 @pytest.fixture(scope="module")
-def emptied(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("emptied"))
+def blessed(tmp_path_factory):
+    """The project after its bless, and the run that follows."""
+    project = Project(tmp_path_factory.mktemp("blessed"))
+    generator = "mkdir -p out/d; echo 1 >out/a; : >out/d/.b; echo x >out/run; chmod +x out/run"
+    project.entry("generator", generator, toml=step("tree = 'out'"))
+    for name, (old, script) in STAGES.items():
+        files = old and recorded(old)
+        project.entry(name, f"mkdir out; {script}", toml=step("tree = 'out'"), files=files)
     files = recorded({"main.stdout": "hi\n", "main.stderr": "warning\n"})
     for name, (script, keys, _) in EMPTIED.items():
         project.entry(name, script, toml=step(keys), files=files)
-    assert bless(project).exit == project.run().exit == 0
-    return project.root / "corpus"
+    assert bless(project).exit == 0
+    ran = project.run()
+    assert ran.exit == 0
+    return project, ran
 
 
 @pytest.mark.parametrize("name", EMPTIED)
-def test_a_recorded_stream_that_is_empty_again_loses_its_golden(emptied, name):
-    assert goldens(emptied / name) == EMPTIED[name][2]
+def test_a_recorded_stream_that_is_empty_again_loses_its_golden(blessed, name):
+    assert goldens(blessed[0].root / "corpus" / name) == EMPTIED[name][2]
 
 
 WORDS = ["1", "1.04", "-2", "3e1", ".5", " ", "\n", "x", ".", "-", "e"]

@@ -72,19 +72,43 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("table", PLACES)
 
 
-def test_a_placeholder_is_never_taken_for_text_in_silence(tmp_path, table):
+def settings_with_a_path(table):
+    """For each key that is not exempt, what conform.toml and entry.toml then hold."""
     exempt = FREE_TEXT.get(table, set()) | FILLED.get(table, set())
-    silent = []
     for key, schema in tables()[table]["properties"].items():
-        if key in exempt or not (value := with_a_path(schema)):
-            continue
-        if key == "files":
-            value = {PATH: "text"}
-        project = Project(tmp_path / key)
-        config, entry = PLACES[table]({key: value})
-        project.config(tomli_w.dumps({"format": 2, "subject": SUBJECT, "step": [STEP]} | config))
-        project.entry("a", "echo hi", "hi\n", toml=tomli_w.dumps(entry), readme=README)
-        silent += [key] * (project.conform("check").exit == 0)
+        if key not in exempt and (value := with_a_path(schema)):
+            yield key, *PLACES[table]({key: {PATH: "text"} if key == "files" else value})
+
+
+def check(folder, config, entries):
+    project = Project(folder)
+    project.config(tomli_w.dumps({"format": 2, "subject": SUBJECT, "step": [STEP]} | config))
+    for name, entry in entries.items():
+        project.entry(name, "echo hi", "hi\n", toml=tomli_w.dumps(entry), readme=README)
+    return project.conform("check")
+
+
+@pytest.fixture(scope="module")
+def checked(tmp_path_factory):
+    """One check of an entry for each key that stands in entry.toml."""
+    entries = {
+        f"{table}/{key}": entry
+        for table in PLACES
+        for key, config, entry in settings_with_a_path(table)
+        if not config
+    }
+    ran = check(tmp_path_factory.mktemp("keys"), {}, entries | {"sound": {}})
+    assert (ran.exit, ran.codes("sound")) == (1, [])
+    return ran
+
+
+def test_a_placeholder_is_never_taken_for_text_in_silence(tmp_path, checked, table):
+    silent = []
+    for key, config, entry in settings_with_a_path(table):
+        if config:
+            silent += [key] * (check(tmp_path / key, config, {"a": entry}).exit == 0)
+        else:
+            silent += [key] * (not checked.findings(f"{table}/{key}"))
     assert silent == []
 
 
@@ -96,9 +120,10 @@ def test_every_key_of_every_table_has_a_probe_in_our_own_corpus():
     assert set(statuses.values()) == {"covered"}
 
 
-@pytest.mark.parametrize("key", ["run", "env"])
-def test_where_it_is_exempt_it_is_filled_in(project, key):
-    value = {"run": f"run = 'echo {PATH}'", "env": f"args = 'main.sh'\nenv.A = '{PATH}'"}[key]
-    toml = f"[[step]]\nname = 'start'\nargs = '-c true'\n[[step]]\nname = 'main'\n{value}"
-    project.entry("a", "echo $A", "[SOURCE]/marker\n", toml=toml)
-    assert project.run().exit == 0
+def test_where_it_is_exempt_it_is_filled_in(project):
+    keys = {"run": f"run = 'echo {PATH}'", "env": f"args = 'main.sh'\nenv.A = '{PATH}'"}
+    for key, value in keys.items():
+        toml = f"[[step]]\nname = 'start'\nargs = '-c true'\n[[step]]\nname = 'main'\n{value}"
+        project.entry(key, "echo $A", "[SOURCE]/marker\n", toml=toml)
+    ran = project.run()
+    assert (ran.exit, ran.statuses) == (0, dict.fromkeys(keys, "passed"))

@@ -118,6 +118,10 @@ def in_format(number):
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     project = planted(tmp_path_factory, FAULTY | RIGHT, files={"fixtures/lib/data": ""})
+    # The group's own step overrides the default, which is wrong only for the refusal step.
+    group = "refusal.args = 'main.sh'\ndefaults.asserts = 'x'\n"
+    project.write("corpus/g/group.toml", group + step("when = '*.sh'", "stop = 'INT'"))
+    project.entry("g/a", "echo hi", "hi\n")
     by_format = {}
     for number in FORMATS:
         project.config(in_format(number))
@@ -146,36 +150,38 @@ def test_the_report_names_the_format_and_has_no_warning(runs, number):
     assert "warning[" not in ran.output
 
 
-def test_a_file_that_git_ignores_is_reported(either):
-    either.entry("a", "cat data.log", "hi\n", files={"data.log": "hi\n"})
+def test_a_file_that_git_ignores_and_litter_that_it_tracks_are_reported(either):
+    either.entry("ignored", "cat data.log", "hi\n", files={"data.log": "hi\n"})
+    either.entry("litter", "echo hi", "hi\n", files={"._meant": "x"})
     either.write(".gitignore", "*.log\n")
     either.commit()
     ran = either.run()
-    assert (ran.exit, ran.codes()) == (1, ["ignored-file"])
-    either.git("add", "-f", "corpus/a/data.log")
+    assert (ran.exit, ran.report["findings"]) == (1, [])
+    assert (ran.codes("ignored"), ran.codes("litter")) == (["ignored-file"], ["unread-file"])
+    either.git("add", "-f", "corpus/ignored/data.log")
+    either.git("rm", "-q", "corpus/litter/._meant")
     assert either.run().exit == 0
 
 
-def test_litter_that_git_tracks_is_reported(either):
-    either.entry("a", "echo hi", "hi\n", files={"._meant": "x"})
-    either.commit()
-    assert either.run().codes() == ["unread-file"]
+# Settings, each under a word of its finding. The first stops conform before it sees the others.
+IDLE = [
+    {"A,B": "[sandbox]\npass_env = 'A,B'"},
+    {
+        "`tolerance`": "[defaults]\ntolerance = 1",
+        "`when`": "[[step]]\nname = 'more'\nargs = 'x'\nwhen = 'nothing/*'",
+    },
+]
 
 
 @pytest.mark.parametrize("command", ["run", "check"])
-@pytest.mark.parametrize(
-    "more",
-    [
-        "[sandbox]\npass_env = 'A,B'",
-        "[defaults]\ntolerance = 1",
-        "[[step]]\nname = 'more'\nargs = 'x'\nwhen = 'nothing/*'",
-    ],
-)
-def test_a_shared_setting_that_reaches_nothing_is_reported(either, more, command):
-    either.config(either.head + more)
+@pytest.mark.parametrize("settings", IDLE)
+def test_a_shared_setting_that_reaches_nothing_is_reported(either, settings, command):
+    either.config(either.head + "\n".join(settings.values()))
     either.entry("a", "echo hi", "hi\n")
     ran = either.conform(command)
     assert (ran.exit, ran.codes()) == (1, ["unread-setting"])
+    messages = "\n".join(each["message"] for each in ran.findings())
+    assert [word for word in settings if word not in messages] == []
 
 
 @pytest.mark.parametrize(
@@ -193,12 +199,9 @@ def test_a_malformed_conform_toml_is_told_from_one_with_an_unread_key(either, ke
     assert (ran.exit, ran.codes()) == (status, [code])
 
 
-def test_an_unread_key_does_not_hide_a_malformed_refusal_step(either):
-    # The group's own step overrides the default, which is wrong only for the refusal step.
-    group = "refusal.args = 'main.sh'\ndefaults.asserts = 'x'\n"
-    either.write("corpus/g/group.toml", group + step("when = '*.sh'", "stop = 'INT'"))
-    either.entry("g/a", "echo hi", "hi\n")
-    assert either.run().codes("g/a") == ["bad-entry", "unread-setting"]
+@pytest.mark.parametrize("number", FORMATS)
+def test_an_unread_key_does_not_hide_a_malformed_refusal_step(runs, number):
+    assert runs[number].codes("g/a") == ["bad-entry", "unread-setting"]
 
 
 def test_a_script_cannot_reach_files_beside_the_subject_through_the_launcher(either):

@@ -3,6 +3,7 @@
 import pytest
 
 from forms import lint
+from forms.suites import codes_in, statuses_in, with_suites
 from support import README, Project
 
 NO_STEP = lint.CONFIG.partition("[[step]]")[0]
@@ -52,51 +53,68 @@ def test_a_default_acts_on_the_default_step_or_is_reported(with_defaults, number
     assert with_defaults.codes(f"g{number}/a") == DEFAULTS[number][1]
 
 
-def test_a_default_that_fits_only_the_steps_that_entries_give_is_no_fault(project):
-    steps = "-- entry.toml --\nstep = [{ name = 'main', args = 'main.x', when = '*.x' }]\n"
-    archive(project, SAYS_HI + steps, "[defaults]\nasserts = 'say'\n")
-    assert project.run().exit == 0
-
-
-@pytest.mark.parametrize(
-    ("text", "codes"),
-    [
-        ("[case a] a remark\nsay hi\n[out]\nhi\n", []),
-        ("[case a]  #~v error[E1]\nsay hi\n[out]\nhi\n", ["bad-entry"]),
-        ("[case a]\nsay hi\n[out]  #~ exit: 4\nhi\n", ["bad-entry"]),
-    ],
-)
-def test_an_annotation_on_a_header_is_rejected(project, text, codes):
-    cases = r"""
+CUT = r"""
 match = '*.test'
 split = '^\[case (?P<name>\w+)\]'
 main = 'main.x'
 members = { '^\[out\]' = 'golden/main.stdout' }
 """
-    lint.suite(project, cases, {"all.test": text})
-    assert project.run().codes() == codes
-
-
-def test_a_member_does_not_hide_a_golden_file(project):
-    cases = r"""
+HEADERS = {
+    "remark": ("[case a] a remark\nsay hi\n[out]\nhi\n", []),
+    "on-a-case": ("[case a]  #~v error[E1]\nsay hi\n[out]\nhi\n", ["bad-entry"]),
+    "on-a-member": ("[case a]\nsay hi\n[out]  #~ exit: 4\nhi\n", ["bad-entry"]),
+}
+MEMBER_OR_FILE = r"""
 match = '*.test'
 main = 'main.x'
 members = { '^\[out\]$' = 'golden/main.stdout' }
 golden = { 'main.stdout' = '{stem}.out' }
 """
+IN_A_FOLDER = {
+    "codes": ("refuses.txt", ["unread-file"]),
+    "settings": ("entry.toml", ["unread-file"]),
+    "golden": ("golden/main.stderr", ["unread-file"]),
+    "picture": ("golden/picture.png", []),
+    "deeper": ("sub/refuses.txt", []),
+}
+
+
+@pytest.fixture(scope="module")
+def in_place(tmp_path_factory):
+    suites = {group: (CUT, {"all.test": text}) for group, (text, _) in HEADERS.items()}
     files = {"a.test": "say hi\n[out]\nhi\n", "a.out": "ho\n", "b.test": "say hi\n[out]\nhi\n"}
-    lint.suite(project, cases, files)
-    assert project.run().statuses == {"g/a.test": "rejected", "g/b.test": "passed"}
+    project = with_suites(tmp_path_factory, suites | {"member": (MEMBER_OR_FILE, files)})
+    folders = lint.NO_STEPS + "match = '*/'\ngolden = { 'main.stdout' = 'out' }\n"
+    for group, (name, _) in IN_A_FOLDER.items():
+        project.write(f"corpus/{group}/group.toml", folders.replace("suite", f"suite-{group}"))
+        for path, text in {"main.x": "say hi\n", "out": "hi\n", name: "x\n"}.items():
+            project.write(f"suite-{group}/a/{path}", text)
+    return project.run()
 
 
-@pytest.mark.parametrize(
-    ("annotation", "overlay"),
-    [("stdout: ho", "main.stdout --\nhi"), ("exit: 4", "main.exit --\n0")],
-)
-def test_an_overlay_does_not_hide_its_configurations_annotation(project, annotation, overlay):
-    source = f"say hi #~@a stdout: hi\n#~@b {annotation}\n"
-    archive(project, f"{README}-- main.x --\n{source}-- golden/@b/{overlay}\n", CONFIGS)
-    assert project.run().statuses == {"g/a@a": "passed", "g/a@b": "rejected"}
+@pytest.mark.parametrize("group", HEADERS)
+def test_an_annotation_on_a_header_is_rejected(in_place, group):
+    assert codes_in(in_place, group) == HEADERS[group][1]
+
+
+def test_a_member_does_not_hide_a_golden_file(in_place):
+    assert statuses_in(in_place, "member") == {"a.test": "rejected", "b.test": "passed"}
+
+
+@pytest.mark.parametrize("group", IN_A_FOLDER)
+def test_an_entrys_own_file_in_a_folder_in_place_is_reported(in_place, group):
+    assert codes_in(in_place, group) == IN_A_FOLDER[group][1]
+
+
+OVERLAYS = {
+    "stream": ("stdout: ho", "main.stdout --\nhi"),
+    "status": ("exit: 4", "main.exit --\n0"),
+}
+
+
+@pytest.mark.parametrize("name", OVERLAYS)
+def test_an_overlay_does_not_hide_its_configurations_annotation(archives, name):
+    assert statuses_in(archives, name) == {"a@a": "passed", "a@b": "rejected"}
 
 
 def test_bless_writes_no_overlay_over_a_configurations_annotation(project):
@@ -107,38 +125,13 @@ def test_bless_writes_no_overlay_over_a_configurations_annotation(project):
     assert "its stderr is annotated for this configuration" in ran.stdout
 
 
-@pytest.mark.parametrize(
-    ("name", "codes"),
-    [
-        ("refuses.txt", ["unread-file"]),
-        ("entry.toml", ["unread-file"]),
-        ("golden/main.stderr", ["unread-file"]),
-        ("golden/picture.png", []),
-        ("sub/refuses.txt", []),
-    ],
-)
-def test_an_entrys_own_file_in_a_folder_in_place_is_reported(project, name, codes):
-    cases = "match = '*/'\ngolden = { 'main.stdout' = 'out' }\n"
-    lint.set_up(project)
-    project.write("corpus/g/group.toml", lint.NO_STEPS + cases)
-    for path, text in {"main.x": "say hi\n", "out": "hi\n", name: "x\n"}.items():
-        project.write(f"suite/a/{path}", text)
-    assert project.run().codes() == codes
-
-
-def test_a_golden_with_a_backslash_in_its_name_is_reported(project):
-    archive(project, SAYS_HI + "-- golden\\main.stderr --\nnever printed\n")
-    (finding,) = project.run().findings("g/a")
+def test_a_golden_with_a_backslash_in_its_name_is_reported(archives):
+    (finding,) = archives.findings("backslash/a")
     assert finding["code"] == "unread-file"
     assert "`golden\\main.stderr`" in finding["message"]
 
 
 CHECKED = "step = [{ name = 'main', args = 'main.x' }, { name = 'check', run = 'false' }]\n"
-
-
-def test_a_shared_step_is_left_out_after_an_annotated_error(project):
-    archive(project, f"{README}-- main.x --\nbad #~ error\n", f"[entries.'*']\n{CHECKED}")
-    assert project.run().exit == 0
 
 
 @pytest.mark.parametrize(("key", "codes"), [("subject = 'old'", ["unread-setting"]), ("", [])])
@@ -172,6 +165,18 @@ def exits_with(status):
 VARIANT = "name = 'v', values = ['a'], env.MORE = '{value}', files.extra = 'is {value}'"
 # Each group's archive, its group.toml, the id within it and that entry's codes.
 ARCHIVES = {
+    "a-default-that-fits-only-the-steps-that-entries-give-is-no-fault": (
+        SAYS_HI + "-- entry.toml --\nstep = [{ name = 'main', args = 'main.x', when = '*.x' }]\n",
+        "[defaults]\nasserts = 'say'\n",
+        "a",
+        [],
+    ),
+    "a-shared-step-is-left-out-after-an-error": (
+        f"{README}-- main.x --\nbad #~ error\n",
+        f"[entries.'*']\n{CHECKED}",
+        "a",
+        [],
+    ),
     "an-annotation-atop-is-reported": (atop("#~ exit: 4\n"), "", "a", ["unread-setting"]),
     "a-quoted-annotation-atop-is-not": (
         atop("```\n#~ exit: 4\n```\nWrite `#~ exit: 4`.\n"),
@@ -236,6 +241,10 @@ def archives(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("archives"))
     for name, (text, group, _, _) in ARCHIVES.items():
         archive(project, text, group, name)
+    for name, (annotation, overlay) in OVERLAYS.items():
+        source = f"say hi #~@a stdout: hi\n#~@b {annotation}\n"
+        archive(project, f"{README}-- main.x --\n{source}-- golden/@b/{overlay}\n", CONFIGS, name)
+    archive(project, SAYS_HI + "-- golden\\main.stderr --\nnever printed\n", name="backslash")
     return project.run()
 
 
@@ -243,3 +252,4 @@ def archives(tmp_path_factory):
 def test_an_archive_is_read_or_reported(archives, name):
     _, _, entry, codes = ARCHIVES[name]
     assert archives.codes(f"{name}/{entry}") == codes
+    assert archives.report["findings"] == []

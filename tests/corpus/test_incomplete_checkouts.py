@@ -4,19 +4,20 @@ import shutil
 
 import pytest
 
-from forms.lint import FORMS, set_up
+from forms.side_by_side import FORMS, in_group, plant
+from forms.suites import install
+from support import Project
 
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 7\n"
 NO_VERDICT = (3, ["incomplete-checkout"])
 
 
-def with_form(project, form):
-    """Returns the file that holds its answer. Another entry stays whole."""
-    set_up(project)
-    for name, text in FORMS[form][2].items():
-        project.write(name, text)
+def with_forms(project, forms):
+    """Another entry stays whole."""
+    install(project)
+    plant(project, forms)
     project.entry("whole", stdout="hi\n", files={"main.x": "say hi\n"})
-    return FORMS[form][1][0]
+    return project
 
 
 def verdict(project, *selectors):
@@ -24,35 +25,69 @@ def verdict(project, *selectors):
     return ran.exit, [finding["code"] for finding in ran.report["findings"]]
 
 
-@pytest.mark.parametrize("form", FORMS)
-def test_a_sparse_checkout(project, form):
-    answer = with_form(project, form)
-    project.commit()
-    project.git("sparse-checkout", "set", "--no-cone", "/*", f"!/{answer}")
-    assert verdict(project) == NO_VERDICT
-    assert verdict(project, "whole") == (0, [])
+def leave_out(project, *forms):
+    project.git("sparse-checkout", "set", "--no-cone", "/*", *(f"!/{each.path}" for each in forms))
 
 
-@pytest.mark.parametrize("form", ["folder", "pair", "example", "archive"])
-def test_an_lfs_pointer(project, form):
-    answer = with_form(project, form)
-    project.write(answer, POINTER)
+@pytest.fixture(scope="module")
+def committed(tmp_path_factory):
+    project = with_forms(Project(tmp_path_factory.mktemp("sparse")), FORMS)
     project.commit()
-    assert verdict(project) != NO_VERDICT
-    project.write(".gitattributes", f"/{answer} filter=lfs\n")
-    assert verdict(project) == verdict(project, "g") == NO_VERDICT
-    assert verdict(project, "whole") == (0, [])
+    return project
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_a_sparse_checkout(committed, name):
+    leave_out(committed, FORMS[name])
+    assert verdict(committed) == NO_VERDICT
+
+
+def test_a_sparse_checkout_has_a_verdict_on_an_entry_that_is_whole(committed):
+    leave_out(committed, *FORMS.values())
+    assert verdict(committed, "whole") == (0, [])
+
+
+POINTED = {name: FORMS[name] for name in ("folder", "pair", "example", "archive")}
+
+
+def give_to_lfs(project, *forms):
+    project.write(".gitattributes", "".join(f"/{each.path} filter=lfs\n" for each in forms))
+
+
+@pytest.fixture(scope="module")
+def with_pointers(tmp_path_factory):
+    project = with_forms(Project(tmp_path_factory.mktemp("pointers")), POINTED)
+    for form in POINTED.values():
+        project.write(form.path, POINTER)
+    project.commit()
+    return project
+
+
+@pytest.mark.parametrize("name", POINTED)
+def test_an_lfs_pointer(with_pointers, name):
+    give_to_lfs(with_pointers, POINTED[name])
+    assert verdict(with_pointers) == verdict(with_pointers, name) == NO_VERDICT
+
+
+def test_a_file_that_only_looks_like_an_lfs_pointer_has_a_verdict(with_pointers):
+    with_pointers.write(".gitattributes", "* -text\n")
+    assert verdict(with_pointers) != NO_VERDICT
+
+
+def test_lfs_pointers_leave_a_verdict_on_an_entry_that_is_whole(with_pointers):
+    give_to_lfs(with_pointers, *POINTED.values())
+    assert verdict(with_pointers, "whole") == (0, [])
 
 
 @pytest.mark.parametrize(
-    ("form", "folder"), [("folder", "corpus/g"), ("pair", "suite"), ("pair", "suite/d")]
+    ("form", "folder"), [("folder", "corpus/g"), ("pair", "suite/g"), ("pair", "suite/g/d")]
 )
 def test_an_empty_submodule(project, form, folder):
-    with_form(project, form)
+    with_forms(project, {form: in_group("g", form)})
     inner = shutil.move(project.root / folder, project.root.parent / "inner")
     for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
         project.git(*words, cwd=inner)
-    project.commit()
+    project.git("init", "-q")
     project.git("submodule", "add", "-q", inner, folder)
     project.commit()
     assert verdict(project) == (0, [])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import CONFORM, MAIN_STEP, SH
+from support import CONFORM, MAIN_STEP, SH, Project
 
 CAPPED = ("sh", "-c", 'ulimit -v 500000; exec "$@"', "sh", CONFORM)
 TRANSCRIPTS = """
@@ -11,17 +11,27 @@ cases = { from = "{root}/suite", match = "*.t", dialect = "cram" }
 """
 
 
-@pytest.mark.linux
-@pytest.mark.parametrize(
-    "toml",
-    ["a." * 20_000 + "b = 1", "[" + "a." * 20_000 + "b]", "a = { " + '"a".' * 20_000 + "b = 1 }"],
-    ids=["key", "table", "inline"],
-)
-def test_a_deep_dotted_key(project, toml):
-    project.config(SH + MAIN_STEP)
-    project.entry("deep", "echo hi", "hi\n", toml=toml)
+DEEP = {
+    "key": "a." * 20_000 + "b = 1",
+    "table": "[" + "a." * 20_000 + "b]",
+    "inline": "a = { " + '"a".' * 20_000 + "b = 1 }",
+}
+
+
+@pytest.fixture(scope="module")
+def capped_check(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("deep"))
+    for name, toml in DEEP.items():
+        project.entry(name, "echo hi", "hi\n", toml=toml)
     project.command = CAPPED
-    assert "nested too deeply" in project.conform("check").output
+    return project.conform("check")
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("name", DEEP)
+def test_a_deep_dotted_key(capped_check, name):
+    assert "nested too deeply" in str(capped_check.findings(name))
+    assert "nested too deeply" in capped_check.output
 
 
 @pytest.mark.parametrize(("commands", "codes"), [(9_000, []), (13_000, ["bad-entry"])])

@@ -50,11 +50,13 @@ def test_ids_count_too(project, ids):
 
 
 @pytest.mark.linux
-@pytest.mark.parametrize("toml", ["", MAIN_STEP + 'expect = [{ equals = "a\\nb\\n" }]'])
-def test_only_a_normaliser_hides_a_cr_here(project, toml):
+def test_only_a_normaliser_hides_a_cr_here(project):
     project.config(SH + "[defaults]\ncrlf_as_lf = true\n" + MAIN_STEP)
-    project.entry("a", CRLF, None if toml else "a\nb\n", toml=toml)
-    assert "[[normalize]]" in project.run().findings()[0]["help"]
+    project.entry("golden", CRLF, "a\nb\n")
+    project.entry("expect", CRLF, toml=MAIN_STEP + 'expect = [{ equals = "a\\nb\\n" }]')
+    ran = project.run()
+    for name in ("golden", "expect"):
+        assert "[[normalize]]" in ran.findings(name)[0]["help"]
     project.config(SH + "[[normalize]]\npattern = '\\r$'\nreplace = ''\n" + MAIN_STEP)
     assert project.run().exit == 0
 

@@ -14,7 +14,7 @@ from conform.judge.matching import fits, paired
 from conform.model.diagnostics import Diagnostic, Expected
 from conform.model.schema.cases import AnnotationRule
 from forms import lint
-from forms.suites import codes_in, install, one_suite
+from forms.suites import codes_in, install, one_suite, statuses_in, with_suites
 from support import Project
 
 MISSING, EXTRA, BAD = "missing-code", "extra-code", "bad-entry"
@@ -78,11 +78,6 @@ def test_findings_are_on_their_source_lines(ran):
     assert places == [(MISSING, "suite/wrong-line.x", 2), (EXTRA, "suite/wrong-line.x", 1)]
 
 
-def one_case(project, text, more="", table=""):
-    one_suite(project, "match = '*.x'\n" + table, {"a.x": text}, more)
-    return project.root / "suite/a.x"
-
-
 def test_the_status_must_follow_the_diagnostics(project):
     one_suite(project, "match = '*.x'", {"a.x": "bad #~ error\n", "b.x": "odd #~ warning\n"})
     project.write("tool", lint.TOOL.replace("exit status", "exit !status"))
@@ -102,7 +97,7 @@ def test_a_diagnostic_with_no_place_needs_refuses_txt(project):
 
 def test_arguments_and_variants_that_move_lines(project):
     variant = "[[variant]]\nname = 'v'\ntransform = 'blank-lines'"
-    one_case(project, "fine\nbad #~ error\n#~ args: 'x y'\n", variant)
+    one_suite(project, "match = '*.x'", {"a.x": "fine\nbad #~ error\n#~ args: 'x y'\n"}, variant)
     project.write("tool", lint.TOOL.replace("awk", '[ "$2" = "x y" ] && awk'))
     assert project.run().exit == 0
 
@@ -152,34 +147,53 @@ def test_bless_edits_only_what_no_longer_fits(edited, number):
     assert project.read(f"suite/{number}.x").decode() == EDITS[number][1]
 
 
-def test_bless_writes_a_golden_for_the_lines_as_they_end_up(project):
-    table = 'golden."main.stderr" = "{stem}.err"'
-    one_case(project, "fine\n#~^ error\nbad #~ error\n", table=table)
-    project.write("suite/a.err", "old\n")
+def random_sources(count):
+    chance = random.Random(13)
+    code = ["bad", "odd", "say a .", "say b .", "fine", ""]
+    marks = ["", "", " #~ error", " #~ warning[X]: y", " #~ stdout: a", " #~v note", " #~^? note"]
+    for _ in range(count):
+        lines = [chance.choice(code) + chance.choice(marks) for _ in range(chance.randint(1, 6))]
+        yield chance.choice(["\n", "\r\n"]).join(["top", *lines, "end"])
+
+
+SOURCES = "match = '*.x'\n"
+RANDOM = {f"{number}.x": text for number, text in enumerate(random_sources(60))}
+TO_BLESS = {
+    "golden": (
+        SOURCES + 'golden."main.stderr" = "{stem}.err"',
+        {"a.x": "fine\n#~^ error\nbad #~ error\n", "a.err": "old\n"},
+    ),
+    "configs": (
+        SOURCES + "[[config]]\nname = 'p'\n[[config]]\nname = 'q'\nenv.MORE = ' too'\n",
+        {"a.x": "bad\nodd #~ warning: too\n"},
+    ),
+    "random": (SOURCES, RANDOM),
+}
+
+
+@pytest.fixture(scope="module")
+def blessed(tmp_path_factory):
+    """The project after its bless, and the run that follows."""
+    project = with_suites(tmp_path_factory, TO_BLESS)
     assert bless(project).exit == 0
-    assert project.read("suite/a.err") == b"a.x:2: error[E1]: a bad line\n"
+    return project, project.run()
 
 
-def test_bless_says_which_configuration_a_diagnostic_is_in(project):
-    configs = "[[config]]\nname = 'p'\n[[config]]\nname = 'q'\nenv.MORE = ' too'\n"
-    path = one_case(project, "bad\nodd #~ warning: too\n", configs)
-    assert bless(project).exit == project.run().exit == 0
-    first, second = path.read_text().splitlines()
+def test_bless_writes_a_golden_for_the_lines_as_they_end_up(blessed):
+    assert blessed[0].read("suite-golden/a.err") == b"a.x:2: error[E1]: a bad line\n"
+
+
+def test_bless_says_which_configuration_a_diagnostic_is_in(blessed):
+    project, ran = blessed
+    assert statuses_in(ran, "configs") == {"a.x@p": "passed", "a.x@q": "passed"}
+    first, second = project.read("suite-configs/a.x").decode().splitlines()
     assert first == "bad  #~ error[E1]: a bad line"
     assert second == "odd  #~@q warning: too  #~@p warning[W1]: an odd line"
 
 
-def test_bless_then_run_passes_on_random_sources(project):
-    chance = random.Random(13)
-    code = ["bad", "odd", "say a .", "say b .", "fine", ""]
-    marks = ["", "", " #~ error", " #~ warning[X]: y", " #~ stdout: a", " #~v note", " #~^? note"]
-
-    def source():
-        lines = [chance.choice(code) + chance.choice(marks) for _ in range(chance.randint(1, 6))]
-        return chance.choice(["\n", "\r\n"]).join(["top", *lines, "end"])
-
-    one_suite(project, "match = '*.x'", {f"{number}.x": source() for number in range(60)})
-    assert bless(project).exit == project.run().exit == 0
+def test_bless_then_run_passes_on_random_sources(blessed):
+    _, ran = blessed
+    assert (ran.exit, statuses_in(ran, "random")) == (0, dict.fromkeys(RANDOM, "passed"))
 
 
 RULE = AnnotationRule(comment="#")

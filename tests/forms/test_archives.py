@@ -79,12 +79,21 @@ def test_pack_names_each_file_that_it_cannot_hold_and_changes_nothing(project):
     assert all(f"corpus/a/{name}: " in ran.stdout for name in (*files, "link", "hollow"))
 
 
-@pytest.mark.parametrize("script", ["echo '-- a --'", "printf '\\0\\n'"])
-def test_bless_refuses_what_an_archive_cannot_hold(project, script):
-    path = project.write("corpus/a.txtar", README + BODY.replace("echo hi", script))
-    before, ran = path.read_bytes(), project.run("--bless")
-    assert "an archive cannot hold golden/main.stdout" in ran.stdout
-    assert (ran.exit, path.read_bytes()) == (1, before)
+@pytest.fixture(scope="module")
+def unfit(tmp_path_factory):
+    """The project, its files before a review, and that review."""
+    project = Project(tmp_path_factory.mktemp("unfit"))
+    for name, script in {"marker": "echo '-- a --'", "binary": "printf '\\0\\n'"}.items():
+        project.write(f"corpus/{name}.txtar", README + BODY.replace("echo hi", script))
+    return project, tree(project.root), project.run("--bless")
+
+
+@pytest.mark.parametrize("name", ["marker", "binary"])
+def test_bless_refuses_what_an_archive_cannot_hold(unfit, name):
+    project, before, ran = unfit
+    why = "an archive cannot hold golden/main.stdout"
+    assert why in str(ran.findings(name)) and why in ran.stdout
+    assert (ran.exit, tree(project.root)) == (1, before)
 
 
 def test_new_makes_one_file_where_that_fits(project):

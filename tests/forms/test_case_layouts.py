@@ -82,6 +82,11 @@ def ran(tmp_path_factory):
     for group, (unstated, script, _) in UNSTATED.items():
         table = f'[cases]\nmatch = "*.sh"\nunstated = "{unstated}"\n'
         plant(project, table, {"a.sh": f"{script}\n"}, group)
+    skipping = {"a.test": "= a\necho hi\n> out\nhi\n= b-skip\nfalse\n"}
+    plant(project, CUT + 'exclude = "*/*-skip"\n' + MEMBERS, skipping, "excluding")
+    table = '[cases]\nmatch = "*.sh"\nunstated = "unchanged"\n[defaults]\nstdout = "wildcard"\n'
+    files = {"a.sh": "cat $0 # v[..]\n", "b.sh": "sed '$s/v.*/vx/' $0\n# v[..]\n"}
+    plant(project, table, files, "wildcard")
     return project.run()
 
 
@@ -124,14 +129,9 @@ def test_a_blank_first_line_is_trimmed_and_so_never_blessed(project):
     assert (ran.codes("g/a.test/a"), ran.codes("g/a.test/b")) == ([], ["golden-mismatch"])
 
 
-def test_a_section_can_be_excluded(project):
-    table = CUT + 'exclude = "*/*-skip"\n' + MEMBERS
-    plant(project, table, {"a.test": "= a\necho hi\n> out\nhi\n= b-skip\nfalse\n"})
-    assert project.run().statuses == {"g/a.test/a": "passed"}
+def test_a_section_can_be_excluded(ran):
+    assert statuses_in(ran, "excluding") == {"a.test/a": "passed"}
 
 
-def test_an_input_that_must_stay_unchanged_holds_no_wildcard(project):
-    table = '[cases]\nmatch = "*.sh"\nunstated = "unchanged"\n[defaults]\nstdout = "wildcard"\n'
-    plant(project, table, {"a.sh": "cat $0 # v[..]\n"})
-    project.write("suite-g/b.sh", "sed '$s/v.*/vx/' $0\n# v[..]\n")
-    assert project.run().statuses == {"g/a.sh": "passed", "g/b.sh": "failed"}
+def test_an_input_that_must_stay_unchanged_holds_no_wildcard(ran):
+    assert statuses_in(ran, "wildcard") == {"a.sh": "passed", "b.sh": "failed"}

@@ -12,8 +12,8 @@ from conform.corpus.cases.cutting import Cutter
 from conform.corpus.reading import parse_toml
 from conform.model.schema.cases import Cases
 from forms import lint
-from forms.suites import codes_in, install, one_suite, statuses_in, with_suites
-from support import Project, tree
+from forms.suites import codes_in, findings_in, install, one_suite, statuses_in, with_suites
+from support import tree
 
 PAIRS = 'match = "**/*.x"\ngolden."main.stdout" = "{stem}.out"\n'
 GOOD = {"a.x": "say hi\n", "a.out": "hi\n"}
@@ -84,7 +84,27 @@ golden."main.stdout" = "{stem}.ok"
 [entries."a.x"]
 golden."main.stdout" = "{stem}.ok2"
 """
+LATER_TABLES = """
+[entries."*"]
+golden = { "main.stdout" = "true\\n" }
+exit = 1
+[entries."ok*"]
+exit = 0
+"""
+UNDER_TABLES = {
+    "ok.x": "say true\n",
+    "ok2.x": "say no\n",
+    "ok3.x": "say no\n",
+    "ok3.out": "no\n",
+    "z.x": "say true\n",
+}
+UNREAD = ["[case a-b]\nsay hi\n", "[outt]\n", "[out]\n", "[file ../x]\n", "[case a]\n"]
 SUITES = {
+    "unread": (
+        CUT,
+        {f"{n}.test": "[case a]\nsay hi\n[out]\nhi\n" + text for n, text in enumerate(UNREAD)},
+    ),
+    "later": (PAIRS + LATER_TABLES, UNDER_TABLES),
     "excluding": (PAIRS + 'exclude = "slow/**"', GOOD | {"slow/b.out": "", "notes.txt": ""}),
     "taking": (PAIRS + TAKING, TAKEN),
     "link-a.x": (PAIRS, GOOD),
@@ -132,23 +152,13 @@ def test_a_path_is_not_taken_for_the_text_of_a_golden(ran):
     assert codes_in(ran, "path-as-text") == ["unread-setting"]
 
 
-def test_a_later_table_wins_key_by_key_and_may_imply_the_answer(project):
-    tables = """
-[entries."*"]
-golden = { "main.stdout" = "true\\n" }
-exit = 1
-[entries."ok*"]
-exit = 0
-"""
-    files = {"ok.x": "say true\n", "ok2.x": "say no\n", "ok3.x": "say no\n", "ok3.out": "no\n"}
-    one_suite(project, PAIRS + tables, files | {"z.x": "say true\n"})
-    ran = project.run()
-    assert [ran.codes(name) for name in ran.statuses] == [
-        [],
-        ["golden-mismatch"],
-        [],
-        ["wrong-exit"],
-    ]
+def test_a_later_table_wins_key_by_key(ran):
+    codes = [ran.codes(f"later/{name}") for name in statuses_in(ran, "later")]
+    assert codes == [[], ["golden-mismatch"], [], ["wrong-exit"]]
+
+
+def test_an_answer_that_a_table_implies_is_blessed_under_a_label(project):
+    one_suite(project, PAIRS + LATER_TABLES, UNDER_TABLES)
     review = project.run("--bless", "g/ok2.x")
     assert "needs-allow" in accept(project, review, allow=()).codes()
     assert accept(project, review).exit == 0 and project.read("suite/ok2.out") == b"no\n"
@@ -166,11 +176,29 @@ def test_a_file_among_a_groups_own_cases_is_never_passed_over(project):
     assert ran.statuses.keys() == {"g/a.x", "g/d/b.x", "g/d/c.xx", "g/folder"}
 
 
-def test_goldens_by_configuration(project):
-    configs = "[[config]]\nname = 'p'\n[[config]]\nname = 'q'\n"
-    one_suite(project, PAIRS.replace("{stem}", "{stem}.{config}"), {"a.x": "say hi\n"}, configs)
+FIRST_CASE = "[case a]\nsay --x\n-- why\nsay [y]\n"
+SECOND_CASE = "\n-- Next.\n[case b]\nsay 1\nsay 3\n[out]\n1\n-- odd\n2\n"
+CONFIGS = "[[config]]\nname = 'p'\n[[config]]\nname = 'q'\n"
+TO_BLESS = {
+    "configs": (PAIRS.replace("{stem}", "{stem}.{config}") + CONFIGS, {"a.x": "say hi\n"}),
+    "cut": (CUT, {"all.test": FIRST_CASE + SECOND_CASE}),
+}
+
+
+@pytest.fixture(scope="module")
+def blessed(tmp_path_factory):
+    """The project after its bless, and what `new` said of the case that it added before that."""
+    project = with_suites(tmp_path_factory, TO_BLESS)
+    project.write("corpus/g/group.toml", lint.FORMS["annotated"][2]["corpus/g/group.toml"])
+    source = project.write("../bug.x", "bad\nsay hi\n")
+    about = ("--guards", "#1", "--method", "by the rules", "--from", source)
+    made = project.conform("new", "g/b", *about, report=False)
     assert bless(project).exit == project.run().exit == 0
-    assert sorted(tree(project.root / "suite")) == ["a.p.out", "a.q.out", "a.x"]
+    return project, made
+
+
+def test_goldens_by_configuration(blessed):
+    assert sorted(tree(blessed[0].root / "suite-configs")) == ["a.p.out", "a.q.out", "a.x"]
 
 
 def test_bless_removes_only_what_it_recorded(project):
@@ -202,60 +230,41 @@ def test_editing_one_case_leaves_the_others_cached(project):
     assert [each["cached"] for each in project.run("--cache").report["entries"]] == [True, False]
 
 
-UNREAD = ["[case a-b]\nsay hi\n", "[outt]\n", "[out]\n", "[file ../x]\n", "[case a]\n"]
-
-
-@pytest.fixture(scope="module")
-def with_unread_lines(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("unread"))
-    files = {f"{n}.test": "[case a]\nsay hi\n[out]\nhi\n" + text for n, text in enumerate(UNREAD)}
-    one_suite(project, CUT, files)
-    return project.run()
-
-
 @pytest.mark.parametrize("number", range(len(UNREAD)))
-def test_a_line_that_no_pattern_reads_is_rejected(with_unread_lines, number):
-    places = [(each["path"], each["line"]) for each in with_unread_lines.findings()]
-    assert (f"suite/{number}.test", 5) in places
+def test_a_line_that_no_pattern_reads_is_rejected(ran, number):
+    places = [(each["path"], each["line"]) for each in findings_in(ran, "unread")]
+    assert (f"suite-unread/{number}.test", 5) in places
     assert len(places) == len(UNREAD)
 
 
-def test_bless_adds_a_member_and_keeps_comments_and_escapes(project):
-    first = "[case a]\nsay --x\n-- why\nsay [y]\n"
-    second = "\n-- Next.\n[case b]\nsay 1\nsay 3\n[out]\n1\n-- odd\n2\n"
-    one_suite(project, CUT, {"all.test": first + second})
-    assert bless(project).exit == project.run().exit == 0
-    blessed = first + "[out]\n----x\n\\[y]\n" + second.replace("2\n", "3\n")
-    assert project.read("suite/all.test").decode() == blessed
+def test_bless_adds_a_member_and_keeps_comments_and_escapes(blessed):
+    wanted = FIRST_CASE + "[out]\n----x\n\\[y]\n" + SECOND_CASE.replace("2\n", "3\n")
+    assert blessed[0].read("suite-cut/all.test").decode() == wanted
 
 
-def test_new_makes_a_case_with_its_provenance(project):
-    install(project)
-    project.write("corpus/g/group.toml", lint.FORMS["annotated"][2]["corpus/g/group.toml"])
-    source = project.write("../bug.x", "bad\nsay hi\n")
-    about = ("--guards", "#1", "--method", "by the rules", "--from", source)
-    assert "conform run g/b.x" in project.conform("new", "g/b", *about, report=False).stdout
-    assert bless(project).exit == 0
+def test_new_makes_a_case_with_its_provenance(blessed):
+    project, made = blessed
+    assert "conform run g/b.x" in made.stdout
     lines = ["bad  #~ error[E1]: a bad line", "say hi", "#~ guards: #1", "#~ method: by the rules"]
     assert project.read("corpus/g/b.x").decode().splitlines() == [*lines, "#~ stdout: hi"]
 
 
 LINES = st.sampled_from(["[case a]", "[case b]", "[out]", "[file f]", "-- c", "x", "", "\\[y]"])
 OUTPUT = st.lists(st.sampled_from(["x", "", "[out]", "--", "y z"]), max_size=5)
+CUTTER = Cutter(parse_toml(CUT, "", Cases, "bad-entry")[0], "main.x", ())
 
 
 @given(st.lists(LINES, max_size=12), st.sampled_from(["\n", "\r\n"]), OUTPUT)
 def test_an_edited_member_is_read_back_and_the_rest_stay(lines, newline, output):
-    cutter = Cutter(parse_toml(CUT, "", Cases, "bad-entry")[0], "main.x", ())
     data = newline.join(["[case a]", *lines]).encode()
     new = "".join(f"{line}\n" for line in [*output, "end"]).encode()
 
     def read(data):
-        sections = cutter.sections(data).items()
+        sections = CUTTER.sections(data).items()
         return {(case, name): m.data for case, each in sections for name, m in each.members.items()}
 
-    section = cutter.sections(data)["a"]
-    edited = cutter.edited(section, {"golden/main.stdout": new}) + data[len(section.data) :]
+    section = CUTTER.sections(data)["a"]
+    edited = CUTTER.edited(section, {"golden/main.stdout": new}) + data[len(section.data) :]
     assert read(edited) == read(data) | {("a", "golden/main.stdout"): new}
 
 

@@ -1,5 +1,6 @@
 """Every command on every form of entry."""
 
+import json
 import sys
 from xml.etree import ElementTree
 
@@ -19,6 +20,7 @@ SAVED = {
     "crlf": lambda data: data.replace(b"\n", b"\r\n"),
     "bom": lambda data: b"\xef\xbb\xbf" + data,
     "open": lambda data: data.rstrip(b"\n"),
+    "all-three": lambda data: b"\xef\xbb\xbf" + data.rstrip(b"\n").replace(b"\n", b"\r\n"),
 }
 every_form = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 
@@ -55,28 +57,37 @@ def test_a_wrong_answer_is_placed_on_its_real_line(right_and_wrong, form):
 
 BARE = ("folder", "pair", "example")
 """Their answer is a file of the very bytes that are printed, so there is one way to save it."""
+WAYS = {"alone": ["plain", "crlf", "bom", "open"], "configs": ["plain", "all-three"]}
 COPIES = {
-    (name, way): in_group(f"{name}-{way}", name)
-    for name in lint.FORMS
-    for way in (["plain"] if name in BARE else SAVED)
+    setting: {
+        (name, way): in_group(f"{name}-{way}", name)
+        for name in lint.FORMS
+        for way in (["plain"] if name in BARE else ways)
+    }
+    for setting, ways in WAYS.items()
 }
 
 
-@pytest.fixture(scope="module", params=["", CONFIGS], ids=["alone", "configs"])
-def blessed(request, tmp_path_factory):
-    """The files before and after a bless, and the run that follows it."""
-    project = corpus(tmp_path_factory, request.param, lint.BUGGY, COPIES)
-    for (_, way), form in COPIES.items():
-        project.write(form.path, SAVED[way](project.read(form.path)))
-    before = tree(project.root)
-    assert bless(project).exit == 0
-    ran = project.run()
-    return before, tree(project.root), ran
+@pytest.fixture(scope="module")
+def blessed(tmp_path_factory):
+    """For each setting, the files before and after a bless, and the run that follows it."""
+    outcomes = {}
+    for setting, more in {"alone": "", "configs": CONFIGS}.items():
+        project = corpus(tmp_path_factory, more, lint.BUGGY, COPIES[setting])
+        for (_, way), form in COPIES[setting].items():
+            project.write(form.path, SAVED[way](project.read(form.path)))
+        before = tree(project.root)
+        assert bless(project).exit == 0
+        ran = project.run()
+        outcomes[setting] = before, tree(project.root), ran
+    return outcomes
 
 
-@pytest.mark.parametrize(("name", "way"), COPIES)
-def test_bless_changes_one_word_and_no_other_byte(blessed, name, way):
-    (before, after, ran), form = blessed, COPIES[name, way]
+@pytest.mark.parametrize(
+    ("setting", "name", "way"), [(setting, *copy) for setting in COPIES for copy in COPIES[setting]]
+)
+def test_bless_changes_one_word_and_no_other_byte(blessed, setting, name, way):
+    (before, after, ran), form = blessed[setting], COPIES[setting][name, way]
     own = [each for each in ran.report["entries"] if each["id"].partition("@")[0] == form.id]
     assert {(each["status"], each["golden"]) for each in own} == {("passed", "recorded")}
     wanted = last_word_as(b"hi!", before[form.path])
@@ -84,11 +95,12 @@ def test_bless_changes_one_word_and_no_other_byte(blessed, name, way):
     assert form.path.endswith(".txtar") or after[form.path] == wanted
 
 
-def test_besides_the_answers_bless_changes_only_its_records(blessed):
-    before, after, ran = blessed
+@pytest.mark.parametrize("setting", COPIES)
+def test_besides_the_answers_bless_changes_only_its_records(blessed, setting):
+    before, after, ran = blessed[setting]
     assert ran.exit == 0
     changed = {name for name in after if after[name] != before.get(name)}
-    others = changed - {form.path for form in COPIES.values()}
+    others = changed - {form.path for form in COPIES[setting].values()}
     assert all(name.startswith("corpus/") and name.endswith(".toml") for name in others)
 
 
@@ -144,26 +156,27 @@ def test_the_proofs(proofs, form):
     assert proofs["no-proof"].codes() == ["unproven-fix"]
 
 
+TWINS = {f"twin-{name}": in_group(f"twin-{name}", name) for name in lint.FORMS}
+"""They stay cached, so no entry runs again because of another's edit."""
+
+
 @pytest.fixture(scope="module")
 def cached_and_edited(tmp_path_factory):
-    """For each form, the runs just before and just after an edit of its answer."""
-    project = corpus(tmp_path_factory)
+    """The runs just before and just after an edit of each form's answer."""
+    project = corpus(tmp_path_factory, forms=FORMS | TWINS)
     project.commit()
     project.run("--cache")
-    last, runs = project.run("--cache"), {}
+    before = project.run("--cache")
     for form in FORMS.values():
-        old = project.read(form.path)
-        project.write(form.path, last_word_as(b"ho", old))
-        before, last = last, project.run("--cache")
-        runs[form.id] = before, last
-        project.write(form.path, old)
-    return runs
+        project.write(form.path, last_word_as(b"ho", project.read(form.path)))
+    return before, project.run("--cache")
 
 
 @every_form
 def test_the_cache_sees_an_edit_of_the_answer(cached_and_edited, form):
-    before, after = cached_and_edited[form.id]
+    before, after = cached_and_edited
     assert before.entry(form.id)["cached"]
+    assert all(after.entry(twin.id)["cached"] for twin in TWINS.values())
     assert after.codes() == after.codes(form.id) == ["golden-mismatch"]
 
 
@@ -177,15 +190,15 @@ def shard(project, number):
 def sharded(tmp_path_factory):
     """The merge of two shards, and for each form the merge with an edit between them."""
     project = corpus(tmp_path_factory)
-    first = shard(project, "1")
-    merged, edited = project.conform("merge", first, shard(project, "2")), {}
+    first, edited = shard(project, "1"), {}
     for form in FORMS.values():
         old = project.read(form.path)
         project.write(form.path, old.replace(b"hi", b"ho"))
         edited[form.id] = project.conform("merge", first, shard(project, "2"))
         project.write(form.path, old)
     # Each refusal was for its own edit, since nothing is left of them.
-    assert project.conform("merge", first, shard(project, "2")).exit == 0
+    merged = project.conform("merge", first, shard(project, "2"))
+    assert merged.exit == 0
     return merged, edited
 
 
@@ -196,24 +209,39 @@ def test_shards_merge_and_see_an_edit_between_them(sharded, form):
     assert "bad-shards" in edited[form.id].codes()
 
 
-def under_pytest(project):
-    """Its status, and how each entry ended."""
-    report = project.root.parent / "junit.xml"
-    command = [sys.executable, "-c", "import pytest; raise SystemExit(pytest.main())"]
-    command += ["-p", "conform.pytest.entry_point", f"--junitxml={report}"]
-    command += ["--assert=plain", "-p", "no:cacheprovider"]
-    command += [f"conform.toml::{form.id}" for form in FORMS.values()]
-    env = environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
-    status = forks.run(command, cwd=project.root, env=env).returncode
+# It runs pytest in each folder, and ends with a line of their statuses.
+PYTEST_IN_EACH = """
+import gc; gc.disable()
+import json, os, sys, pytest
+statuses = []
+for folder in json.loads(sys.argv.pop(1)):
+    if not os.fork():
+        os.chdir(folder)
+        raise SystemExit(pytest.main())
+    statuses.append(os.waitstatus_to_exitcode(os.wait()[1]))
+print(json.dumps(statuses))
+"""
+
+
+def ends_in(report):
     cases = ElementTree.parse(report).iter("testcase")
-    return status, {
+    return {
         case.get("name"): [each.tag for each in case if each.tag != "properties"] for case in cases
     }
 
 
 @pytest.fixture(scope="module")
 def pytest_runs(tmp_path_factory):
-    return [under_pytest(corpus(tmp_path_factory, tool=tool)) for tool in (lint.TOOL, lint.BUGGY)]
+    """With the right tool and the wrong one, pytest's status and how each entry ended."""
+    roots = [corpus(tmp_path_factory, tool=tool).root for tool in (lint.TOOL, lint.BUGGY)]
+    command = [sys.executable, "-c", PYTEST_IN_EACH, json.dumps(roots, default=str)]
+    command += ["-pconform.pytest.entry_point", "--junitxml=../junit.xml", "--assert=plain"]
+    command += ["-pno:cacheprovider", "-pno:debugging", "-pno:unraisableexception"]
+    command += [f"conform.toml::{form.id}" for form in FORMS.values()]
+    done = forks.run(command, cwd=roots[0], env=environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD=1))
+    print(done.stdout, done.stderr)
+    statuses = json.loads(done.stdout.splitlines()[-1])
+    return list(zip(statuses, (ends_in(root.parent / "junit.xml") for root in roots), strict=True))
 
 
 @every_form

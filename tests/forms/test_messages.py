@@ -3,49 +3,56 @@
 import pytest
 
 from blessing import accept, bless
-from support import MAIN_STEP, README, SH
+from support import MAIN_STEP, README, SH, Project
 
 SAY = "echo 'a.x: division by zero' >&2"
 REFUSAL = "[refusal]\npattern = '^(?P<level>error|note)\\[(?P<code>E\\d+)\\]: (?P<message>.*)'\n"
 REFUSAL += 'levels = "error"\nargs = "main.sh"\n'
+REFUSALS = {
+    "one": (f"{SAY}; exit 1", []),
+    "highest": ("echo division by zero; exit 125", []),
+    "accepted": (SAY, ["wrong-exit"]),
+    "not-started": (f"{SAY}; exit 127", ["wrong-exit"]),
+    "crash": (f"{SAY}; kill -SEGV $$", ["crashed"]),
+    "traceback": (f"{SAY}; echo 'Traceback (most recent call last):'; exit 1", ["crashed"]),
+    "other": ("echo Division by zero; exit 1", ["missing-code"]),
+    "echoed": ("cat $0; exit 1  # division by zero", ["missing-code"]),
+    "own-status": (f"{SAY}; exit 1", ["wrong-exit"]),
+}
+SPELLINGS = {
+    b'\xef\xbb\xbf  "no "x", #1"  \r\n': [],
+    b'# Why.\n"no " # A remark.\n"#1"': [],
+    b'"no"  # It was "yes"\n': [],
+    b'"no "x", #2"\n': ["missing-code"],
+    b'"no"\n"yes"\n': ["missing-code"],
+    b'" "\n': ["bad-entry"],
+    b"no x\n": ["bad-entry"],
+    b'"no", "x"\n': ["missing-code"],
+    "\u201cno x\u201d\n".encode(): ["bad-entry"],
+}
 
 
-def test_a_message_needs_its_text_and_a_status_that_refuses(project):
-    cases = {
-        "one": (f"{SAY}; exit 1", []),
-        "highest": ("echo division by zero; exit 125", []),
-        "accepted": (SAY, ["wrong-exit"]),
-        "not-started": (f"{SAY}; exit 127", ["wrong-exit"]),
-        "crash": (f"{SAY}; kill -SEGV $$", ["crashed"]),
-        "traceback": (f"{SAY}; echo 'Traceback (most recent call last):'; exit 1", ["crashed"]),
-        "other": ("echo Division by zero; exit 1", ["missing-code"]),
-        "echoed": ("cat $0; exit 1  # division by zero", ["missing-code"]),
-        "own-status": (f"{SAY}; exit 1", ["wrong-exit"]),
-    }
-    for name, (script, _) in cases.items():
+@pytest.fixture(scope="module")
+def listed(tmp_path_factory):
+    """The project, and its run."""
+    project = Project(tmp_path_factory.mktemp("messages"))
+    for name, (script, _) in REFUSALS.items():
         toml = "exit = 2" if name == "own-status" else None
         project.entry(name, script, toml=toml, files={"refuses.txt": '"division by zero"\n'})
-    ran = project.run()
-    assert {name: ran.codes(name) for name in cases} == {n: c for n, (_, c) in cases.items()}
-    assert "--accept" not in project.run("--bless").stdout
-
-
-def test_the_ways_to_write_a_message(project):
-    cases = {
-        b'\xef\xbb\xbf  "no "x", #1"  \r\n': [],
-        b'# Why.\n"no " # A remark.\n"#1"': [],
-        b'"no"  # It was "yes"\n': [],
-        b'"no "x", #2"\n': ["missing-code"],
-        b'"no"\n"yes"\n': ["missing-code"],
-        b'" "\n': ["bad-entry"],
-        b"no x\n": ["bad-entry"],
-        b'"no", "x"\n': ["missing-code"],
-        "\u201cno x\u201d\n".encode(): ["bad-entry"],
-    }
-    for number, text in enumerate(cases):
+    for number, text in enumerate(SPELLINGS):
         project.entry(f"e{number}", """echo 'no "x", #1'; exit 2""", files={"refuses.txt": text})
-    ran = project.run()
-    assert [ran.codes(f"e{number}") for number in range(len(cases))] == list(cases.values())
+    return project, project.run()
+
+
+def test_a_message_needs_its_text_and_a_status_that_refuses(listed):
+    project, ran = listed
+    assert {name: ran.codes(name) for name in REFUSALS} == {n: c for n, (_, c) in REFUSALS.items()}
+    assert "--accept" not in project.run("--bless", *REFUSALS).stdout
+
+
+def test_the_ways_to_write_a_message(listed):
+    _, ran = listed
+    assert [ran.codes(f"e{n}") for n in range(len(SPELLINGS))] == list(SPELLINGS.values())
 
 
 def test_with_a_pattern_a_message_stands_in_a_diagnostic_that_refuses(project):

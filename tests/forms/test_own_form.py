@@ -8,7 +8,7 @@ import pytest
 import forks
 from blessing import accept
 from forms.lint import CLASS, PROVENANCE
-from support import TOP
+from support import TOP, Project
 
 FORM = '''
 """A last line `#= N` of main.n says that N words are printed."""
@@ -76,10 +76,21 @@ VARIANT = 'variant = [{ name = "crlf", transform = "crlf" }]'
 
 
 @pytest.fixture(scope="module")
-def extended(tmp_path_factory):
-    """A copy of conform with the form, and no other change."""
+def without_the_form(tmp_path_factory):
+    """A run by conform as it is."""
+    project = install(Project(tmp_path_factory.mktemp("plain")), BUGGY)
+    add_entry(project, 2)
+    return project.run()
+
+
+@pytest.fixture(scope="module")
+def extended(tmp_path_factory, without_the_form):
+    """A copy of conform with the form, and no other change. It takes over after that plain run."""
     top = tmp_path_factory.mktemp("extended")
-    forms = shutil.copytree(TOP / "runner/conform", top / "conform") / "forms"
+    forms = shutil.copytree(TOP / "runner/conform/forms", top / "conform/forms")
+    for part in (TOP / "runner/conform").iterdir():
+        if part.name != "forms":
+            forms.with_name(part.name).symlink_to(part)
     (forms / "counts.py").write_text(FORM)
     table = (forms / "table.py").read_text()
     (forms / "table.py").write_text(table.replace("FORMS = (\n", f"FORMS = (\n{LINE}"))
@@ -95,25 +106,29 @@ def extended(tmp_path_factory):
         process.wait()
 
 
-@pytest.fixture
-def project(project, extended):
+def install(project, tool=TOOL):
     project.config(CONFIG)
-    project.write("tool", TOOL)
+    project.write("tool", tool)
     project.write("classes.toml", CLASS.replace("shout", "uniq"))
     return project
+
+
+@pytest.fixture
+def project(project, extended):
+    return install(project)
 
 
 def add_entry(project, count, toml=VARIANT):
     project.entry("twice", readme=PROVENANCE, toml=toml, files={"main.n": f"a\na\n#= {count}\n"})
 
 
-def test_it_is_an_answer_only_where_the_table_has_it(project):
+def test_it_is_an_answer_only_where_the_table_has_it(project, without_the_form):
     add_entry(project, 2)
     assert project.run().statuses == {"twice": "passed"}
     project.write("tool", BUGGY)
     (finding,) = project.run().findings()
     assert (finding["message"], finding["path"]) == ("printed 1 words", "corpus/twice/main.n")
-    assert project.run(env={"PYTHONPATH": ""}).codes() == ["no-golden"]
+    assert without_the_form.codes() == ["no-golden"]
 
 
 def test_it_is_blessed_under_its_label(project):

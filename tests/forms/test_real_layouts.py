@@ -6,7 +6,7 @@ import pytest
 
 from blessing import bless
 from forms import lint
-from forms.suites import one_suite, statuses_in, with_suites
+from forms.suites import codes_in, one_suite, statuses_in, with_suites
 from support import MAIN_STEP, SH, Project
 
 HEADERS = """match = '**/*.test'
@@ -28,31 +28,51 @@ NUMBERED = {
 }
 
 
+RESTS = {"alone": "", "followed": "#: Okay\nfine\n"}
+WITH_CASE_0 = {
+    f"{text}-{name}.test": f"{text}\n{rest}"
+    for text in ("fine", "bad")
+    for name, rest in RESTS.items()
+}
+WITH_HEADERS = {
+    f"d/{name}.test": f"#: Okay\nfine\n#: {header}\n{text}\n"
+    for name, (header, text, _) in NUMBERED.items()
+}
+MARKED = "match = '*.in.x'\ngolden.'main.stdout' = '{stem}.out.x'"
+PAIRS = {"a.in.x": "say hi\n", "a.out.x": "hi\n", "b.c.out.x": "ho\n"}
+SUITES = {
+    "numbered": (HEADERS, WITH_HEADERS),
+    "case-0": (HEADERS, WITH_CASE_0 | {"b.test": "\n#: Okay\nfine\n"}),
+    "marked": (MARKED, PAIRS | {"b.c.in.x": "say hi\n"}),
+    "orphan": (MARKED, PAIRS),
+    "misspelt": ("match = '*.x'\n[entries.'*']\ngolden.'mian.stdout' = ''", {"a.x": ""}),
+}
+
+
 @pytest.fixture(scope="module")
-def numbered(tmp_path_factory):
-    """A run, and a review."""
-    project = Project(tmp_path_factory.mktemp("numbered"))
-    files = {
-        f"d/{name}.test": f"#: Okay\nfine\n#: {header}\n{text}\n"
-        for name, (header, text, _) in NUMBERED.items()
-    }
-    one_suite(project, HEADERS, files)
-    return project.run(), project.run("--bless")
+def suites(tmp_path_factory):
+    return with_suites(tmp_path_factory, SUITES)
+
+
+@pytest.fixture(scope="module")
+def ran(suites):
+    return suites.run()
+
+
+@pytest.fixture(scope="module")
+def review(suites):
+    return suites.run("--bless", "numbered")
 
 
 @pytest.mark.parametrize("name", NUMBERED)
-def test_a_header_states_the_codes_of_a_numbered_case(numbered, name):
-    ran, review = numbered
-    assert [ran.codes(f"g/d/{name}.test/{n}") for n in (1, 2)] == [[], NUMBERED[name][2]]
+def test_a_header_states_the_codes_of_a_numbered_case(ran, review, name):
+    assert [ran.codes(f"numbered/d/{name}.test/{n}") for n in (1, 2)] == [[], NUMBERED[name][2]]
     assert "needs-review" not in review.codes()
 
 
-def test_a_stem_lacks_the_whole_ending_that_match_spells(project):
-    files = {"a.in.x": "say hi\n", "a.out.x": "hi\n", "b.c.in.x": "say hi\n", "b.c.out.x": "ho\n"}
-    one_suite(project, "match = '*.in.x'\ngolden.'main.stdout' = '{stem}.out.x'", files)
-    assert project.run().statuses == {"g/a.in.x": "passed", "g/b.c.in.x": "failed"}
-    (project.root / "suite/b.c.in.x").unlink()
-    assert project.run().codes() == ["orphan-golden"]
+def test_a_stem_lacks_the_whole_ending_that_match_spells(ran):
+    assert statuses_in(ran, "marked") == {"a.in.x": "passed", "b.c.in.x": "failed"}
+    assert codes_in(ran, "orphan") == ["orphan-golden"]
 
 
 def test_adopt_finds_marked_pairs_and_a_linters_status(project):
@@ -86,11 +106,20 @@ def test_new_names_the_group_file_that_holds_a_todo(project):
     assert "replace each TODO in corpus/suite/group.toml" in made.stdout
 
 
-def test_a_golden_with_crlf_keeps_it_in_a_bless(project):
-    project.config(f"{SH}{MAIN_STEP}crlf_as_lf = true")
-    project.entry("a", "printf 'new\\nkept\\r\\n'", "old\nkept\r\n")
+@pytest.fixture(scope="module")
+def blessed(tmp_path_factory):
+    table = "match = '*.test'\nsplit = '^---$'\nmembers.'^>$' = 'golden/main.stdout'\n"
+    files = {"a.test": "say a\n---\nsay b\n>\nb\n"}
+    project = with_suites(tmp_path_factory, {"case-0": (table, files)})
+    step = "[[step]]\nname = 'main'\nargs = 'main.x'\ncrlf_as_lf = true"
+    files = {"main.x": "say new\nsay kept\r .\n"}
+    project.entry("crlf", stdout="old\nkept\r\n", toml=step, files=files)
     assert bless(project).exit == 0
-    assert project.read("corpus/a/golden/main.stdout") == b"new\nkept\r\n"
+    return project
+
+
+def test_a_golden_with_crlf_keeps_it_in_a_bless(blessed):
+    assert blessed.read("corpus/crlf/golden/main.stdout") == b"new\nkept\r\n"
 
 
 def test_reduce_keeps_the_diagnostic_that_only_the_base_prints(project):
@@ -101,33 +130,15 @@ def test_reduce_keeps_the_diagnostic_that_only_the_base_prints(project):
     assert project.conform("witness", "small", "--base-command", base).exit == 0
 
 
-RESTS = {"alone": "", "followed": "#: Okay\nfine\n"}
-
-
-@pytest.fixture(scope="module")
-def with_case_0(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("case-0"))
-    files = {
-        f"{text}-{name}.test": f"{text}\n{rest}"
-        for text in ("fine", "bad")
-        for name, rest in RESTS.items()
-    }
-    one_suite(project, HEADERS, files | {"b.test": "\n#: Okay\nfine\n"})
-    return project.run().statuses
-
-
 @pytest.mark.parametrize("rest", RESTS)
 @pytest.mark.parametrize(("text", "status"), [("fine", "passed"), ("bad", "failed")])
-def test_text_before_the_first_numbered_case_is_run(with_case_0, text, status, rest):
-    assert with_case_0[f"g/{text}-{rest}.test/0"] == status
-    assert "g/b.test/0" not in with_case_0
+def test_text_before_the_first_numbered_case_is_run(ran, text, status, rest):
+    assert ran.statuses[f"case-0/{text}-{rest}.test/0"] == status
+    assert "case-0/b.test/0" not in ran.statuses
 
 
-def test_bless_gives_case_0_its_answer(project):
-    table = "match = '*.test'\nsplit = '^---$'\nmembers.'^>$' = 'golden/main.stdout'\n"
-    one_suite(project, table, {"a.test": "say a\n---\nsay b\n>\nb\n"})
-    assert bless(project).exit == 0
-    assert project.read("suite/a.test") == b"say a\n>\na\n---\nsay b\n>\nb\n"
+def test_bless_gives_case_0_its_answer(blessed):
+    assert blessed.read("suite-case-0/a.test") == b"say a\n>\na\n---\nsay b\n>\nb\n"
 
 
 def test_a_later_provenance_keeps_what_an_earlier_one_says(project):
@@ -256,9 +267,8 @@ def test_new_adds_a_refusal_beside_headers(project):
     assert project.run().statuses == {"g/a.test/1": "passed", "g/b": "passed"}
 
 
-def test_an_implied_golden_that_no_step_reads_is_named(project):
-    one_suite(project, "match = '*.x'\n[entries.'*']\ngolden.'mian.stdout' = ''", {"a.x": ""})
-    assert "no step reads the `mian.stdout` that [entries] gives" in project.run().stdout
+def test_an_implied_golden_that_no_step_reads_is_named(ran):
+    assert "no step reads the `mian.stdout` that [entries] gives" in ran.stdout
 
 
 def test_outside_a_group_of_cases_a_new_step_is_named_main(project):

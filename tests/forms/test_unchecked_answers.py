@@ -5,6 +5,7 @@ import pytest
 from blessing import bless
 from forms import lint
 from forms.suites import CONFIG, codes_in, install, one_suite, with_suites
+from scaffold import small_mypy
 from support import README, Project, tree
 
 CRAM, SOURCES = 'match = "*.t"\ndialect = "cram"\n', 'match = "*.x"\n'
@@ -25,6 +26,11 @@ COMMENTS = {
     "remark": ("# a remark", []),
     "commented-out": ("# bad #~ error[E9]", []),
 }
+WITH_A_LATER_STATUS = """
+step = [{ name = 'main', args = 'main.x' }, { name = 'then', run = 'true' }]
+annotation = [{ means = 'exit', pattern = '#% exit: (?P<text>.*)', step = 'then' }]
+"""
+WITH_FILES = "[[step]]\nname = 'main'\nargs = 'new.x'\nfiles.'new.x' = 'top #~ error[E1]'"
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +43,11 @@ def ran(tmp_path_factory):
     for name, (line, _) in COMMENTS.items():
         text = f"[case a]\nbad #~ error[E1]\ntop\n{line}\n"
         suites[name] = SPLIT + "comment = '^ *#'", {"all.test": text}
-    return with_suites(tmp_path_factory, suites).run()
+    project = with_suites(tmp_path_factory, suites)
+    files = {"main.x": "bad #~ error\n#% exit: 3\n"}
+    project.entry("later-status", toml=WITH_A_LATER_STATUS, files=files)
+    project.entry("step-files", stdout="", toml=WITH_FILES, files={"main.x": "top\n"})
+    return project.run()
 
 
 @pytest.mark.parametrize("name", BESIDE_A_TRANSCRIPT)
@@ -55,13 +65,8 @@ def test_a_comment_of_a_cut_file_hides_no_annotation(ran, name):
     assert codes_in(ran, name) == COMMENTS[name][1]
 
 
-def test_a_status_is_checked_though_an_earlier_step_refuses(project):
-    steps = "step = [{ name = 'main', args = 'main.x' }, { name = 'then', run = 'true' }]\n"
-    install(project)
-    files = {"main.x": "bad #~ error\n#% exit: 3\n"}
-    rule = "annotation = [{ means = 'exit', pattern = '#% exit: (?P<text>.*)', step = 'then' }]"
-    project.entry("a", toml=steps + rule, files=files)
-    assert project.run().codes() == ["wrong-exit"]
+def test_a_status_is_checked_though_an_earlier_step_refuses(ran):
+    assert codes_in(ran, "later-status") == ["wrong-exit"]
 
 
 def test_bless_leaves_a_file_that_cases_share(project):
@@ -106,7 +111,7 @@ def test_the_contract_lists_an_answer_that_was_weakened_by_hand(tmp_path_factory
 def test_adopt_keeps_the_step_that_runs_a_compiled_case(project):
     (project.root / "conform.toml").unlink()
     project.conform("init", "--preset", "gcc", report=False)
-    source = '#include <stdio.h>\nint main(void) { puts("1"); } //~ stdout: '
+    source = 'int puts(const char *);\nint main(void) { puts("1"); } //~ stdout: '
     project.write("t/right.c", source + "1\n")
     project.write("t/wrong.c", source + "2\n")
     assert project.conform("adopt", "t").statuses == {"t/right.c": "passed", "t/wrong.c": "failed"}
@@ -115,6 +120,7 @@ def test_adopt_keeps_the_step_that_runs_a_compiled_case(project):
 @pytest.mark.parametrize("preset", ["mypy", "ruff"])
 def test_clean_is_enough_under_a_preset(project, preset):
     (project.root / "conform.toml").unlink()
+    small_mypy.on_path(project)
     project.conform("init", "--preset", preset, report=False)
     project.write("conformance/corpus/a.txtar", README + "-- main.py --\nx = 1\n#~ clean\n")
     assert project.run().statuses == {"a": "passed"}
@@ -151,11 +157,8 @@ def test_a_further_file_that_is_a_case_has_its_annotations_read(with_further_fil
     assert codes_in(with_further_files, "cases") == []
 
 
-def test_an_annotation_in_the_files_of_a_step(project):
-    install(project)
-    step = "[[step]]\nname = 'main'\nargs = 'new.x'\nfiles.'new.x' = 'top #~ error[E1]'"
-    project.entry("a", stdout="", toml=step, files={"main.x": "top\n"})
-    assert project.run().codes() == ["unread-setting"]
+def test_an_annotation_in_the_files_of_a_step(ran):
+    assert codes_in(ran, "step-files") == ["unread-setting"]
 
 
 WHOLE_FILE = {

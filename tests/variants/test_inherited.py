@@ -1,6 +1,8 @@
 """Variants in conform.toml and group.toml reach the entries that they name, and no others."""
 
-from support import MAIN_STEP, README, SH
+import pytest
+
+from support import MAIN_STEP, README, SH, Project
 
 
 def variant(name, keys=""):
@@ -44,18 +46,23 @@ def test_a_variant_for_no_entry_is_inert(project):
     }
 
 
-def test_an_entry_cannot_shadow_an_inherited_variant(project):
+@pytest.fixture(scope="module")
+def under_a_variant(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("inherited"))
     project.config(SH + MAIN_STEP + variant("v"))
-    project.entry("e", "echo ok", "ok\n", toml=variant("v"))
-    ran = project.run()
-    assert (ran.statuses, ran.codes()) == ({"e": "rejected"}, ["bad-entry"])
+    project.entry("shadows", "echo ok", "ok\n", toml=variant("v"))
+    limited = '[[variant]]\nname = "w"\ntransform = "crlf"\nsteps = "main"'
+    project.entry("limits", "echo ok", "ok\n", toml=limited)
+    return project.run()
 
 
-def test_steps_that_limit_nothing_are_refused(project):
-    project.entry(
-        "e", "echo ok", "ok\n", toml='[[variant]]\nname = "v"\ntransform = "crlf"\nsteps = "main"'
-    )
-    assert project.run().codes() == ["bad-entry"]
+def test_an_entry_cannot_shadow_an_inherited_variant(under_a_variant):
+    ran = under_a_variant
+    assert (ran.statuses["shadows"], ran.codes("shadows")) == ("rejected", ["bad-entry"])
+
+
+def test_steps_that_limit_nothing_are_refused(under_a_variant):
+    assert under_a_variant.codes() == under_a_variant.codes("limits") == ["bad-entry"]
 
 
 def test_the_variants_of_entries_tables_add_up_by_name(project):

@@ -1,7 +1,5 @@
 """A variant whose tree lacks a file of the entry's."""
 
-import pytest
-
 from blessing import bless
 from support import MAIN_STEP, tree
 
@@ -21,7 +19,9 @@ def test_a_bless_marks_the_file_and_takes_the_mark_back(project):
     assert [name for name in tree(entry) if "@v" in name] == ["golden/@v/main.files/out/.b"]
 
 
-@pytest.mark.parametrize("name", ["golden/main.absent/out/a", "golden/@v/main.absent/out/c"])
-def test_a_mark_that_takes_nothing_away_is_an_orphan(project, name):
-    project.entry("a", SCRIPT, toml=TOML, files=GOLDENS | {MARK: "", name: ""})
-    assert project.run().codes() == ["orphan-golden"]
+def test_a_mark_that_takes_nothing_away_is_an_orphan(project):
+    marks = {"own": "golden/main.absent/out/a", "unknown": "golden/@v/main.absent/out/c"}
+    for name, mark in marks.items():
+        project.entry(name, SCRIPT, toml=TOML, files=GOLDENS | {MARK: "", mark: ""})
+    ran = project.run()
+    assert ran.codes() == ran.codes("own") == ran.codes("unknown") == ["orphan-golden"]

@@ -85,18 +85,22 @@ def test_damage_is_done_to_one_file_a_run(ran, name):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a file system whose order can be set")
-@pytest.mark.parametrize("folder", [".", "sub"])
-def test_file_order_catches_an_unsorted_listing_every_time(project, folder):
-    listing = f"ls -f {folder} | grep txt"
-    files = {f"{folder}/{name}.txt": "" for name in "abcde"}
-    # The plain order is the file system's own, so the first run finds out what it is.
-    seen = project.temp.parent / "seen"
+def test_file_order_catches_an_unsorted_listing_every_time(project, tmp_path):
+    folders = {"top": ".", "deeper": "sub"}
+    listings = {name: f"echo $(ls -f {folder} | grep txt)" for name, folder in folders.items()}
     toml = '[[variant]]\nname = "v"\ntransform = "file-order"'
-    project.entry("e", f"echo $({listing}) >>'{seen}'; echo ok", "ok\n", toml=toml, files=files)
+    # The plain order is the file system's own, so the first run finds out what it is.
+    for name, folder in folders.items():
+        files = {f"{folder}/{letter}.txt": "" for letter in "abcde"}
+        script = f"{listings[name]} >>'{tmp_path / name}'; echo ok"
+        project.entry(name, script, "ok\n", toml=toml, files=files)
     assert project.run().exit == 0
-    plain, reordered = seen.read_text().splitlines()
-    assert reordered.split() == plain.split()[::-1]
-    project.entry("e", f"echo $({listing})", f"{plain}\n")
-    (finding,) = project.run().findings()
-    assert (finding["code"], finding["variant"]) == ("golden-mismatch", "v")
-    assert f"+{reordered}" in finding["detail"]
+    orders = {name: (tmp_path / name).read_text().splitlines() for name in folders}
+    for name, (plain, reordered) in orders.items():
+        assert reordered.split() == plain.split()[::-1]
+        project.entry(name, listings[name], f"{plain}\n")
+    ran = project.run()
+    for name, (_, reordered) in orders.items():
+        (finding,) = ran.findings(name)
+        assert (finding["code"], finding["variant"]) == ("golden-mismatch", "v")
+        assert f"+{reordered}" in finding["detail"]

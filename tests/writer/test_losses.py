@@ -9,7 +9,7 @@ import pytest
 from blessing import EVERY_LABEL, accept_command, bless
 from forms import side_by_side
 from forms.lint import BUGGY, FORMS, PROVENANCE
-from forms.suites import install, one_suite
+from forms.suites import findings_in, install, with_suites
 from support import Project, tree
 from writer.together import together
 
@@ -66,30 +66,49 @@ def test_a_file_that_is_saved_while_the_entries_run_keeps_what_was_saved(project
     assert path.read_bytes().rstrip(b"\n") == old.rstrip(b"\n") and path.read_bytes() != old
 
 
-def linked_goldens(project, second):
-    one_suite(project, PAIRS, {"a.x": "say new\n", "b.x": second, "a.out": "old\n"})
-    (project.root / "suite/b.out").symlink_to("a.out")
-
-
-def test_a_golden_of_two_cases_changes_if_both_agree_and_stays_a_link(project):
-    linked_goldens(project, "say new\n")
+@pytest.fixture(scope="module")
+def blessed_suites(tmp_path_factory):
+    session = "  $ echo 'say >' | lint /dev/stdin | sed 's/$/ b/'\n  a\n  > * (glob)\n"
+    suites = {
+        "linked": (PAIRS, {"a.x": "say new\n", "b.x": "say new\n", "a.out": "old\n"}),
+        "cram": ('match = "*.t"\ndialect = "cram"', {"a.t": session}),
+    }
+    project = with_suites(tmp_path_factory, suites)
+    (project.root / "suite-linked/b.out").symlink_to("a.out")
     assert bless(project).exit == 0
-    assert project.read("suite/a.out") == b"new\n"
-    assert (project.root / "suite/b.out").is_symlink()
+    return project
 
 
-@pytest.mark.parametrize(
-    ("second", "selected", "why"),
-    [
-        ("say other\n", (), "disagree"),
-        ("say old\n", (), "would not pass"),
-        ("say new\n", ("g/a.x",), "did not run"),
-    ],
-)
-def test_a_golden_of_two_cases_is_declined(project, second, selected, why):
-    linked_goldens(project, second)
-    review = project.run("--bless", *selected)
-    assert why in review.output and "--accept" not in review.output
+def test_a_golden_of_two_cases_changes_if_both_agree_and_stays_a_link(blessed_suites):
+    assert blessed_suites.read("suite-linked/a.out") == b"new\n"
+    assert (blessed_suites.root / "suite-linked/b.out").is_symlink()
+
+
+# The second case, what is selected, and why the change is declined.
+DECLINED = {
+    "other": ("say other\n", "other", "disagree"),
+    "old": ("say old\n", "old", "would not pass"),
+    "part": ("say new\n", "part/a.x", "did not run"),
+}
+
+
+@pytest.fixture(scope="module")
+def declined(tmp_path_factory):
+    suites = {
+        group: (PAIRS, {"a.x": "say new\n", "b.x": second, "a.out": "old\n"})
+        for group, (second, _, _) in DECLINED.items()
+    }
+    project = with_suites(tmp_path_factory, suites)
+    for group in DECLINED:
+        (project.root / f"suite-{group}/b.out").symlink_to("a.out")
+    return project.run("--bless", *(selected for _, selected, _ in DECLINED.values()))
+
+
+@pytest.mark.parametrize("group", DECLINED)
+def test_a_golden_of_two_cases_is_declined(declined, group):
+    why = DECLINED[group][2]
+    assert why in str(findings_in(declined, group))
+    assert why in declined.output and "--accept" not in declined.output
 
 
 @pytest.mark.parametrize(("form", "flag"), list(zip(FORMS, cycle(["--json", "--junit", "--html"]))))
@@ -147,11 +166,5 @@ def test_a_private_file_stays_private_through_pack_and_unpack(project):
     assert stat.S_IMODE((project.root / FORMS["folder"][1][0]).stat().st_mode) == 0o600
 
 
-def test_output_never_comes_to_continue_its_command(project):
-    one_suite(
-        project,
-        'match = "*.t"\ndialect = "cram"',
-        {"a.t": "  $ echo 'say >' | lint /dev/stdin | sed 's/$/ b/'\n  a\n  > * (glob)\n"},
-    )
-    assert bless(project).exit == 0
-    assert project.read("suite/a.t").endswith(b"'\n  \\x3e b (esc)\n")
+def test_output_never_comes_to_continue_its_command(blessed_suites):
+    assert blessed_suites.read("suite-cram/a.t").endswith(b"'\n  \\x3e b (esc)\n")
