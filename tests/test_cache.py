@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import forks
+from prove import calc
 from support import MAIN_STEP, SH, TOP, Project
 
 CONFIG = """
@@ -106,16 +107,36 @@ def test_each_input_invalidates_just_the_entries_that_have_it(project):
     assert cached(project, "script/a", "b") == {"script/a", "b"}
 
 
-def test_a_cached_entry_is_not_run_and_is_counted_apart(project):
-    log = project.temp / "log"
+@pytest.fixture(scope="module")
+def around_a_plain_run(tmp_path_factory):
+    """The log of `a` after two runs, the second run, a plain one, and a last with the cache.
+
+    `b` is new in the second run, and `flaky` fails from the plain one on.
+    """
+    project = Project(tmp_path_factory.mktemp("plain"))
+    log, options = project.temp / "log", ("--cache", "--junit", "out.xml")
     project.entry("a", f"echo a | tee -a {log}", "a\n")
-    project.run("--cache", "--junit", "out.xml")
+    project.entry("flaky", f"test -e {project.temp}/flaky || echo a", "a\n")
+    project.run(*options)
     project.entry("b", "echo a", "a\n")
-    ran = project.run("--cache", "--junit", "out.xml")
-    assert (ran.exit, log.read_text()) == (0, "a\n")
-    assert "1 passed, 1 cached" in ran.stdout
-    assert not project.run().entry("a")["cached"]
-    assert cached(project, "--junit", "out.xml") == {"a", "b"}
+    second = project.run(*options)
+    (project.temp / "flaky").touch()
+    return log.read_text(), second, project.run(), project.run(*options)
+
+
+def test_a_cached_entry_is_not_run_and_is_counted_apart(around_a_plain_run):
+    log, second, plain, last = around_a_plain_run
+    assert (second.exit, log) == (0, "a\n")
+    assert "1 passed, 2 cached" in second.stdout
+    assert not plain.entry("a")["cached"]
+    assert last.entry("a")["cached"] and last.entry("b")["cached"]
+
+
+def test_a_failure_without_the_cache_forgets_the_pass(around_a_plain_run):
+    _, second, plain, last = around_a_plain_run
+    assert second.entry("flaky")["cached"]
+    assert plain.statuses["flaky"] == last.statuses["flaky"] == "failed"
+    assert plain.exit == last.exit == 1
 
 
 def test_only_whole_passes_are_cached(project):
@@ -133,13 +154,6 @@ def test_only_whole_passes_are_cached(project):
     assert cached(project, "--seeds", "5") == set()
 
 
-def test_a_failure_without_the_cache_forgets_the_pass(project):
-    project.entry("a", f"test -e {project.temp}/flaky || echo a", "a\n")
-    project.run("--cache")
-    (project.temp / "flaky").touch()
-    assert project.run().exit == project.run("--cache").exit == 1
-
-
 def test_a_pass_of_an_old_build_does_not_stand_for_the_new_source(project):
     subject = '[subject]\nbuild = [["cp", "answer", "built"]]\ncommand = ["{source}/tool"]\n'
     project.config("format = 2\n" + subject + MAIN_STEP)
@@ -148,7 +162,7 @@ def test_a_pass_of_an_old_build_does_not_stand_for_the_new_source(project):
     project.write("built", "right\n")
     project.write("answer", "wrong\n")
     project.entry("a", "", "right\n")
-    project.commit()
+    calc.commit(project)
     assert project.run("--cache", "--no-build").exit == 0
     assert project.run("--cache").exit == 1
 

@@ -5,7 +5,7 @@ import pytest
 from corpus.cases import planted, step
 from corpus.test_formats import FAULTY
 from prove import calc
-from support import MAIN_STEP, SH, TOP
+from support import MAIN_STEP, SH, TOP, Project
 
 TRACE = "echo 'Traceback (most recent call last):' >&2"
 
@@ -32,10 +32,26 @@ def test_a_fault_of_an_entry(ran, name):
     assert_gives_a_step(ran.findings(name), FAULTY[name].codes)
 
 
-def test_a_late_anchor_that_is_awaited_in_vain(project):
+@pytest.fixture(scope="module")
+def in_git(tmp_path_factory):
+    """A run of faults that need a repository, a second subject or a time-out."""
+    project = Project(tmp_path_factory.mktemp("faults"))
+    project.config(
+        f"{SH}[subjects.other]\ninstalled = true\ncommand = 'env STATUS=1 sh'\n{MAIN_STEP}"
+    )
     toml = step("timeout = 1", "dialogue = [{ expect = 'one' }, { expect = '^two' }]")
-    project.entry("a", "echo onetwo; read line", toml=toml)
-    assert_gives_a_step(project.run().findings(), "timed-out")
+    project.entry("late", "echo onetwo; read line", toml=toml)
+    toml = f"variant = [{{ name = 'v', oracle = 'other' }}]\n{MAIN_STEP}exit = [0, 1]"
+    project.entry("status", "echo hi; exit ${STATUS:-0}", "hi\n", toml=toml)
+    for code, name in (("ignored-file", "a.log"), ("unread-file", "._a")):
+        project.entry(code, "echo hi", "hi\n", files={name: ""})
+    project.write(".gitignore", "*.log\n")
+    calc.commit(project)
+    return project.run()
+
+
+def test_a_late_anchor_that_is_awaited_in_vain(in_git):
+    assert_gives_a_step(in_git.findings("late"), "timed-out")
 
 
 def test_a_warning_under_strict(project):
@@ -43,12 +59,9 @@ def test_a_warning_under_strict(project):
     assert_gives_a_step(project.conform("check", "--strict").findings(), "unportable-name")
 
 
-@pytest.mark.parametrize(("name", "code"), [("a.log", "ignored-file"), ("._a", "unread-file")])
-def test_a_file_that_git_and_conform_see_differently(project, name, code):
-    project.entry("a", "echo hi", "hi\n", files={name: ""})
-    project.write(".gitignore", "*.log\n")
-    project.commit()
-    assert_gives_a_step(project.run().findings(), code)
+@pytest.mark.parametrize("code", ["ignored-file", "unread-file"])
+def test_a_file_that_git_and_conform_see_differently(in_git, code):
+    assert_gives_a_step(in_git.findings(code), code)
 
 
 def test_a_file_that_shadows_the_subject(project):
@@ -57,20 +70,16 @@ def test_a_file_that_shadows_the_subject(project):
         format = 2
         step = [{ name = "main", args = [] }]
         [subject]
-        command = "{python} -m calc"
+        command = "{python} -S -m calc"
         env.PYTHONPATH = "{source}/src"
-        origin = ["{python}", "-c", "import importlib.util as u; print(u.find_spec('calc').origin)"]
+        origin = ["{python}", "-Sc", "import importlib.util as u; print(u.find_spec('calc').origin)"]
     """)
     project.entry("a", stdout="hi\n", files={"calc.py": "print('hi')"})
     assert_gives_a_step(project.run().findings(), "wrong-origin")
 
 
-def test_a_status_that_is_not_the_oracles(project):
-    oracle = "[subjects.other]\ninstalled = true\ncommand = 'env STATUS=1 sh'\n"
-    project.config(SH + oracle + MAIN_STEP + "exit = [0, 1]")
-    variant = "variant = [{ name = 'v', oracle = 'other' }]"
-    project.entry("a", "echo hi; exit ${STATUS:-0}", "hi\n", toml=variant)
-    assert_gives_a_step(project.run().findings(), "wrong-exit")
+def test_a_status_that_is_not_the_oracles(in_git):
+    assert_gives_a_step(in_git.findings("status"), "wrong-exit")
 
 
 def test_a_shard_in_which_git_fails(project):
@@ -90,7 +99,7 @@ def test_shards_with_two_ignored_programs(project):
 
 def test_an_unproven_fix(project):
     calc.history(project)
-    project.commit("Fixed negation")
+    calc.commit_tracked(project, "Fixed negation")
     assert_gives_a_step(project.conform("contract", "--base", "HEAD^").findings(), "unproven-fix")
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import forks
 from prove import calc
-from support import CONFORM, environment
+from support import CONFORM, Project, environment
 
 
 def test_no_artefact_has_a_name_that_an_upload_refuses(project, tmp_path):
@@ -20,6 +20,14 @@ def test_no_artefact_has_a_name_that_an_upload_refuses(project, tmp_path):
     assert "3 entries have changes" in project.run("--bless", "--from", tmp_path / "kept").output
 
 
+@pytest.fixture(scope="module")
+def fixed(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("fixed"))
+    calc.history(project, config=calc.VERSION + "[contract]\nrequire = 'witness'")
+    project.git("config", "uploadpack.allowFilter", "true")
+    return project
+
+
 @pytest.mark.parametrize(
     ("env", "advice"),
     [
@@ -31,8 +39,8 @@ def test_no_artefact_has_a_name_that_an_upload_refuses(project, tmp_path):
         ({"GIT_TEST_ASSUME_DIFFERENT_OWNER": 1}, "safe.directory"),
     ],
 )
-def test_an_offer_from_another_source_says_how_to_get_that(project, tmp_path, env, advice):
-    calc.history(project)
+def test_an_offer_from_another_source_says_how_to_get_that(fixed, tmp_path, env, advice):
+    project = calc.copy(fixed, tmp_path)
     project.write("tool", calc.BUGGY)
     project.run("--artifacts", tmp_path / "kept", env=env)
     project.write("tool", calc.TOOL)
@@ -41,14 +49,12 @@ def test_an_offer_from_another_source_says_how_to_get_that(project, tmp_path, en
 
 
 @pytest.mark.parametrize("kind", ["tree:0", "blob:none"])
-def test_nothing_is_fetched_into_a_partial_clone(project, tmp_path, kind):
-    calc.history(project, config=calc.VERSION + "[contract]\nrequire = 'witness'")
-    project.git("config", "uploadpack.allowFilter", "true")
-    project.git("clone", "-q", f"--filter={kind}", f"file://{project.root}", tmp_path / "clone")
+def test_nothing_is_fetched_into_a_partial_clone(fixed, tmp_path, kind):
+    fixed.git("clone", "-q", f"--filter={kind}", f"file://{fixed.root}", tmp_path / "clone")
     packs = tmp_path / "clone/.git/objects/pack"
     before = sorted(packs.iterdir())
     for words in (("witness", "double"), ("contract", "--base", "HEAD^")):
-        ran = project.conform("-C", tmp_path / "clone", *words)
+        ran = fixed.conform("-C", tmp_path / "clone", *words)
         assert ran.exit == 3 and "--filter" in ran.findings()[0]["help"]
     assert sorted(packs.iterdir()) == before
 

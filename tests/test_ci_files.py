@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 import forks
+from prove import calc
 from support import MAIN_STEP, SH, TOP, environment
 
 
@@ -21,6 +22,11 @@ def shell(project, command, **env):
     status, output = forks.shell(command, cwd=project.root, env=environment(**project.env, **env))
     print(output)
     return status
+
+
+def publish(project):
+    calc.commit(project)
+    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
 
 
 @pytest.mark.needs("actionlint")
@@ -39,9 +45,9 @@ def test_the_workflow_passes_actionlint(name):
 def test_a_pipeline_is_green_only_with_every_shard(project, name, index, total):
     run, merge, contract = commands(name)
     project.entry("a", "echo a", "a\n")
-    base = project.commit()
-    project.git("update-ref", "refs/remotes/origin/main", base)
-    project.commit("Tidy")
+    publish(project)
+    base = project.git("rev-parse", "HEAD")
+    calc.commit_tracked(project, "Tidy")
     for shard, merged in ((1, 1), (2, 0)):
         assert shell(project, run, **{index: shard, total: 2}) == 0
         assert shell(project, merge) == merged
@@ -55,9 +61,9 @@ def test_the_first_workflow_is_short_and_is_red_for_a_failure_or_a_bare_fix(proj
     run, contract = commands("docs/ci/github-actions.yml")
     env = {"RUNNER_TEMP": tmp_path, "GITHUB_BASE_REF": "main"}
     project.entry("a", "echo a", "a\n")
-    project.git("update-ref", "refs/remotes/origin/main", project.commit())
+    publish(project)
     assert [shell(project, run, **env), shell(project, contract, **env)] == [0, 0]
-    project.commit("Fix it")
+    calc.commit_tracked(project, "Fix it")
     assert shell(project, contract, **env) == 1
     project.entry("a", "echo b")
     assert shell(project, run, **env) == 1
@@ -94,7 +100,7 @@ def test_the_sweep_of_a_pull_request_is_red_for_a_difference(project):
     project.config(f'format = 2\nsubject.command = "{{source}}/tool"\n[[sweep]]\n{table}\n')
     project.write("code/a.x", "a\n")
     project.write("tool", '#!/bin/sh\ncat "$@"\n')
-    project.git("update-ref", "refs/remotes/origin/main", project.commit())
+    publish(project)
     env = {"RUNNER_TEMP": project.temp, "GITHUB_BASE_REF": "main"}
     assert shell(project, sweep, **env) == 0
     project.write("tool", '#!/bin/sh\nsed s/a/b/ "$@"\n')

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import forks
-from blessing import accept_command, bless
+from blessing import accept, accept_command, bless
 from corpus.cases import REFUSAL
 from prove import calc
 from scaffold import small_mypy
@@ -17,10 +17,14 @@ def config(name, *keys):
     return "\n".join([f"[[config]]\nname = '{name}'\nenv.V = '{name}'", *keys, ""])
 
 
-@pytest.fixture
-def two(project):
+def with_two(project):
     project.config(SH + MAIN_STEP + REFUSAL + config("old") + config("new"))
     return project
+
+
+@pytest.fixture
+def two(project):
+    return with_two(project)
 
 
 def goldens(project, name):
@@ -41,27 +45,48 @@ def test_each_entry_runs_once_in_each_and_reports_say_which(two):
     assert two.run("--config", "odl").codes() == ["no-match"]
 
 
-def test_layers_go_from_shared_to_a_configurations_variant(two):
-    layers = {
-        "golden/@new/main.stdout": "new \n",
-        "golden/@v/main.stdout": "old x\n",
-        "golden/@new/@v/main.stdout": "new x\n",
-    }
-    variant = "variant = [{ name = 'v', extra_args = 'x', outcome = 'different' }]"
-    two.entry("a", 'echo "$V $1"', "old \n", toml=variant, files=layers)
-    assert two.run().exit == 0
-    two.write("corpus/a/golden/@new/@v/main.stdout", "old x\n")
-    assert [each["variant"] for each in two.run().findings("a@new")] == ["v"]
-
-
-def test_one_configuration_may_refuse_what_another_accepts(two):
+def refusing_in_old(project, name, code):
     script = "[ $V = new ] && echo fine || { echo 'error[E1]'; exit 1; }"
-    two.entry("a", script, "fine\n", files={"golden/@old/refuses.txt": "E1"})
-    assert two.run().exit == 0
-    two.write("corpus/a/golden/@old/refuses.txt", "E2")
-    assert two.run().findings()[0]["path"] == "corpus/a/golden/@old/refuses.txt"
-    bless(two)
-    assert goldens(two, "a") == {"main.stdout": "fine\n", "@old/refuses.txt": "E1"}
+    project.entry(name, script, "fine\n", files={"golden/@old/refuses.txt": code})
+
+
+@pytest.fixture(scope="module")
+def layered(tmp_path_factory):
+    """One run of entries whose answers differ between the two."""
+    two = with_two(Project(tmp_path_factory.mktemp("layered")))
+    variant = "variant = [{ name = 'v', extra_args = 'x', outcome = 'different' }]"
+    for name, innermost in (("layers", "new x\n"), ("wrong-layer", "old x\n")):
+        layers = {
+            "golden/@new/main.stdout": "new \n",
+            "golden/@v/main.stdout": "old x\n",
+            "golden/@new/@v/main.stdout": innermost,
+        }
+        two.entry(name, 'echo "$V $1"', "old \n", toml=variant, files=layers)
+    refusing_in_old(two, "refused", "E1")
+    refusing_in_old(two, "wrong-code", "E2")
+    two.entry("one", "echo $V", "new\n", toml="configs = 'new'")
+    gap = "[gap]\nreference = '#1'\nfindings = ['golden-mismatch']\nconfigs = 'old'"
+    two.entry("gap", "echo $V", "new\n", toml=gap, files={"golden/@gap/main.stdout": "old\n"})
+    return two.run()
+
+
+def by_config(ran, name):
+    results = (each for each in ran.report["entries"] if each["entry"] == name)
+    return {each["config"]: each["status"] for each in results}
+
+
+BOTH_PASS = {"old": "passed", "new": "passed"}
+
+
+def test_layers_go_from_shared_to_a_configurations_variant(layered):
+    assert by_config(layered, "layers") == BOTH_PASS
+    assert [each["variant"] for each in layered.findings("wrong-layer@new")] == ["v"]
+
+
+def test_one_configuration_may_refuse_what_another_accepts(layered):
+    assert by_config(layered, "refused") == BOTH_PASS
+    path = layered.findings("wrong-code@old")[0]["path"]
+    assert path == "corpus/wrong-code/golden/@old/refuses.txt"
 
 
 def test_arguments_a_subject_and_steps(project):
@@ -84,11 +109,9 @@ step = [{{ name = "other", args = "main.sh y" }}]
     assert project.run().statuses == dict.fromkeys(["a@args", "a@cat", "a@steps"], "passed")
 
 
-def test_an_entry_and_a_gap_can_be_narrowed(two):
-    two.entry("one", "echo $V", "new\n", toml="configs = 'new'")
-    gap = "[gap]\nreference = '#1'\nfindings = ['golden-mismatch']\nconfigs = 'old'"
-    two.entry("gap", "echo $V", "new\n", toml=gap, files={"golden/@gap/main.stdout": "old\n"})
-    assert two.run().statuses == {"one@new": "passed", "gap@new": "passed", "gap@old": "gap"}
+def test_an_entry_and_a_gap_can_be_narrowed(layered):
+    assert by_config(layered, "one") == {"new": "passed"}
+    assert by_config(layered, "gap") == {"new": "passed", "old": "gap"}
 
 
 MISTAKES = [
@@ -105,8 +128,7 @@ MISTAKES = [
 
 @pytest.fixture(scope="module")
 def mistakes(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("mistakes"))
-    project.config(SH + MAIN_STEP + REFUSAL + config("old") + config("new"))
+    project = with_two(Project(tmp_path_factory.mktemp("mistakes")))
     for number, (toml, files, _) in enumerate(MISTAKES):
         project.entry(f"g{number}/a", "echo hi", "hi\n", toml=toml, files=files)
     return project.conform("check", *(f"g{number}/a" for number in range(len(MISTAKES))))
@@ -126,26 +148,49 @@ def test_a_name_that_is_taken(project, name):
     assert project.run().codes() == ["bad-config"]
 
 
-def test_bless_writes_only_the_overlays_that_differ_and_removes_them_again(two):
+@pytest.fixture(scope="module")
+def blessed_twice(tmp_path_factory):
+    """Each entry's goldens after one bless, and after another that follows some edits."""
+    two = with_two(Project(tmp_path_factory.mktemp("blessed")))
+    names = ("same", "differs", "first", "refused", "trees")
     two.entry("same", "echo hi")
     two.entry("differs", "[ $V = old ] && echo hi || echo hello", "hi\n")
     two.entry("first", "echo $V")
+    refusing_in_old(two, "refused", "E2")
+    two.entry("trees", "mkdir out; echo 1 >out/x; echo 2 >out/y", toml=MAIN_STEP + "tree = 'out'")
     assert bless(two).exit == 0
-    assert goldens(two, "same") == {"main.stdout": "hi\n"}
-    assert goldens(two, "differs") == {"main.stdout": "hi\n", "@new/main.stdout": "hello\n"}
-    assert goldens(two, "first") == {"@old/main.stdout": "old\n", "@new/main.stdout": "new\n"}
+    first = {name: goldens(two, name) for name in names}
     two.entry("differs", "echo hi")
     two.entry("first", "echo both")
+    two.entry("trees", "mkdir out; echo 1 >out/x; [ $V = new ] || echo 2 >out/y")
     assert bless(two).exit == two.run().exit == 0
-    assert goldens(two, "differs") == {"main.stdout": "hi\n"}
-    assert goldens(two, "first") == {"main.stdout": "both\n"}
+    return first, {name: goldens(two, name) for name in names}
+
+
+def test_bless_writes_only_the_overlays_that_differ_and_removes_them_again(blessed_twice):
+    first, second = blessed_twice
+    assert first["same"] == {"main.stdout": "hi\n"}
+    assert first["differs"] == {"main.stdout": "hi\n", "@new/main.stdout": "hello\n"}
+    assert first["first"] == {"@old/main.stdout": "old\n", "@new/main.stdout": "new\n"}
+    assert second["differs"] == {"main.stdout": "hi\n"}
+    assert second["first"] == {"main.stdout": "both\n"}
+
+
+def test_bless_mends_the_refusal_of_one_configuration(blessed_twice):
+    first, _ = blessed_twice
+    assert first["refused"] == {"main.stdout": "fine\n", "@old/refuses.txt": "E1"}
+
+
+def test_trees_that_differ_in_their_files(blessed_twice):
+    _, second = blessed_twice
+    assert set(second["trees"]) == {"main.files/out/x", "@old/main.files/out/y"}
 
 
 def test_a_bless_of_one_configuration_leaves_the_shared_golden(two):
     two.entry("a", "echo hello", "hi\n")
     review = two.run("--bless", "--config", "new")
     assert "needs-allow" in two.conform(*accept_command(review)).codes()
-    bless(two, "--config", "new")
+    accept(two, review)
     assert goldens(two, "a") == {"main.stdout": "hi\n", "@new/main.stdout": "hello\n"}
 
 
@@ -153,15 +198,6 @@ def test_a_crash_in_one_configuration_stays_red_and_keeps_the_shared_golden(two)
     two.entry("a", "echo hello; [ $V = new ] || kill -SEGV $$", "hi\n")
     assert bless(two).statuses == {"a@new": "passed", "a@old": "failed"}
     assert goldens(two, "a")["main.stdout"] == "hi\n"
-
-
-def test_trees_that_differ_in_their_files(project):
-    project.config(SH + MAIN_STEP + "tree = 'out'\n" + config("old") + config("new"))
-    project.entry("a", "mkdir out; echo 1 >out/x; echo 2 >out/y")
-    bless(project)
-    project.entry("a", "mkdir out; echo 1 >out/x; [ $V = new ] || echo 2 >out/y")
-    assert bless(project).exit == project.run().exit == 0
-    assert set(goldens(project, "a")) == {"main.files/out/x", "@old/main.files/out/y"}
 
 
 ELSEWHERE = "requires = '%s'" % ("darwin" if sys.platform == "linux" else "linux")
@@ -183,16 +219,31 @@ def test_what_does_not_apply_is_listed_and_gives_no_result(project):
     assert goldens(project, "x") == {"main.stdout": "hi\n", "@c/main.stdout": "hello\n"}
 
 
-@pytest.mark.parametrize(
-    ("requirement", "name"),
-    [(ELSEWHERE, "x"), (probe("no-such-program"), "x@a"), (probe("false"), "x@a")],
-)
-def test_an_entry_that_runs_nowhere_fails_in_ci(project, requirement, name):
-    project.write("corpus/g/group.toml", config("a", requirement))
-    project.entry("g/x", "echo hi", "hi\n")
+UNMET = {
+    "elsewhere/x": ELSEWHERE,
+    "lacking/x@a": probe("no-such-program"),
+    "failing/x@a": probe("false"),
+}
+"""The id that an entry gets, if its only configuration has this requirement."""
+
+
+@pytest.fixture(scope="module")
+def running_nowhere(tmp_path_factory):
+    """A run outside CI, and one in it."""
+    project = Project(tmp_path_factory.mktemp("nowhere"))
+    for name, requirement in UNMET.items():
+        group = name.partition("/")[0]
+        project.write(f"corpus/{group}/group.toml", config("a", requirement))
+        project.entry(f"{group}/x", "echo hi", "hi\n")
     project.entry("other", "echo hi", "hi\n")
-    assert project.run().statuses == {f"g/{name}": "skipped", "other": "passed"}
-    assert project.run(env={"CI": "1"}).codes() == ["skipped-in-ci"]
+    return project.run(), project.run(env={"CI": "1"})
+
+
+@pytest.mark.parametrize("name", UNMET)
+def test_an_entry_that_runs_nowhere_fails_in_ci(running_nowhere, name):
+    local, in_ci = running_nowhere
+    assert local.statuses == dict.fromkeys(UNMET, "skipped") | {"other": "passed"}
+    assert in_ci.codes() == in_ci.codes(name) == ["skipped-in-ci"]
 
 
 def test_a_probe_of_the_subject_sees_todays_build(project):
@@ -227,7 +278,8 @@ def test_pytest_has_an_item_for_each(project):
     project.config(SH + MAIN_STEP + config("old") + config("new") + config("far", ELSEWHERE))
     project.entry("a", "echo $V", "old\n")
     project.entry("b", "echo hi", "hi\n")
-    start = [sys.executable, "-c", "import pytest; pytest.main()", "-pconform.pytest.entry_point"]
+    main = "import gc; gc.disable(); import pytest; pytest.main()"
+    start = [sys.executable, "-c", main, "-pconform.pytest.entry_point", "-pno:unraisableexception"]
     env = environment(CI=1, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
     done = forks.run([*start, "-v", "--assert=plain", "conform.toml::a"], cwd=project.root, env=env)
     assert "1 failed, 1 passed, 1 skipped" in done.stdout
@@ -239,9 +291,10 @@ def test_a_bug_in_one_configuration_has_one_witness_and_proves_one_fix(project):
     more = calc.VERSION + config("old") + config("longer") + config("longest")
     project.write("tool", calc.TOOL.replace(calc.RIGHT, only_new))
     calc.configure(project, more)
-    base = project.commit("Start")
+    calc.commit(project, "Start")
+    base = project.git("rev-parse", "HEAD")
     calc.registered(project, more)
-    project.commit("Fix doubling")
+    calc.commit(project, "Fix doubling")
     ran = project.conform("witness", "double", "--base", base)
     assert ran.exit == 0 and "1 of 1 entry" in ran.stdout
     assert project.conform("witness", "double@old", "--base", base).codes() == ["not-a-witness"]

@@ -4,6 +4,9 @@ import shutil
 
 import pytest
 
+from prove import calc
+from support import Project
+
 
 def logged(project, name, script="echo a"):
     project.entry(name, f"echo {name} >>{project.temp}/log; {script}", "a\n")
@@ -69,7 +72,7 @@ def test_a_run_keeps_what_another_recorded_meanwhile(project):
 
 def test_the_state_folder_ignores_itself(project):
     logged(project, "a")
-    project.commit()
+    calc.commit(project)
     for _ in range(2):
         project.run("--cache")
         assert project.git("status", "--porcelain", "--ignored") == "!! .conform/"
@@ -88,12 +91,23 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
-def test_damaged_state_only_costs_time(project, damage):
+@pytest.fixture(scope="module")
+def saved_state(tmp_path_factory):
+    """A project, and the state that its first run left."""
+    project = Project(tmp_path_factory.mktemp("state"))
     logged(project, "a")
     logged(project, "b", "echo b")
     project.run("--cache")
-    DAMAGE[damage](project.root / ".conform")
+    return project, (project.root / ".conform").rename(project.root.parent / "saved")
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damaged_state_only_costs_time(saved_state, damage, tmp_path):
+    project, saved = saved_state
+    state = project.root / ".conform"
+    if state.exists():
+        state.rename(tmp_path / "used")
+    DAMAGE[damage](shutil.copytree(saved, state))
     ran = project.run("--cache", "--failed")
     assert (ran.statuses, ran.codes()) == ({"a": "passed", "b": "failed"}, ["golden-mismatch"])
     assert not ran.entry("a")["cached"]

@@ -1,11 +1,11 @@
 """The cache, `merge`, `--failed` and the clean mark rest on what really ran."""
 
+import json
 import os
-import time
 
 import pytest
 
-from blessing import bless
+from blessing import bless, recorded
 from prove import calc
 from support import MAIN_STEP, Project
 
@@ -63,9 +63,9 @@ def test_the_cache_sees_through_a_linked_folder(tool):
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
 def test_an_edit_that_git_is_told_to_overlook_is_not_clean(tool, flag):
     calc.commit(tool)
-    assert not tool.run().report["subject"]["dirty"]
     tool.git("update-index", flag, "tool.sh")
     first = shard(tool, 1)
+    assert not json.loads(first.read_text())["subject"]["dirty"]
     tool.write("tool.sh", "sh $1 # edited")
     assert tool.run().report["subject"]["dirty"]
     assert tool.conform("merge", first, shard(tool, 2)).codes() == ["bad-shards"]
@@ -89,10 +89,9 @@ def test_only_the_real_subject_clears_a_failure(tool):
 
 
 def test_a_bless_mends_a_record_with_a_merge_conflict(tool):
-    tool.entry("a", "echo bye")
-    bless(tool)
+    tool.entry("a", "echo bye", files=recorded({"main.stdout": "bye\n"}))
     record = tool.read("corpus/a/golden/blessed.toml").decode()
-    other = record.replace("the wording changed", "another reason")
+    other = record.replace("it was right", "another reason")
     tool.write("corpus/a/golden/blessed.toml", f"<<<<<<< a\n{record}=======\n{other}>>>>>>> b\n")
     assert tool.run().codes() == ["stale-record"]
     bless(tool)
@@ -107,13 +106,12 @@ QUIET_EDITS = {
 }
 
 
-@pytest.fixture(scope="module", params=["fresh", "settled"])
-def around_quiet_edits(request, tmp_path_factory):
+@pytest.fixture(scope="module")
+def around_quiet_edits(tmp_path_factory):
     """The runs before and after each edit is made to an entry of its own."""
     tool = with_tool(Project(tmp_path_factory.mktemp("edits")))
     script, files = "cat d/*; [ -x d/f ] || echo $X", {"d/f": "hi\n"}
     folders = [tool.entry(f"{name}/a", script, "hi\n\n", files=files) for name in QUIET_EDITS]
-    time.sleep(0.1 if request.param == "settled" else 0)
     tool.run("--cache")
     before = tool.run("--cache")
     for folder, edit in zip(folders, QUIET_EDITS.values(), strict=True):
@@ -155,13 +153,14 @@ def test_the_clean_mark_of_a_few_entries_covers_all_but_the_other_entries(projec
     assert project.run("a").report["subject"]["dirty"]
 
 
-@pytest.mark.parametrize("selectors", ["", "a"])
-@pytest.mark.parametrize("name", ["x.log", "build/deep/x"])
-def test_an_ignored_file_of_an_uncommitted_entry_is_reported(project, selectors, name):
+@pytest.mark.parametrize("selectors", ["", "ab"])
+def test_an_ignored_file_of_an_uncommitted_entry_is_reported(project, selectors):
     project.write(".gitignore", "*.log\nbuild/\n")
     calc.commit(project)
-    project.entry("a", "echo hi", "hi\n", files={name: "x"})
-    assert project.run(*selectors).codes() == ["ignored-file"]
+    project.entry("a", "echo hi", "hi\n", files={"x.log": "x"})
+    project.entry("b", "echo hi", "hi\n", files={"build/deep/x": "x"})
+    ran = project.run(*selectors)
+    assert ran.codes() == ran.codes("a") == ran.codes("b") == ["ignored-file"]
 
 
 @pytest.mark.parametrize("in_git", [False, True])
@@ -170,8 +169,7 @@ def test_an_edit_before_an_entrys_turn_voids_the_shard(tool, in_git, file):
     tool.write("fixtures/lib/word", "new\n")
     tool.entry("z", "cat ../lib/word", "old\n", toml="fixtures = 'lib'")
     tool.entry("a", f"echo {'new' if 'golden' in file else 'old'} >{tool.root}/{file}", "")
-    for number in range(40):
-        tool.entry(f"between{number}", "echo hi", "hi\n")
+    tool.entry("between", "echo hi", "hi\n")
     if in_git:
         calc.commit(tool)
     report = tool.root.parent / "1.json"

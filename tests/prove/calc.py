@@ -1,6 +1,8 @@
 """A shell-script subject with one bug, and the history in which it is fixed."""
 
-from support import README
+import shutil
+
+from support import README, Project
 
 TOOL = """#!/bin/sh
 case $1 in
@@ -23,8 +25,6 @@ VARIANT = '[[variant]]\nname = "moved"\ntransform = "relocate"\n'
 
 
 def configure(project, more="", command='["{source}/tool"]'):
-    # Each filter in the machine's settings would cost every checkout a start of git.
-    project.env["GIT_CONFIG_NOSYSTEM"] = "1"
     project.config(f"format = 2\n[subject]\ncommand = {command}\n{more}")
 
 
@@ -42,15 +42,21 @@ def control(project, name="negate"):
     entry(project, name, "negate 4", -4)
 
 
+def init(project):
+    # Each filter in the machine's settings would cost every checkout a start of git.
+    project.env["GIT_CONFIG_NOSYSTEM"] = "1"
+    project.git("init", "-q", "--template=", "-b", "main")
+
+
 def commit_tracked(project, message="Work"):
     """This starts git only once, and leaves out the files that are new."""
-    project.git("-c", "maintenance.auto=false", "commit", "-qa", "--allow-empty", "-m", message)
+    project.git("commit", "-qa", "--allow-empty", "-m", message)
 
 
 def commit(project, message="Work"):
     """As `project.commit`, with half the starts of git, for where the hash is not needed."""
     if not (project.root / ".git").exists():
-        project.git("init", "-q", "-b", "main")
+        init(project)
     project.git("add", "-A")
     commit_tracked(project, message)
 
@@ -64,6 +70,14 @@ def history(project, old=BUGGY, config="", tool="tool", new=TOOL):
     project.write(tool, new)
     guard(project)
     commit(project, "Fix doubling")
+
+
+def copy(project, folder):
+    """Another project with the same files and history."""
+    other = Project(folder)
+    other.env = project.env | other.env
+    shutil.copytree(project.root, other.root, copy_function=shutil.copy, dirs_exist_ok=True)
+    return other
 
 
 def knowing(commands, tool=TOOL):

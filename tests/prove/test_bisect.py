@@ -25,7 +25,6 @@ def found(project, old, *more):
 
 def test_it_finds_a_fix_by_halving_and_touches_nothing(project):
     made = commits(project, *[calc.BUGGY] * 7, *[calc.TOOL] * 5)
-    calc.control(project)
     before = calc.everything(project)
     ran = project.conform("bisect", "double", f"{made[0]}..")
     assert (ran.exit, ran.report["details"]["commit"]) == (0, made[7])
@@ -83,13 +82,29 @@ def sometimes(project):
     return calc.TOOL.replace(calc.RIGHT, f"$2 * 2 + ($(echo >>{log}; wc -l <{log}) % 4 == 1)")
 
 
-def test_a_bug_that_comes_and_goes_needs_repeat(project):
-    made = commits(project, *[sometimes(project)] * 2, calc.TOOL)
-    calc.control(project)
-    assert found(project, made[0])[0] == 3
-    assert found(project, made[0], "--repeat", "4", "-j1") == (0, made[2])
-    assert project.conform("witness", "double", "--fix", made[2]).exit != 0
-    assert project.conform("witness", "double", "--fix", made[2], "--repeat", "4", "-j1").exit == 0
+REPEAT = ("--repeat", "4", "-j1")
+
+
+@pytest.fixture(scope="module")
+def coming_and_going(tmp_path_factory):
+    """The project, its fix, and two bisections, each with the number of builds so far."""
+    project = Project(tmp_path_factory.mktemp("sometimes"))
+    line, builds = calc.counted_build(project)
+    made = commits(project, *[sometimes(project)] * 2, calc.TOOL, config=line)
+    bisections = [(found(project, made[0], *more), builds()) for more in ((), REPEAT)]
+    return project, made[2], bisections
+
+
+def test_a_bug_that_comes_and_goes_needs_repeat(coming_and_going):
+    project, fix, ((once, _), (repeated, _)) = coming_and_going
+    assert (once[0], repeated) == (3, (0, fix))
+    assert project.conform("witness", "double", "--fix", fix).exit != 0
+    assert project.conform("witness", "double", "--fix", fix, *REPEAT).exit == 0
+
+
+def test_it_reuses_its_builds(coming_and_going):
+    _, fix, ((_, first), (again, second)) = coming_and_going
+    assert (again, first, second) == ((0, fix), 3, 3)
 
 
 ANSWERS = {
@@ -140,28 +155,14 @@ def test_a_commit_where_it_fails_for_another_reason_is_not_blamed(project, is_re
     assert found(project, made[0]) == (0, made[1 if is_reversed else 4])
 
 
-@pytest.fixture(scope="module")
-def known_failure(tmp_path_factory):
-    """The commits, and two bisections of a gap, each with the number of builds so far."""
-    project = Project(tmp_path_factory.mktemp("known"))
-    line, builds = calc.counted_build(project)
-    made = commits(project, calc.TOOL, REWORDED, calc.BUGGY, calc.BUGGY, config=line)
+def test_a_known_failure_is_bisected_by_its_answer_which_is_told_from_another(project):
+    made = commits(project, calc.TOOL, REWORDED, calc.BUGGY, calc.BUGGY)
     calc.guard(project, more='[gap]\nreference = "#7"\nfindings = ["golden-mismatch"]\n')
-    return made, [(project.conform("bisect", "double", f"{made[0]}..HEAD"), builds()) for _ in "12"]
-
-
-def test_a_known_failure_is_bisected_by_its_answer_which_is_told_from_another(known_failure):
-    made, ((ran, _), _) = known_failure
+    ran = project.conform("bisect", "double", f"{made[0]}..HEAD")
     assert (ran.exit, ran.report["details"]["commit"]) == (0, made[2])
     assert "fails otherwise" in ran.stdout
 
 
-def test_it_reuses_its_builds(known_failure):
-    made, ((_, first), (again, second)) = known_failure
-    assert (again.exit, again.report["details"]["commit"], second) == (0, made[2], first)
-
-
 def test_a_crash_that_may_hide_the_sought_failure_leaves_no_verdict(project):
     made = commits(project, calc.TOOL, CRASHING, calc.BUGGY)
-    calc.control(project)
     assert found(project, made[0]) == (3, None)

@@ -66,22 +66,22 @@ def test_a_control_of_another_subject_does_not_vouch(project):
     assert project.conform("witness", "tried").codes() == ["no-evidence"]
 
 
-@pytest.mark.parametrize(
-    ("flag", "codes"), [("--loud", []), ("--dead", ["bad-probe", "uncovered-item"])]
-)
-def test_a_probe_must_fail_without_its_flag(project, flag, codes):
-    inventory = f"[[inventory]]\nname = 'flags'\nrun = 'echo {flag}'\npattern = '--\\w+'\n"
+def test_a_probe_must_fail_without_its_flag(project):
+    inventory = "[[inventory]]\nname = 'flags'\nrun = 'echo --loud --dead'\npattern = '--\\w+'\n"
     project.config(project.read("conform.toml").decode() + inventory)
-    variant = f"""
-        [[variant]]
-        name = "v"
-        extra_args = "--loud --dead"
-        outcome = "different"
-        covers = "flags:{flag}"
-    """
     script = 'case "$*" in *--loud*) echo HI;; *) echo hi;; esac'
-    project.entry("a", script, "hi\n", toml=variant, files={"golden/@v/main.stdout": "HI\n"})
-    assert project.conform("inventory").codes() == codes
+    for name in ("loud", "dead"):
+        variant = f"""
+            [[variant]]
+            name = "v"
+            extra_args = "--loud --dead"
+            outcome = "different"
+            covers = "flags:--{name}"
+        """
+        project.entry(name, script, "hi\n", toml=variant, files={"golden/@v/main.stdout": "HI\n"})
+    ran = project.conform("inventory")
+    assert [each["code"] for each in ran.findings()] == ["bad-probe", "uncovered-item"]
+    assert all("`flags:--dead`" in each["message"] for each in ran.findings())
 
 
 @pytest.mark.parametrize("named", ["command = 'python3 {source}/out'", "origin"])
@@ -108,28 +108,38 @@ def test_a_program_that_a_submodule_ignores_needs_a_build(project):
 
 
 NO_VERSION = """#!/bin/sh
-[ -f "$1" ] || { echo "$0: cannot open $1" >&2; exit 1; }
+[ -f "$1" ] || { echo "tool: cannot open $1" >&2; exit 1; }
 sed s/a/A/ "$1"
 """
 
 
+def with_one_entry(project, tool):
+    project.write("tool", tool)
+    calc.configure(project, "[[step]]\nname = 'main'\nargs = '{file}'")
+    project.entry("a", "a\n", "A\n")
+
+
+def test_with_no_version_a_base_that_acts_alike_on_an_empty_input_will_do(project):
+    naming_itself = NO_VERSION.replace("tool:", "$0:")
+    project.write("tool", naming_itself.replace("s/a/A/", "s/a/B/"))
+    calc.commit(project)
+    with_one_entry(project, naming_itself)
+    assert project.conform("witness", "a").codes() == []
+
+
 @pytest.mark.parametrize(
-    ("old", "codes"),
+    "old",
     [
-        (NO_VERSION.replace("s/a/A/", "s/a/B/"), []),
-        (NO_VERSION.replace("sed s/a/A/", "false"), ["no-evidence"]),
-        (NO_VERSION.replace("sed s/a/A/", "echo"), ["no-evidence"]),
-        (NO_VERSION.replace("-f", "-d"), ["no-evidence"]),
-        ("#!/bin/sh\n", ["no-evidence"]),
+        NO_VERSION.replace("sed s/a/A/", "false"),
+        NO_VERSION.replace("sed s/a/A/", "echo"),
+        NO_VERSION.replace("-f", "-d"),
+        "#!/bin/sh\n",
     ],
 )
-def test_with_no_version_a_base_must_act_alike_on_an_empty_input(project, old, codes):
-    project.write("tool", old)
-    calc.configure(project, "[[step]]\nname = 'main'\nargs = '{file}'")
-    calc.commit(project)
-    project.write("tool", NO_VERSION)
-    project.entry("a", "a\n", "A\n")
-    assert project.conform("witness", "a").codes() == codes
+def test_with_no_version_a_base_must_act_alike_on_an_empty_input(project, old):
+    with_one_entry(project, NO_VERSION)
+    base = project.write("../old/tool", old)
+    assert project.conform("witness", "a", "--base-command", base).codes() == ["no-evidence"]
 
 
 def test_a_commit_that_only_moves_a_line_of_the_subject_is_no_fix(project):

@@ -1,6 +1,7 @@
 """Each fix needs a witness, in a class that has a variant and a caught mutant."""
 
 import shutil
+from functools import partial
 
 import pytest
 
@@ -12,19 +13,21 @@ pytestmark = pytest.mark.needs("git")
 CLASS = "sums.doubling"
 
 
-def with_one_fix(project):
-    """One fix since `base`, with all that it needs."""
-    project.write("tool", BUGGY)
-    calc.commit(project, "Fix something before the base")
-    project.git("tag", "base")
-    calc.registered(project, VERSION)
-    calc.commit(project, "fix(sums): double")
-    return project
+@pytest.fixture(scope="module")
+def with_one_fix(tmp_path_factory):
+    """Puts a project in a folder. It has one fix since `base`, with all that this needs."""
+    first = Project(tmp_path_factory.mktemp("fix"))
+    first.write("tool", BUGGY)
+    calc.commit(first, "Fix something before the base")
+    first.git("tag", "base")
+    calc.registered(first, VERSION)
+    calc.commit(first, "fix(sums): double")
+    return partial(calc.copy, first)
 
 
 @pytest.fixture
-def project(project):
-    return with_one_fix(project)
+def project(with_one_fix, tmp_path):
+    return with_one_fix(tmp_path)
 
 
 def contract(project, base="base"):
@@ -38,9 +41,9 @@ def unproven(ran):
 
 
 @pytest.fixture(scope="module")
-def proven(tmp_path_factory):
+def proven(with_one_fix, tmp_path_factory):
     """The one fix has its proof, among much that must not spoil it. Gives the base's hash too."""
-    project = with_one_fix(Project(tmp_path_factory.mktemp("proven")))
+    project = with_one_fix(tmp_path_factory.mktemp("proven"))
     project.git("checkout", "-q", "-b", "upstream", "base")
     project.write("tool", calc.TOOL)
     calc.commit_tracked(project, "Fix it upstream too")
@@ -69,12 +72,12 @@ def test_a_feature_s_entry_beside_the_fix_need_not_work_on_the_base(proven):
 
 
 @pytest.fixture(scope="module")
-def five_fixes(tmp_path_factory):
-    """Two mend a bug, one of the base and one of the branch. The other three change nothing."""
-    project = with_one_fix(Project(tmp_path_factory.mktemp("fixes")))
+def four_fixes(with_one_fix, tmp_path_factory):
+    """Two mend a bug, one of the base and one of the branch. The other two change nothing."""
+    project = with_one_fix(tmp_path_factory.mktemp("fixes"))
     project.write("tool", calc.TOOL.replace("0 - $2", "1 - $2"))
     calc.commit_tracked(project)
-    calc.commit_tracked(project, "Fix nothing")
+    calc.commit_tracked(project, "FIX nothing")
     project.write("tool", calc.TOOL)
     calc.entry(project, "minus", "negate 5", -5, bug_class=CLASS)
     calc.commit(project, "Fix negation")
@@ -82,22 +85,21 @@ def five_fixes(tmp_path_factory):
     calc.commit_tracked(project)
     project.git("checkout", "-q", "main")
     project.git("merge", "-q", "--no-ff", "-m", "Fix by a merge", "topic")
-    calc.commit_tracked(project, "FIX another")
     return contract(project)
 
 
-def test_each_fix_needs_an_entry_of_its_own(five_fixes):
-    assert (five_fixes.exit, five_fixes.codes()) == (1, ["unproven-fix"])
-    assert "FIX another` changes the result of no" in five_fixes.stdout
+def test_each_fix_needs_an_entry_of_its_own(four_fixes):
+    assert (four_fixes.exit, four_fixes.codes()) == (1, ["unproven-fix"])
+    assert "FIX nothing` changes the result of no" in four_fixes.stdout
 
 
-def test_a_merge_that_says_fix_counts(five_fixes):
-    assert "Fix by a merge" in unproven(five_fixes)
+def test_a_merge_that_says_fix_counts(four_fixes):
+    assert "Fix by a merge" in unproven(four_fixes)
 
 
-def test_a_bug_that_the_branch_brought_has_its_witness_at_the_fix(five_fixes):
-    assert unproven(five_fixes) == ["Fix nothing", "Fix by a merge", "FIX another"]
-    assert "minus  proves" in five_fixes.stdout and five_fixes.stdout.endswith(", 3 unproven\n")
+def test_a_bug_that_the_branch_brought_has_its_witness_at_the_fix(four_fixes):
+    assert unproven(four_fixes) == ["FIX nothing", "Fix by a merge"]
+    assert "minus  proves" in four_fixes.stdout and four_fixes.stdout.endswith(", 2 unproven\n")
 
 
 @pytest.mark.parametrize(("first", "status"), [(3, 0), (2, 3)])
@@ -128,8 +130,8 @@ NAMES = {lack: f"e{number}" for number, lack in enumerate(LACKS)}
 
 
 @pytest.fixture(scope="module")
-def lacking(tmp_path_factory):
-    project = with_one_fix(Project(tmp_path_factory.mktemp("lacking")))
+def lacking(with_one_fix, tmp_path_factory):
+    project = with_one_fix(tmp_path_factory.mktemp("lacking"))
     shutil.rmtree(project.root / "corpus/double")
     project.write("harmless.patch", calc.patch("0 - $2", "1 - $2"))
     tables = []
@@ -148,14 +150,17 @@ def test_each_missing_ingredient_is_named(lacking, lack):
     assert lack in lacking.stdout.partition(f"{NAMES[lack]}  falls short: ")[2].partition("\n")[0]
 
 
-def test_an_entry_that_was_only_touched_is_no_proof(project):
+def test_an_entry_that_was_only_touched_is_no_proof(tmp_path):
+    project = Project(tmp_path)
     project.write("tool", BUGGY)
-    calc.commit_tracked(project, "Break it")
+    calc.configure(project, VERSION + "[contract]\nrequire = 'witness'")
+    calc.guard(project)
+    calc.commit(project, "Break it")
     project.write("tool", calc.TOOL)
     calc.commit_tracked(project, "Fix it again")
     project.write("corpus/double/README.md", project.read("corpus/double/README.md"))
     assert contract(project, "HEAD~1").codes() == ["unproven-fix"]
-    calc.entry(project, "double", "double 5", 10, VARIANT, CLASS)
+    calc.entry(project, "double", "double 5", 10)
     assert contract(project, "HEAD~1").exit == 0
 
 

@@ -6,27 +6,37 @@ import pytest
 
 from conform.common import damage
 from forms import lint
+from prove import every_form
 from support import SH, Project
 
 THREE_LINES = "echo one; echo two; echo three"
 ALL = {"drop", "add", "append", "change", "swap", "status"}
 
 
-def missed(ran):
-    return {kind for kind, counts in ran.report["details"]["damage"].items() if counts["missed"]}
+def missed_by(ran, entry):
+    kinds = ran.report["details"]["damage"]
+    return {kind for kind, counts in kinds.items() if entry in counts["missed"]}
 
 
-def tried(ran):
-    return {kind for kind, counts in ran.report["details"]["damage"].items() if counts["tried"]}
+def tries(ran):
+    return {kind: counts["tried"] for kind, counts in ran.report["details"]["damage"].items()}
+
+
+@pytest.fixture(scope="module")
+def damaged_forms(tmp_path_factory):
+    """Each entry prints one line, so every damage but a swap is tried on each."""
+    project = Project(tmp_path_factory.mktemp("forms"))
+    lint.set_up(project)
+    every_form.write(project, without="bad #~ error[E1]\n")
+    ran = project.conform("mutants", "--output")
+    assert (ran.exit, tries(ran)) == (0, dict.fromkeys(ALL, len(lint.FORMS)) | {"swap": 0})
+    return ran
 
 
 @pytest.mark.parametrize("form", lint.FORMS)
-def test_an_exact_answer_notices_each_damage_in_every_form(project, form):
-    lint.set_up(project)
-    for name, text in lint.FORMS[form][2].items():
-        project.write(name, text.replace("bad #~ error[E1]\n", ""))
-    ran = project.conform("mutants", "--output")
-    assert (ran.exit, missed(ran), tried(ran)) == (0, set(), ALL - {"swap"})
+def test_an_exact_answer_notices_each_damage_in_every_form(damaged_forms, form):
+    entry = every_form.entry_of(form)
+    assert (damaged_forms.statuses[entry], missed_by(damaged_forms, entry)) == ("passed", set())
 
 
 LINES, SORTED = "one\ntwo\nthree\n", "one\nthree\ntwo\n"
@@ -64,54 +74,64 @@ def damaged(tmp_path_factory):
     project.entry("saved/a", THREE_LINES, SORTED, toml=steps)
     project.entry("file/a", f"({THREE_LINES}) >out", files={"golden/main.files/out": LINES})
     ran = project.conform("mutants", "--output")
-    counts = {kind: each["tried"] for kind, each in ran.report["details"]["damage"].items()}
-    assert (ran.exit, counts) == (0, dict.fromkeys(ALL, len(CHECKS) + 2))
+    assert (ran.exit, tries(ran)) == (0, dict.fromkeys(ALL, len(CHECKS) + 2))
     return ran
-
-
-def missed_in(ran, group):
-    kinds = ran.report["details"]["damage"]
-    return {kind for kind, counts in kinds.items() if f"{group}/a" in counts["missed"]}
 
 
 @pytest.mark.parametrize("name", CHECKS)
 def test_a_loose_check_misses_just_what_it_forgives(damaged, name):
     *_, unnoticed = CHECKS[name]
-    assert missed_in(damaged, name) == unnoticed
+    assert missed_by(damaged, f"{name}/a") == unnoticed
     for kind in unnoticed:
         assert f"{kind}: missed by 1 of 1 entry, such as {name}/a" in damaged.stdout
 
 
 def test_saved_output_is_damaged_for_the_steps_that_read_it(damaged):
-    assert missed_in(damaged, "saved") == {"swap"}
+    assert missed_by(damaged, "saved/a") == {"swap"}
 
 
 def test_a_checked_file_is_damaged_if_nothing_is_printed(damaged):
-    assert missed_in(damaged, "file") == set()
+    assert missed_by(damaged, "file/a") == set()
 
 
-def test_a_dialogue_notices_damage_to_what_it_awaits(project):
+HIDING = '[[step]]\nname = "main"\nshell = "$CONFORM_SUBJECT main.sh >/dev/null && echo done"'
+
+
+@pytest.fixture(scope="module")
+def sighted(tmp_path_factory):
+    """The project, and a run in which no entry is blind."""
+    project = Project(tmp_path_factory.mktemp("sighted"))
     step = '[[step]]\nname = "main"\nargs = "main.sh"\ndialogue = [{ expect = "ready" }]'
-    project.entry("a", "echo ready", toml=step)
-    assert missed(project.conform("mutants", "--output")) == {"add", "append"}
-
-
-def test_a_plain_step_runs_only_once(project):
-    project.entry("a", f"echo >>{project.root}/starts; echo hi", "hi\n")
-    assert project.conform("mutants", "--output").exit == 0
-    assert project.read("starts") == b"\n"
-
-
-def test_only_an_entry_that_holds_its_output_to_nothing_fails(project):
-    step = '[[step]]\nname = "main"\nshell = "$CONFORM_SUBJECT main.sh >/dev/null && echo done"'
-    project.entry("blind", THREE_LINES, "done\n", toml=step)
-    project.entry("silent", "true", "done\n", toml=step)
+    project.entry("dialogue", "echo ready", toml=step)
+    project.entry("plain", f"echo >>{project.root}/starts; echo hi", "hi\n")
+    project.entry("silent", "true", "done\n", toml=HIDING)
     project.entry("failing", "echo ho", "hi\n")
-    ran = project.conform("mutants", "--output")
-    assert (ran.exit, ran.statuses) == (1, {"blind": "failed", "silent": "passed"})
-    assert ran.codes() == ["mutant-survived"] and "not tried: failing" in ran.stdout
-    assert project.conform("mutants", "--output", "silent", "failing").exit == 0
+    return project, project.conform("mutants", "--output")
+
+
+def test_a_dialogue_notices_damage_to_what_it_awaits(sighted):
+    _, ran = sighted
+    assert missed_by(ran, "dialogue") == {"add", "append"}
+
+
+def test_a_plain_step_runs_only_once(sighted):
+    project, ran = sighted
+    assert (ran.statuses["plain"], project.read("starts")) == ("passed", b"\n")
+
+
+def test_an_entry_that_has_no_output_or_that_fails_anyway_is_no_survivor(sighted):
+    project, ran = sighted
+    assert (ran.exit, ran.statuses["silent"]) == (0, "passed")
+    assert "failing" not in ran.statuses and "not tried: failing" in ran.stdout
     assert project.conform("mutants", "--output", "failing").exit == 3
+
+
+def test_an_entry_that_holds_its_output_to_nothing_fails(project):
+    project.entry("blind", THREE_LINES, "done\n", toml=HIDING)
+    project.entry("exact", THREE_LINES, LINES)
+    ran = project.conform("mutants", "--output")
+    assert (ran.exit, ran.statuses) == (1, {"blind": "failed", "exact": "passed"})
+    assert ran.codes() == ["mutant-survived"]
 
 
 def test_runs_repeat(project):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from prove import calc
 from support import MAIN_STEP, SH, Project
 
 FROM_SOURCE = 'format = 2\n[subject]\ncommand = ["{source}/tool"]\n'
@@ -21,10 +22,10 @@ def test_a_program_that_prints_its_own_path_is_no_witness_against_its_copy(proje
 def test_a_file_that_came_with_the_entry_makes_no_witness(project):
     project.config(FROM_SOURCE + MAIN_STEP)
     project.write("tool", '#!/bin/sh\ncat "$DATA"\n')
-    base = project.commit()
+    calc.commit(project)
     project.write("data.txt", "hi\n")
     project.entry("e", "", "hi\n", toml=MAIN_STEP + 'env = { DATA = "{source}/data.txt" }')
-    ran = project.conform("witness", "e", "--base", base)
+    ran = project.conform("witness", "e", "--base", "HEAD")
     assert (ran.exit, ran.codes()) == (3, ["no-evidence"])
 
 
@@ -67,10 +68,21 @@ def against_a_base_that_says(project, answers, config=""):
     return project.conform("witness", "*", "--base-command", "../old")
 
 
+ANSWERS = dict.fromkeys(USAGE_ERRORS, "right\n") | {
+    "usage: tool": "usage: tool FILE\n",
+    "a.c:1: unknown option in pragma": "right\n",
+}
+
+
 @pytest.fixture(scope="module")
 def misused(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("misused"))
-    return against_a_base_that_says(project, dict.fromkeys(USAGE_ERRORS, "right\n"))
+    return against_a_base_that_says(Project(tmp_path_factory.mktemp("misused")), ANSWERS)
+
+
+def is_witness(ran, said):
+    name = f"e{list(ANSWERS).index(said)}"
+    (tried,) = (each for each in ran.report["details"]["witnesses"] if each["id"] == name)
+    return tried["witness"] and ran.statuses[name] == "passed"
 
 
 @pytest.mark.parametrize("said", USAGE_ERRORS)
@@ -90,10 +102,9 @@ def test_a_usage_error_may_be_the_bug(project):
     assert against_a_base_that_says(project, answers, "misuse = []\n").exit == 0
 
 
-def test_a_usage_text_that_the_golden_has_is_an_answer(project):
-    assert against_a_base_that_says(project, {"usage: tool": "usage: tool FILE\n"}).exit == 0
+def test_a_usage_text_that_the_golden_has_is_an_answer(misused):
+    assert is_witness(misused, "usage: tool")
 
 
-def test_a_diagnostic_about_an_option_in_the_input_is_an_answer(project):
-    answers = {"a.c:1: unknown option in pragma": "right\n"}
-    assert against_a_base_that_says(project, answers).exit == 0
+def test_a_diagnostic_about_an_option_in_the_input_is_an_answer(misused):
+    assert is_witness(misused, "a.c:1: unknown option in pragma")

@@ -3,6 +3,7 @@
 import pytest
 
 from prove import calc
+from support import Project
 
 FIXES = [
     "Fix doubling",
@@ -44,13 +45,19 @@ def contract(project):
     return project.conform("contract", "--base", "base")
 
 
-@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16"])
-def test_the_default_knows_the_usual_ways_to_say_it(project, encoding):
+@pytest.fixture(scope="module")
+def worded(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("worded"))
     start(project)
     for message in FIXES + OTHERS:
         calc.commit_tracked(project, message)
-    project.git("config", "i18n.logOutputEncoding", encoding)
-    ran = contract(project)
+    return project
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16"])
+def test_the_default_knows_the_usual_ways_to_say_it(worded, encoding):
+    worded.git("config", "i18n.logOutputEncoding", encoding)
+    ran = contract(worded)
     assert fixes(ran) == [message.partition("\n")[0] for message in FIXES]
     assert ran.codes() == ["unproven-fix"]
 

@@ -17,21 +17,8 @@ def witness(project, base="base", cwd=None, **env):
     return conform("witness", "double", "--base", base, cwd=folder, env=project.env | env)
 
 
-def test_an_uncommitted_fix_and_golden_are_the_ones_tested(project):
-    calc.history(project, new=BUGGY)
-    calc.entry(project, "double", "double 4", 12)
-    calc.commit(project, "Pin the wrong answer")
-    project.write("tool", TOOL)
-    calc.guard(project)
-    ran = witness(project, ":/Pin the")
-    assert (ran.exit, ran.report["subject"]["dirty"]) == (0, True)
-
-
-@pytest.mark.parametrize(
-    "command", ["witness double --base base", "mutants", "contract --base base"]
-)
-def test_the_checkout_and_its_git_folder_are_untouched_even_in_a_hook(project, command):
-    calc.history(project)
+def in_a_hook(project, *words):
+    """The run, and whether it left the checkout, its git folder and TMPDIR as they were."""
     calc.control(project)
     project.git("add", "-A")
     # Outside the user's checkout, this build writes to whatever index git leads it to.
@@ -41,9 +28,35 @@ def test_the_checkout_and_its_git_folder_are_untouched_even_in_a_hook(project, c
     os.utime(project.root / "corpus/negate/README.md", (1, 1))
     before = calc.everything(project)
     hook = {"GIT_DIR": project.root / ".git", "GIT_INDEX_FILE": project.root / ".git/index"}
-    assert project.conform(*command.split(), env=hook).exit == 0
-    assert calc.everything(project) == before
-    assert list(project.temp.iterdir()) == []
+    ran = project.conform(*words, env=hook)
+    return ran, (calc.everything(project), list(project.temp.iterdir())) == (before, [])
+
+
+@pytest.fixture(scope="module")
+def uncommitted(tmp_path_factory):
+    """A witness in a hook. HEAD has the bug, and pins the wrong answer."""
+    project = Project(tmp_path_factory.mktemp("uncommitted"))
+    calc.history(project, new=BUGGY)
+    calc.entry(project, "double", "double 4", 12)
+    calc.commit_tracked(project, "Pin the wrong answer")
+    return in_a_hook(project, "witness", "double", "--base", ":/Pin the")
+
+
+def test_an_uncommitted_fix_and_golden_are_the_ones_tested(uncommitted):
+    ran, _ = uncommitted
+    assert (ran.exit, ran.report["subject"]["dirty"]) == (0, True)
+
+
+def test_a_witness_leaves_the_checkout_and_its_git_folder_untouched_even_in_a_hook(uncommitted):
+    ran, is_untouched = uncommitted
+    assert (ran.exit, is_untouched) == (0, True)
+
+
+@pytest.mark.parametrize("command", ["mutants", "contract --base base"])
+def test_the_checkout_and_its_git_folder_are_untouched_even_in_a_hook(project, command):
+    calc.history(project)
+    ran, is_untouched = in_a_hook(project, *command.split())
+    assert (ran.exit, is_untouched) == (0, True)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +67,7 @@ def test_a_clone_that_lacks_the_base_says_what_to_do(project, tmp_path, option, 
     project.write("data", "old")
     calc.history(project, TOOL)
     project.write("data", "new")
-    calc.commit(project)
+    calc.commit_tracked(project)
     project.git("config", "uploadpack.allowFilter", "true")
     project.git("clone", "-q", option, project.root.as_uri(), tmp_path / "clone")
     ran = witness(project, base, tmp_path / "clone")
@@ -62,19 +75,27 @@ def test_a_clone_that_lacks_the_base_says_what_to_do(project, tmp_path, option, 
     assert advice in ran.output
 
 
-def test_a_worktree_of_a_shallow_clone_will_do_even_for_a_build_that_asks_git(project, tmp_path):
-    calc.commit(project, "Before")
-    calc.history(project, config='build = ["git describe --tags"]')
-    project.git("clone", "-q", "--depth=2", project.root.as_uri(), tmp_path / "clone")
-    project.git("worktree", "add", "-q", tmp_path / "linked", cwd=tmp_path / "clone")
-    assert witness(project, "HEAD~1", tmp_path / "linked").exit == 0
+@pytest.fixture(scope="module")
+def fixed(tmp_path_factory):
+    """The subject is in a sub-folder, and its build asks git."""
+    project = Project(tmp_path_factory.mktemp("fixed"))
+    calc.commit(project, "Before there was one")
+    config = 'source = "tools/my calc"\nbuild = ["git describe --tags"]'
+    calc.history(project, config=config, tool="tools/my calc/tool")
+    return project
 
 
 @pytest.fixture(scope="module")
-def fixed(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("fixed"))
-    calc.history(project)
-    return project
+def in_a_worktree(fixed, tmp_path_factory):
+    """A witness in a worktree of a shallow clone of that."""
+    top = tmp_path_factory.mktemp("worktree")
+    fixed.git("clone", "-q", "--depth=2", fixed.root.as_uri(), top / "clone")
+    fixed.git("worktree", "add", "-q", top / "linked", cwd=top / "clone")
+    return witness(fixed, "HEAD~1", top / "linked")
+
+
+def test_a_worktree_of_a_shallow_clone_will_do_even_for_a_build_that_asks_git(in_a_worktree):
+    assert in_a_worktree.exit == 0
 
 
 @pytest.mark.parametrize("revision", ["no-such-branch", "HEAD:tool", "^base", "base..HEAD"])
@@ -83,11 +104,10 @@ def test_a_name_that_is_no_commit(fixed, revision):
     assert (ran.exit, ran.codes()) == (3, ["bad-revision"])
 
 
-def test_a_subject_in_a_sub_folder(project):
-    calc.commit(project, "Before there was one")
-    calc.history(project, config='source = "tools/my calc"', tool="tools/my calc/tool")
-    assert witness(project).exit == 0
-    assert witness(project, "base~1").codes() == ["no-evidence"]
+def test_a_subject_in_a_sub_folder(fixed, in_a_worktree):
+    assert in_a_worktree.exit == 0
+    ran = witness(fixed, "base~1")
+    assert (ran.codes(), "has no folder" in ran.output) == (["no-evidence"], True)
 
 
 @pytest.fixture

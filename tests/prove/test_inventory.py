@@ -3,7 +3,9 @@
 import pytest
 
 from forms import lint
+from prove import calc
 from prove.lists import inventory, items, probe
+from support import Project
 
 LOUD = 'extra_args = "--loud"'
 SURFACES = 'surfaces = ["flag", "env", "file"]\n'
@@ -50,19 +52,27 @@ def test_a_probe_s_change_must_name_its_item(project):
     assert (bad_probes(ran), items(ran, "covered")) == (expected, ["flags:--loud"])
 
 
-@pytest.mark.parametrize(
-    "top",
-    [
-        'requires = "no-such-program"\n',
-        'gap = { reference = "#9", findings = ["inert-variant"] }\n',
-        "colour = 1\n",
-    ],
-)
-def test_a_skipped_known_or_malformed_entry_covers_nothing(project, top):
-    inventory(project, "flags", "--loud")
-    probe(project, "loud", LOUD, "flags:--loud", top=top)
-    ran = project.conform("inventory")
-    assert (ran.exit, items(ran, "uncovered")) == (1, ["flags:--loud"])
+UNSOUND = {
+    "skipped": 'requires = "no-such-program"\n',
+    "known": 'gap = { reference = "#9", findings = ["inert-variant"] }\n',
+    "malformed": "colour = 1\n",
+}
+
+
+@pytest.fixture(scope="module")
+def unsound(tmp_path_factory):
+    """Each entry is the only probe of an inventory with its name."""
+    project = Project(tmp_path_factory.mktemp("unsound"))
+    for name, top in (UNSOUND | {"sound": ""}).items():
+        inventory(project, name, "--loud")
+        probe(project, name, LOUD, f"{name}:--loud", top=top)
+    return project.conform("inventory")
+
+
+@pytest.mark.parametrize("name", UNSOUND)
+def test_a_skipped_known_or_malformed_entry_covers_nothing(unsound, name):
+    assert (unsound.exit, items(unsound, "covered")) == (1, ["sound:--loud"])
+    assert f"{name}:--loud" in items(unsound, "uncovered")
 
 
 def test_each_surface_needs_its_own_probe(project):
@@ -115,12 +125,14 @@ def test_two_lists_must_agree_both_ways(project):
     assert "`--loud` is in the inventory `flags`, but not in `manual`" in ran.stdout
 
 
-@pytest.mark.parametrize("script", ["", "echo --loud; exit 1", "echo --loud; echo panic >&2"])
-def test_an_empty_failed_or_crashed_listing_is_no_inventory(project, script):
-    inventory(project, "flags", "")
-    project.write("tool", f"#!/bin/sh\n{script}\n")
+def test_an_empty_failed_or_crashed_listing_is_no_inventory(project):
+    scripts = {"empty": "", "failed": "echo --a; exit 1", "crashed": "echo --a; echo panic >&2"}
+    for name in scripts:
+        inventory(project, name, "")
+    project.write("tool", calc.knowing(scripts, "#!/bin/sh\ncase $2 in\nesac\n"))
     ran = project.conform("inventory")
     assert (ran.exit, ran.codes()) == (1, ["bad-inventory"])
+    assert [each["message"].split("`")[1] for each in ran.findings()] == list(scripts)
 
 
 def test_another_program_may_give_the_list(project):

@@ -5,11 +5,10 @@ import shutil
 import pytest
 
 from prove.lists import items
-from support import TOP
+from support import TOP, Project
 
 
-@pytest.fixture
-def example(project):
+def with_example(project):
     shutil.copytree(TOP / "docs/examples/inventory", project.root, dirs_exist_ok=True)
     return project
 
@@ -20,20 +19,30 @@ def plant(example, old, new):
     example.write("tally.py", source.replace(old, new))
 
 
-def test_it_passes(example):
+def test_it_passes(project):
+    example = with_example(project)
     ran = example.conform("inventory")
     assert (ran.exit, len(items(ran, "covered"))) == (0, 2 + 2 * 3 + 2)
     assert set(ran.statuses) == {path.name for path in (example.root / "corpus").iterdir()}
 
 
-def test_a_setting_that_is_read_but_can_never_matter(example):
+@pytest.fixture(scope="module")
+def planted(tmp_path_factory):
+    example = with_example(Project(tmp_path_factory.mktemp("planted")))
     plant(example, "text = text.lower()", "text.lower()")
-    ran = example.conform("inventory")
-    assert (ran.exit, ran.codes()) == (1, ["inert-variant", "uncovered-item"])
-    assert items(ran, "uncovered") == [f"settings:fold@{each}" for each in ("flag", "env", "file")]
-
-
-def test_a_new_flag_with_no_probe(example):
     plant(example, "    options = ", '    parser.add_argument("--sort")\n    options = ')
-    ran = example.conform("inventory", "--no-run")
-    assert (ran.exit, items(ran, "uncovered")) == (1, ["flags:--sort"])
+    return example.conform("inventory")
+
+
+def uncovered(ran, inventory):
+    return [item for item in items(ran, "uncovered") if item.startswith(f"{inventory}:")]
+
+
+def test_a_setting_that_is_read_but_can_never_matter(planted):
+    assert (planted.exit, planted.codes()) == (1, ["inert-variant", "uncovered-item"])
+    surfaces = ("flag", "env", "file")
+    assert uncovered(planted, "settings") == [f"settings:fold@{each}" for each in surfaces]
+
+
+def test_a_new_flag_with_no_probe(planted):
+    assert (uncovered(planted, "flags"), uncovered(planted, "codes")) == (["flags:--sort"], [])

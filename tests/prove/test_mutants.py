@@ -4,7 +4,7 @@ import pytest
 
 from prove import calc
 from prove.calc import TOOL, VERSION
-from support import tree
+from support import Project, tree
 
 pytestmark = pytest.mark.needs("git")
 
@@ -27,6 +27,12 @@ def test_caught_outside_git(project):
     assert tree(project.root) == before
 
 
+def with_mutants(project, patches):
+    for name, text in patches.items():
+        project.write(name, text)
+    project.write("classes.toml", calc.table(mutants=list(patches)))
+
+
 def test_each_mutant_has_its_own_verdict_and_only_its_class_can_catch_it(project):
     patches = {
         "triple.patch": calc.patch(),
@@ -34,9 +40,7 @@ def test_each_mutant_has_its_own_verdict_and_only_its_class_can_catch_it(project
         "stale.patch": calc.patch().replace("calc 1", "calc 0"),
         "broken.patch": calc.patch("case $1 in", "case case"),
     }
-    for name, text in patches.items():
-        project.write(name, text)
-    project.write("classes.toml", calc.table(mutants=list(patches)))
+    with_mutants(project, patches)
     calc.control(project)
     calc.commit(project)
     ran = project.conform("mutants")
@@ -44,48 +48,56 @@ def test_each_mutant_has_its_own_verdict_and_only_its_class_can_catch_it(project
     assert (ran.exit, ran.codes()) == (1, ["mutant-survived", "no-evidence", "stale-mutant"])
 
 
-@pytest.mark.parametrize(
-    ("patch", "config", "code"),
-    [
-        pytest.param("", "", "stale-mutant", id="empty"),
-        pytest.param(calc.patch(path="gone"), "", "stale-mutant", id="for another file"),
-        pytest.param(
-            calc.patch(), "build = ['grep -qF \"* 2\" tool']", "no-evidence", id="unbuilt"
-        ),
-    ],
-)
-def test_a_stale_or_broken_mutant_is_never_a_catch(project, patch, config, code):
-    calc.configure(project, config)
-    project.write("triple.patch", patch)
+def test_a_stale_mutant_is_never_a_catch(project):
+    with_mutants(project, {"empty.patch": "", "for-another-file.patch": calc.patch(path="gone")})
     ran = project.conform("mutants")
-    assert (ran.exit, ran.codes()) == (3, [code])
+    assert (ran.exit, [each["code"] for each in ran.findings()]) == (3, ["stale-mutant"] * 2)
 
 
-def test_the_mutant_is_of_the_checkout_as_it_stands(project):
-    project.write("tool", "#!/bin/sh\n")
-    project.write("deleted", "")
-    calc.commit(project)
-    (project.root / "deleted").unlink()
-    project.write("tool", TOOL)
-    project.write("untracked", "")
-    build = "test -f untracked && test ! -f deleted && git rev-parse HEAD"
-    calc.configure(project, f'build = [["sh", "-c", "{build}"]]')
-    assert project.conform("mutants").exit == 0
+def test_a_mutant_that_does_not_build_is_never_a_catch(project):
+    calc.configure(project, "build = ['grep -qF \"* 2\" tool']")
+    ran = project.conform("mutants")
+    assert (ran.exit, ran.codes()) == (3, ["no-evidence"])
 
 
-@pytest.mark.parametrize(("paths", "ignored"), [(["tool", "sub/tool"], ""), (["tool"], "sub")])
-def test_a_subject_in_a_sub_folder(project, paths, ignored):
+def move_to_a_sub_folder(project, *paths, config=""):
+    """There is a mutant for each way to spell the tool's path."""
     (project.root / "tool").unlink()
     project.write("sub/tool", TOOL)
-    project.write(".gitignore", ignored)
-    patches = {f"{number}.patch": calc.patch(path=path) for number, path in enumerate(paths)}
-    for name, text in patches.items():
-        project.write(name, text)
-    project.write("classes.toml", calc.table(mutants=list(patches)))
-    calc.configure(project, 'source = "sub"')
+    with_mutants(project, {f"{n}.patch": calc.patch(path=path) for n, path in enumerate(paths)})
+    calc.configure(project, f'source = "sub"\n{config}')
+
+
+@pytest.fixture(scope="module")
+def uncommitted(tmp_path_factory):
+    """The mutants of a subject in a sub-folder, where files were edited, added and deleted."""
+    project = Project(tmp_path_factory.mktemp("uncommitted"))
+    calc.registered(project)
+    build = "test -f untracked && test ! -f deleted && git rev-parse HEAD"
+    move_to_a_sub_folder(project, "tool", "sub/tool", config=f'build = [["sh", "-c", "{build}"]]')
+    project.write("sub/tool", "#!/bin/sh\n")
+    deleted = project.write("sub/deleted", "")
+    calc.commit(project)
+    deleted.unlink()
+    project.write("sub/tool", TOOL)
+    project.write("sub/untracked", "")
+    return project.conform("mutants")
+
+
+def test_the_mutant_is_of_the_checkout_as_it_stands(uncommitted):
+    assert uncommitted.exit == 0
+
+
+def test_a_subject_in_a_sub_folder(uncommitted):
+    assert verdicts(uncommitted) == ["caught", "caught"]
+
+
+def test_a_subject_in_a_sub_folder_that_git_ignores(project):
+    move_to_a_sub_folder(project, "tool")
+    project.write(".gitignore", "sub")
     calc.commit(project)
     ran = project.conform("mutants")
-    assert (ran.exit, verdicts(ran)) == (0, ["caught"] * len(paths))
+    assert (ran.exit, verdicts(ran)) == (0, ["caught"])
 
 
 @pytest.mark.needs("make")

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from forms import lint
+from prove import calc, every_form
 from support import CONFORM, README, Project, environment, tree
 
 TOOL = r"""#!/bin/sh
@@ -65,7 +66,7 @@ def test_it_goes_on_to_blocks_and_pieces_of_lines(crashing):
 
 
 def test_a_hang_in_an_entry_that_has_no_golden_yet(crashing):
-    crashing.entry("slow", readme=None, files={"a.txt": filler(8, at5="hang")})
+    crashing.entry("slow", readme=None, files={"a.txt": filler(3, at1="hang")})
     assert crashing.conform("reduce", "slow", "--to", "s", "--timeout-scale", "0.03").exit == 0
     assert package(crashing, "s") == {"a.txt": "hang\n"}
 
@@ -113,16 +114,25 @@ def test_an_unmet_annotation_keeps_its_line_and_gains_no_other_fault(project):
     assert project.read("suite/small.x") == b"fine thing\n#~^ error[E2]\n"
 
 
-@pytest.mark.parametrize("form", lint.FORMS)
-def test_every_form(project, form):
-    name, _, files = lint.FORMS[form]
+@pytest.fixture(scope="module")
+def reduced_forms(tmp_path_factory):
+    """For each form the new entry's name and its reduction, and then one run of them all."""
+    project = Project(tmp_path_factory.mktemp("forms"))
     crash = 'grep -q hi "$1" && echo "Fatal Python error: hi" >&2 && exit 1'
     lint.set_up(project, tool=lint.TOOL.replace("awk", f"{crash}\nawk"))
-    for path, text in files.items():
-        project.write(path, text)
-    new = "g/new.t" if form == "transcript" else "new"
-    assert project.conform("reduce", name, "--to", new).exit == 0
-    assert project.run(new).codes() == ["crashed"]
+    every_form.write(project)
+    names = {form: f"new-{form}" for form in lint.FORMS} | {"transcript": "transcript/new.t"}
+    reductions = {
+        form: project.conform("reduce", every_form.entry_of(form), "--to", name)
+        for form, name in names.items()
+    }
+    return names, reductions, project.run(*names.values())
+
+
+@pytest.mark.parametrize("form", lint.FORMS)
+def test_every_form(reduced_forms, form):
+    names, reductions, ran = reduced_forms
+    assert (reductions[form].exit, ran.codes(names[form])) == (0, ["crashed"])
 
 
 def test_a_name_that_is_taken_is_refused(crashing):
@@ -136,7 +146,7 @@ def test_a_last_line_end_is_a_disagreement(project):
     )
     project.write("tool", "cat in")
     project.entry("big", stdout="x\ny\n", files={"in": "x\ny\n"})
-    project.commit()
+    calc.commit(project)
     project.write("tool", 'printf %s "$(cat in)"')
     assert project.conform("reduce", "big", "--to", "small", "--base", "HEAD").exit == 0
     assert package(project, "small")["in"].count("\n") == 1

@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from blessing import accept_command
+from blessing import accept_command, recorded
+from prove import calc
 from support import Project
 
 pytestmark = pytest.mark.needs("git")
@@ -16,7 +17,7 @@ GAP = '[gap]\nreference = "{}"\nfindings = ["golden-mismatch"]\n'
 def project(tmp_path):
     """A corpus in conformance/, below the top of its repository."""
     project = Project(tmp_path)
-    project.git("init", "-q")
+    calc.init(project)
     project.root /= "conformance"
     project.root.mkdir()
     (project.root.parent / "conform.toml").rename(project.root / "conform.toml")
@@ -28,14 +29,10 @@ def project(tmp_path):
     return project
 
 
-def bless(project, reason):
-    project.entry("blessed", "echo new")
-    run, *rest = accept_command(project.run("--bless", "blessed"), reason)
-    assert project.conform(run, "--allow", "pinned", *rest).exit == 0
-
-
 def test_the_lists(project):
-    bless(project, "the wording changed")
+    project.entry("blessed", "echo new")
+    run, *rest = accept_command(project.run("--bless", "blessed"), "the wording changed")
+    assert project.conform(run, "--allow", "pinned", *rest).exit == 0
     project.entry("edited", "echo new", "new\n")
     project.entry("gap", "echo wrong", toml=GAP.format("#2"))
     project.entry("old-gap", "echo still wrong")
@@ -59,7 +56,9 @@ def test_removing_every_entry_is_no_success(project):
 
 def test_in_markdown_hostile_text_stays_text(project):
     hostile = "EVIL ``` ` <img src=x> [a](b) @team | EVIL"
-    bless(project, hostile)
+    files = recorded({"main.stdout": "new\n"})
+    files["golden/blessed.toml"] = files["golden/blessed.toml"].replace("it was right", hostile)
+    project.entry("blessed", "echo new", files=files)
     project.entry("gap", "echo wrong", toml=GAP.format("#2\\n\\n# EVIL"))
     project.entry("` EVIL <b>", "echo '```'; echo EVIL", "right\n")
     project.git("commit", "-q", "--allow-empty", "-m", f"Fix {hostile}")

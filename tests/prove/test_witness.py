@@ -51,7 +51,7 @@ def many(tmp_path_factory):
     mended = calc.knowing(dict.fromkeys(BUGS, "echo 8") | READER)
     calc.history(project, calc.knowing(BUGS | READER, BUGGY), config, new=mended)
     for name in BUGS:
-        calc.entry(project, name, name, 8, "timeout = 2\n" if name == "hang" else "")
+        calc.entry(project, name, name, 8, "timeout = 1\n" if name == "hang" else "")
     for name, key in (("oracle", "oracle"), ("second", "subject")):
         project.write(name, TOOL)
         calc.entry(project, name, "negate 4", -4, f'[[variant]]\nname = "v"\n{key} = "{name}"')
@@ -185,7 +185,7 @@ def test_bad_usage(project, words):
 
 def test_an_installed_subject_has_no_other_revision(project):
     project.entry("double", "echo 8", "8\n")
-    project.commit()
+    calc.commit(project)
     ran = project.conform("witness", "double", "--base", "HEAD")
     assert ran.exit == 2
     assert "--base-command" in ran.output

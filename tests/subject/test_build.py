@@ -91,8 +91,8 @@ def test_path_never_leads_to_an_installed_copy(project, subject):
 
 def test_origin_catches_an_interpreter_that_falls_back(project, subject):
     subject(
-        "command = '{python} -m ox'\nenv = { PYTHONPATH = '{source}:{root}/src-old' }\n"
-        "origin = ['{python}', '-c', 'import ox; print(ox.__file__)']"
+        "command = '{python} -S -m ox'\nenv = { PYTHONPATH = '{source}:{root}/src-old' }\n"
+        "origin = ['{python}', '-Sc', 'import ox; print(ox.__file__)']"
     )
     module = "if __name__ == '__main__': print('hi')"
     project.write("src-old/ox.py", module)

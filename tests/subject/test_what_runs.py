@@ -6,42 +6,49 @@ import sys
 
 import pytest
 
-from support import README, environment
+from support import README, Project, environment
 
-TOOL = "#!/bin/sh\necho from the source\n"
+TOOL = """#!/bin/sh
+[ $# = 0 ] || { printf "<%s>" "$@"; cat; exit 7; }
+echo from the source
+eval "$ENDING"
+"""
 SCRIPT = "[[step]]\nname = 'main'\nrun = 'sh main.sh'\nstderr = 'ignore'\n"
 
 
-def named(project, tool=TOOL):
-    project.write("tool", tool)
+@pytest.fixture(scope="module")
+def named(tmp_path_factory):
+    """A run of scripts that call the subject `calc`, with another of that name on PATH."""
+    project = Project(tmp_path_factory.mktemp("named"))
+    project.write("tool", TOOL)
     project.config(f"format = 2\n[subject]\ncommand = '{{source}}/tool'\nnames = 'calc'\n{SCRIPT}")
-
-
-def test_a_name_comes_before_an_installed_copy(project, tmp_path):
-    named(project)
+    scripts = {
+        "plain": "calc",
+        "unused": "false && calc; echo from the source",
+        "signal": "ENDING='kill -ABRT $$' calc | cat",
+        "status": "ENDING='exit 135' calc | cat",
+    }
+    for name, script in scripts.items():
+        project.entry(name, script, "from the source\n")
+    project.entry("through", "echo in | calc '' 'a b' '$x'; echo $?", "<><a b><$x>in\n7\n")
     stale = project.write("../bin/calc", "#!/bin/sh\necho stale\n")
-    project.entry("a", "calc", "from the source\n")
-    ran = project.run(env={"PATH": f"{stale.parent}:{os.environ['PATH']}"})
-    assert ran.exit == 0
+    return project.run(env={"PATH": f"{stale.parent}:{os.environ['PATH']}"})
 
 
-def test_a_script_that_does_not_start_it_is_caught(project):
-    named(project)
-    project.entry("a", "false && calc; echo from the source", "from the source\n")
-    assert project.run().codes() == ["subject-unused"]
+def test_a_name_comes_before_an_installed_copy(named):
+    assert (named.statuses["plain"], named.report["findings"]) == ("passed", [])
 
 
-@pytest.mark.parametrize(("ending", "codes"), [("kill -ABRT $$", ["crashed"]), ("exit 135", [])])
-def test_a_signal_in_a_pipe_is_told_from_a_status(project, ending, codes):
-    named(project, f"{TOOL}{ending}\n")
-    project.entry("a", "calc | cat", "from the source\n")
-    assert project.run().codes() == codes
+def test_a_script_that_does_not_start_it_is_caught(named):
+    assert named.codes("unused") == ["subject-unused"]
 
 
-def test_arguments_input_and_status_pass_through_unchanged(project):
-    named(project, '#!/bin/sh\nprintf "<%s>" "$@"; cat; exit 7\n')
-    project.entry("a", "echo in | calc '' 'a b' '$x'; echo $?", "<><a b><$x>in\n7\n")
-    assert project.run().exit == 0
+def test_a_signal_in_a_pipe_is_told_from_a_status(named):
+    assert (named.codes("signal"), named.statuses["status"]) == (["crashed"], "passed")
+
+
+def test_arguments_input_and_status_pass_through_unchanged(named):
+    assert named.statuses["through"] == "passed"
 
 
 def python_subject(project, flags):
