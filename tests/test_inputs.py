@@ -6,6 +6,7 @@ import os
 import pytest
 
 from blessing import bless, recorded
+from conform.common.manifest import is_settled
 from prove import calc
 from support import MAIN_STEP, Project
 
@@ -185,3 +186,12 @@ def test_shards_differ_if_one_s_corpus_was_edited_during_its_build(tool):
     assert tool.conform("merge", first, shard(tool, 2)).exit == 0
     tool.write("../edit", "")
     assert tool.conform("merge", first, shard(tool, 2)).codes() == ["bad-shards"]
+
+
+@pytest.mark.parametrize(
+    ("changed", "now", "settled"),
+    [(1.5, 1.51, False), (1.5, 1.6, True), (1, 3, False), (1, 4, True), (9.5, 1, False)],
+)
+def test_a_file_just_written_is_not_trusted_by_its_times(changed, now, settled):
+    """A time in whole seconds may be of a file system that counts in steps of two."""
+    assert is_settled(int(changed * 1e9), int(now * 1e9)) == settled
