@@ -16,12 +16,16 @@ FIXES = [
     "ABC-12 Fix doubling",
     "c++, sums::twice: fix doubling",
     "fix(sums): doubling",
+    "doubling bug fixed",
+    "Doubling fixed (#7)",
     "Double rightly\n\nCloses #7.",
     "Double rightly\n\nResolves https://example.com/o/r/issues/7",
 ]
 OTHERS = [
     "Add a fixture",
     "Prefix names",
+    "Use a fixed width",
+    "Tidy up\n\nThe width is fixed",
     "Tidy up\n\nSee #7.",
     "Explain how to fix it",
     'Revert "a: Fix"',

@@ -1,7 +1,7 @@
 """What a sweep tells its reader, beside the causes themselves."""
 
 from conform.common.words import around_changes
-from sweeping import beside_base, many, plant
+from sweeping import beside_base, causes, many, plant
 
 
 def test_it_counts_the_files_with_hits_and_names_those_beside_the_example(project):
@@ -28,3 +28,19 @@ def test_a_later_step_keeps_a_reduced_input_well_formed(project):
 def test_a_shortened_example_never_joins_two_lines():
     old = "x " * 100 + "\n" + "y " * 100 + "was"
     assert [text.count("\n") for text in around_changes(old, old + "n't")] == [1, 1]
+
+
+RANDOM = "od -An -N16 -tx1 /dev/urandom | tr -d ' \\n' | tr 0-9 g-p"
+
+
+def test_a_line_that_only_one_side_prints_is_a_hit_whatever_name_varies_in_it(project):
+    plant(project, many(1), here=f'echo "$f:1: no guard for X_$({RANDOM})"')
+    ran = beside_base(project)
+    assert (ran.exit, list(causes(ran))) == (1, ["adds `no guard for _`"])
+
+
+def test_a_name_that_varies_on_both_sides_is_no_hit_and_its_line_is_shown(project):
+    said = f'echo "$f:1: no guard for X_$({RANDOM})"'
+    plant(project, many(1), here=said, base=said)
+    ran = beside_base(project)
+    assert ran.exit == 0 and "each time, as in `f00.x:1: no guard for X_" in ran.stdout

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 SHARED = "Failures that both sides share"
-UNSTABLE = "Unstable, and so no hit"
+UNSTABLE = "Unstable output, which is no hit by itself"
 LINKS = "Links that were left out, since they lead out of their project"
 WITHOUT_FILES = "Projects in which `match` selects nothing"
 """The titles of its sections."""

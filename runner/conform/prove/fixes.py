@@ -17,6 +17,8 @@ _FIX = re.compile(
     # A subject such as `Fixed`, `[parser] Fix`, `Issue #7: fixes`, `ABC-7 Fix` or `fix(parser):`.
     r"\A(?:\[[^\]\n]{1,40}\]:? *|(?:[^:\n\x22]|::){1,60}: +|(?:#|[A-Z]+-)\d+[ -]+){0,4}"
     r"(?:bug ?|hot)?fix(?:e[sd]|ing)?\b"
+    # One such as `parser crash fixed (#7)`.
+    r"|\A(?!revert\b)[^\n]* fixed\.?(?: \(#\d+\))?(?:\n|\Z)"
     # The words by which GitHub and GitLab close an issue.
     r"|\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)):? +(?:issues? +)?"
     r"(?:[\w./-]*#\d|GH-\d|(?-i:[A-Z][A-Z0-9_]+-\d)|https?://\S+/(?:issues|work_items)/\d)",

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from conform.common.text import count, decode, some
+from conform.common.text import clip, count, decode, some
 from conform.corpus.project import Project
 from conform.corpus.sweeps import takes_files
 from conform.execute.sandbox import SandboxSettings
@@ -15,7 +15,7 @@ from conform.model.subject import Subjects
 from conform.report.excerpts import lines_of
 from conform.sweep.comparing import Part, Values, differences_in, differing_parts, is_of_numbers
 from conform.sweep.hits import Tally
-from conform.sweep.lone_lines import LoneLines
+from conform.sweep.lone_lines import lasting_differences
 from conform.sweep.sides import Outcome, entry_for, run_side
 from conform.sweep.workspace import Workspace
 
@@ -184,7 +184,7 @@ class Batch:
     ) -> dict[Part, list[Difference]]:
         """The differences that come again. A time may do that by chance, so gets further runs."""
         found = _differences(both, parts)
-        is_steady, lasting = True, dict[Part, LoneLines]()
+        is_steady, runs = True, {part: [values] for part, values in parts.items()}
         for number in range(1, _MOST_RUNS + 1):
             again = self.run(files)
             if again.has_failed and is_listing and not both.has_failed:
@@ -194,13 +194,10 @@ class Batch:
                 kept = _in_both(found[part], _differences_at(part, again, others))
                 kept = _without_shuffling(kept, parts[part], others.get(part))
                 if is_listing and len(kept) < len(found[part]):
-                    self._tally.list_unstable(
-                        part.file, f"{_named(part)} is not the same each time"
-                    )
-                so_far = lasting.get(part) or LoneLines.of(parts[part])
-                lasting[part] = so_far & LoneLines.of(others.get(part, (b"", b"")))
+                    self._tally.list_unstable(part.file, _how_it_varies(part, found[part], kept))
+                runs[part].append(others.get(part, (b"", b"")))
                 if not kept:
-                    kept = lasting[part].differences(part, parts[part], both.here.entry)
+                    kept = lasting_differences(part, runs[part], both.here.entry)
                 found[part], is_steady = kept, False
             if not _may_be_chance(found) or (is_steady and number == _STEADY_RUNS):
                 break
@@ -232,6 +229,14 @@ def _only(files: Files) -> str | None:
 def _named(part: Part) -> str:
     what = "the status" if part.target is None else part.target.path or part.target.kind
     return f"{what} of step {part.step}"
+
+
+def _how_it_varies(part: Part, found: Sequence[Difference], kept: Sequence[Difference]) -> str:
+    """With a line that did not come again."""
+    lasting = set(kept)
+    line = next((each.new or each.old for each in found if each not in lasting), None)
+    example = f", as in `{clip(line.strip(), 160)}`" if line else ""
+    return f"{_named(part)} is not the same each time{example}"
 
 
 def _is_shared(both: Both) -> bool:
