@@ -43,3 +43,35 @@ def test_where_each_answer_is_a_case_one_that_differs_is_known_by_its_name(proje
     statuses = adopt(project, f"{RUNNER}; {further}").statuses
     failing = [name.rpartition("/")[2] for name in statuses if statuses[name] != "passed"]
     assert (len(statuses), failing) == (5, ["cc.html"])
+
+
+def test_two_answers_with_one_text_never_get_each_others_command(project):
+    tool = '#!/bin/sh\ncase $1 in -p) echo same ;; -q) echo same ;; *) echo "$1" | tr -- -rs xyz ;; esac\n'
+    tests = {"one": "-q", "two": "-p", "three": "-r", "four": "-s"}
+    answers = {"one": "same\n", "two": "same\n", "three": "xy\n", "four": "xz\n"}
+    plant(project, {f"{name}.txt": text for name, text in answers.items()}, tool=tool)
+    checks = (f"./tool {flag} | cmp - tests/{name}.txt" for name, flag in tests.items())
+    ran = adopt(project, " && ".join(checks))
+    assert ran.exit == 0 and "several starts print the text of" in ran.stdout
+    for flag, name in (("-q", "one"), ("-p", "two")):
+        project.write("tool", tool.replace(f"{flag}) echo same", f"{flag}) echo other"))
+        assert project.run().statuses[f"tests/2-starts/{name}.txt"] == "failed"
+
+
+@pytest.mark.parametrize("ending", ["expout", "says"])
+def test_scripts_are_the_cases_whatever_their_answers_are_called(project, ending):
+    files = {f"{name}.sh": f"echo say {name} | ../tool\n" for name in ("aa", "bb")}
+    plant(project, files | {f"{name}.{ending}": f"{name}\n" for name in ("aa", "bb")})
+    runner = f"cd tests; for t in aa bb; do sh $t.sh | cmp - $t.{ending} || exit 1; done"
+    statuses = adopt(project, runner).statuses
+    assert statuses == {"tests/tests/aa.sh": "passed", "tests/tests/bb.sh": "passed"}
+
+
+def test_a_program_that_a_script_does_not_find_is_a_further_subject(project):
+    files = {"aa.sh": "echo say aa | ../tool\n", "bb.sh": "echo say bb | ../tool\n"}
+    files |= {"cc.sh": "echo say cc | ../tool | sister\n"}
+    files |= {f"{name}.out": f"{name}\n" for name in ("aa", "bb", "cc")}
+    plant(project, files, {"bin/sister": "#!/bin/sh\nexec cat\n"})
+    runner = "cd tests; for t in aa bb cc; do sh $t.sh | cmp - $t.out || exit 1; done"
+    ran = adopt(project, f"PATH=$PWD/bin:$PATH; {runner}")
+    assert "`sister` is not found: if it is yours, add it to [subjects]" in ran.stdout

@@ -99,7 +99,8 @@ OBSERVED = {
         "make it end on that signal, or set the step's `stop` or `grace`"),
     "subject-unused": Code(FAILED,
         "No step of the entry started a subject, so its result says nothing about one.",
-        "start it with `args`, as $CONFORM_SUBJECT, or by one of its `names`"),
+        "start it with `args`, as $CONFORM_SUBJECT, or by one of its `names`; name another "
+        "program of yours in [subjects]"),
     "misused": Code(FAILED,
         "A step printed a `misuse` pattern, so the subject never looked at the package.",
         "correct the step's arguments, or pin this text in a golden or `expect` if it is meant"),

@@ -20,11 +20,13 @@ ANSWERS = {
     "exit": ("exit", "status", "code", "ret", "rc", "exitcode"),
 }
 INPUTS = ("in", "stdin", "input")
+_LEAD = re.compile(r"^(?:expected|exp|ref|gold)(?=(?:(?:std)?(?:out|err)|rc|ret)$)")
+"""The first half of a word such as `experr`."""
 
 
 def kind_of(name: str) -> str | None:
     """What a file's name says that it is the answer for."""
-    words = re.split(r"[._-]", name.lower())
+    words = [_LEAD.sub("", word) for word in re.split(r"[._-]", name.lower())]
     for kind in ("exit", "stderr", "stdout"):
         if any(word in ANSWERS[kind] for word in words):
             return kind

@@ -19,6 +19,7 @@ _MENDS = {
     "subject-unused": "add to `names` in conform.toml, or `exclude` it in [cases]",
 }
 _MARK = re.compile(r"`(\W*\w[\w-]*).*` cannot be read|no pattern reads `(\W*[A-Za-z_-]+)")
+_NOT_FOUND = re.compile(r"([\w.+-]+): (?:command )?not found$")
 _UNREAD = "add an [[annotation]] or a member that reads it, or `exclude` it in [cases]"
 
 
@@ -44,10 +45,17 @@ def _cause(first: Finding) -> tuple[str, str]:
     return first.code, _MENDS.get(first.code) or first.help or f"see `conform explain {first.code}`"
 
 
+def _missing_program(result: Result) -> tuple[str, str] | None:
+    if match := _NOT_FOUND.search(_example(result)):
+        return f"`{match[1]}` is not found", "if it is yours, add it to [subjects] with `names`"
+    return None
+
+
 def failure_lines(results: Iterable[Result]) -> Iterator[str]:
     causes: dict[tuple[str, str], list[Result]] = {}
     for result in (result for result in results if result.findings):
-        causes.setdefault(_cause(_telling(result)), []).append(result)
+        cause = _missing_program(result) or _cause(_telling(result))
+        causes.setdefault(cause, []).append(result)
     ranked = sorted(causes.items(), key=lambda item: -len(item[1]))
     for (what, mend), failures in ranked[:_MOST_CAUSES]:
         yield f"{count(len(failures), 'case')}, {what}: {mend}"

@@ -19,7 +19,13 @@ from conform.scaffold.adopt.globbing import excluding
 from conform.scaffold.adopt.survey import Style, Survey, cannot_tell, common_folder, suffix_of
 from conform.scaffold.adopt.watch.answers import AnswerFiles
 from conform.scaffold.adopt.watch.arguments import set_steps, shared_start
-from conform.scaffold.adopt.watch.by_answers import answered_starts, groups_by_answer, namesakes
+from conform.scaffold.adopt.watch.by_answers import (
+    answered_starts,
+    groups_by_answer,
+    names_of,
+    namesakes,
+    told_apart,
+)
 from conform.scaffold.adopt.watch.outcomes import Outcomes
 from conform.scaffold.adopt.watch.placing import Placed, Placer, shown
 from conform.scaffold.adopt.watch.running import Watched
@@ -53,9 +59,9 @@ def learn(survey: Survey, watched: Watched) -> tuple[Style, list[Choices]]:
     missed = answered.keys() - learnt.answer_files
     is_settled = cases and (survey.wanted.match or survey.wanted.golden)
     if not is_settled and len(missed) * 10 > len(answered) and len(answered) * 2 > len(cases):
-        answered |= namesakes(survey, watched, answered)
+        answered = told_apart(survey, answered | namesakes(survey, watched, answered))
         learnt = _Learnt(survey, watched, groups_by_answer(survey, watched, answered))
-        placed = {start.name for start in answered.values()}
+        placed = names_of(answered)
         unplaced = [start for start in watched.starts if start.name not in placed]
     if not learnt.groups:
         message = f"no start of the subject was for one file or folder in {survey.wanted.path}"

@@ -94,7 +94,7 @@ class Outcomes:
 
     def _holder(self, name: str, outputs: Outputs) -> Holder | None:
         is_answer = all(starts[0].mention.way == "answer" for starts in self._cases.values())
-        if is_answer and name == "run.stdout":
+        if is_answer and name.endswith(".stdout"):
             return self._files.in_the_cases(outputs)
         return self._files.holder(outputs)
 

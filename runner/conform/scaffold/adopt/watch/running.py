@@ -12,7 +12,8 @@ and not written. An output that all cases with no answer share becomes their rec
 crash, or a status from 126 up, is never learnt.
 
 A filter in a pipe is not seen, and neither is an input that comes by `<(...)`. A step gets its case
-by a relative path, and stdin from a file. Two answers with the same text may get each other's name.
+by a relative path, and stdin from a file. An answer that is known only by its text is held against
+each start that printed it, up to 8.
 """
 
 import os

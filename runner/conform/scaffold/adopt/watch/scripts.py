@@ -11,7 +11,14 @@ from glob import escape
 from conform.common.files import is_inside
 from conform.common.text import count, some
 from conform.model.start import Start
-from conform.scaffold.adopt.companions import add_files_beside, holds_statuses, kind_of
+from conform.scaffold.adopt.companions import (
+    add_files_beside,
+    beside,
+    companions,
+    holds_statuses,
+    kind_of,
+    kind_of_template,
+)
 from conform.scaffold.adopt.draft import Draft, Table
 from conform.scaffold.adopt.references import needs_of, with_globs
 from conform.scaffold.adopt.survey import Survey, common_folder, suffix_of
@@ -76,11 +83,29 @@ def scripts_draft(survey: Survey, watched: Watched, scripts: Mapping[str, Script
     if len(leaves) == 1:
         _add_files_in_folders(survey, draft, names)
     else:
+        if template := _holding_stdout(survey, scripts):
+            draft.cases["golden"] = {"run.stdout": template}
+            draft.guessed.append(f"{template} is the expected stdout")
         add_files_beside(survey, draft, names, "run")
     if not draft.cases.get("golden"):
         return None
     _lay_out(survey, draft, scripts)
     return draft
+
+
+def _holding_stdout(survey: Survey, scripts: Mapping[str, Script]) -> str | None:
+    """The files beside the scripts that mostly hold what the subject printed, by any name."""
+    printed = {
+        relpath(path, survey.top): b"".join(start.stdout for start in script.starts)
+        for path, script in scripts.items()
+    }
+    telling = {name: data for name, data in printed.items() if data.strip()}
+    for template in sum(companions(survey, printed).values(), Counter[str]()):
+        files = {name: f"{survey.top}/{beside(name, template)}" for name in telling}
+        known = (name for name in telling if files[name] in survey.known_files)
+        if sum(survey.bytes_at(files[name]) == telling[name] for name in known) * 2 > len(telling):
+            return None if kind_of_template(template) else template
+    return None
 
 
 def _step(survey: Survey, watched: Watched, scripts: Mapping[str, Script]) -> Table:
@@ -141,4 +166,5 @@ def _lay_out(survey: Survey, draft: Draft, scripts: Mapping[str, Script]) -> Non
         draft.cases["cwd"] = relpath(cwd, top)
     if globs := with_globs(survey, needs, top, scripts.__contains__):
         draft.add("with", *globs)
+        draft.lost = [line for line in draft.lost if not any(f" {g}," in line for g in globs)]
         draft.guessed.append(f"the scripts name other files, which `with` copies: {some(globs, 4)}")
