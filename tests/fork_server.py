@@ -54,10 +54,11 @@ def compile_everything():
     html._template()
 
 
-def stay_on_this_core():
+def keep_to_one_core():
     """The other cores are busy with other tests, so further workers would only cost time."""
-    with open("/proc/self/stat") as file:
-        os.sched_setaffinity(0, [int(file.read().rpartition(")")[2].split()[36])])
+    cores = sorted(os.sched_getaffinity(0))
+    number = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    os.sched_setaffinity(0, [cores[number % len(cores)]])
 
 
 def become(code, arguments, folder, variables, streams):
@@ -70,7 +71,6 @@ def become(code, arguments, folder, variables, streams):
         if stat.S_ISFIFO(os.fstat(number).st_mode):
             setattr(sys, name, os.fdopen(number, "w", buffering=1, closefd=False))
     os.chdir(folder)
-    stay_on_this_core()
     os.environ.clear()
     os.environ.update(variables)
     sys.argv[:] = arguments
@@ -108,6 +108,7 @@ if __name__ == "__main__":
     if not sys.argv[2:]:
         import_everything()
         compile_everything()
+    keep_to_one_core()
     gc.collect()
     gc.freeze()
     serve(socket.socket(fileno=int(sys.argv[1])))

@@ -60,7 +60,8 @@ def test_a_plain_script_starts_no_python(project):
 
 @pytest.mark.parametrize("hint", ["", "# timeout"])
 def test_a_script_cannot_take_the_subjects_folders_off_its_search_path(project, hint):
-    project.config(f"{SH}names = ['tool']\nenv.PYTHONPATH = '{{source}}/a b'")
+    subject = "command = 'sh'\nnames = ['tool']\nenv.PYTHONPATH = '{source}/a b'"
+    project.config(f"format = 2\n[subject]\n{subject}")
     line = f"PYTHONPATH=plugins tool main.sh; tool main.sh {hint}"
     golden = "[SOURCE]/a b:plugins\n[SOURCE]/a b\n"
     project.entry("a", "echo $PYTHONPATH", golden, toml=f"[[step]]\nname='main'\nshell='{line}'")
