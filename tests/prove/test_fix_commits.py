@@ -79,7 +79,8 @@ def test_a_pattern_and_paths_narrow_it(project):
     for message, path in (("BUG in docs", "docs/page"), ("Fix it", "tool"), ("BUG real", "tool")):
         project.write(path, f"{calc.TOOL}# {message}\n")
         calc.commit_tracked(project, message)
-    assert fixes(contract(project)) == ["BUG real"]
+    ran = contract(project)
+    assert fixes(ran) == ["BUG real"] and "BUG in docs` needs no entry" in ran.stdout
 
 
 def test_paths_that_match_nothing_are_refused(project):

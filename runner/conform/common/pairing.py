@@ -82,23 +82,14 @@ def paired_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int |
     here = there = 0
     while here < len(old) and there < len(new):
         surplus = (len(new) - there) - (len(old) - here)
-        reach = min(abs(surplus) + 2, _MOST_AHEAD)
         is_even = surplus == 0 and len(old) == len(new)
         now = _likeness(ours[here], theirs[there])
         later_new = later_old = 0.0
-        next_old, next_new = (
-            ours[here + 1 : here + 1 + reach],
-            theirs[there + 1 : there + 1 + reach],
-        )
-        if now < 1 and ours[here].may_be_like(new_words):
-            later_new = _best(ours[here], next_new, () if surplus else next_old)
-        if now < 1 and theirs[there].may_be_like(old_words):
-            later_old = _best(theirs[there], next_old, () if surplus else next_new)
+        if now < 1:
+            later_new = _best_later(ours, here, theirs, there, new_words)
+            later_old = _best_later(theirs, there, ours, here, old_words)
         if max(later_new, later_old) > max(now, _ALIKE):
-            is_added, is_paired = (
-                later_new > later_old or (later_new == later_old and surplus > 0),
-                False,
-            )
+            is_added, is_paired = (later_new, surplus) > (later_old, 0), False
         else:
             is_added, is_paired = surplus > 0, now >= _ALIKE or (is_even and now >= 0)
         if is_paired:
@@ -114,10 +105,18 @@ def paired_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int |
     yield from ((None, index) for index in range(there, len(new)))
 
 
-def _best(line: _Line, others: Sequence[_Line], rivals: Sequence[_Line]) -> float:
-    """One of the others does not count if the rival straight across from it fits it as well."""
-    found = [_likeness(line, other) for other in others]
-    for index, rival in enumerate(rivals):
-        if _likeness(rival, others[index]) >= found[index]:
-            found[index] = 0
+def _best_later(
+    ours: Sequence[_Line], here: int, theirs: Sequence[_Line], there: int, words: set[str]
+) -> float:
+    """How well our line fits one of their next few. `words` are all that their side has."""
+    if not ours[here].may_be_like(words):
+        return 0
+    surplus = (len(theirs) - there) - (len(ours) - here)
+    others = theirs[there + 1 : there + 1 + min(abs(surplus) + 2, _MOST_AHEAD)]
+    found = [_likeness(ours[here], other) for other in others]
+    if surplus == 0:
+        # One does not count if our line straight across from it fits it as well.
+        for index, other in enumerate(others):
+            if _likeness(ours[here + 1 + index], other) >= found[index]:
+                found[index] = 0
     return max(found, default=0)

@@ -71,6 +71,8 @@ def check_contract(
     fixes = fixes_among(commits, source, rule)
     changes = engine.report.details["changes"] = changes_since(project, base, loaded, fixes)
     progress.branch(changes)
+    for line in fixes.elsewhere:
+        engine.note(f"`{line}` needs no entry, since it touches none of the `paths` in [contract]")
     if not loaded:
         engine.add(Finding("empty-corpus", f"{CORPUS}/ holds no entry", CORPUS))
     if commits and not (changes.fixes or fixes.waived or rule.fix or rule.paths):
@@ -298,7 +300,8 @@ class _CandidateCheck:
             return ""
         return (
             "add its input with `conform new ENTRY --from FILE`, and see `conform witness ENTRY`; "
-            "if no entry could show it, put `Conform-Waiver: REASON` in the commit's message"
+            "if no entry could show it, put `Conform-Waiver: REASON` in the commit's message, or "
+            "name the subject's own files in `paths` under [contract]"
         )
 
     def _changes_a_witness(self, fix: Commit) -> bool:

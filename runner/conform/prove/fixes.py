@@ -39,6 +39,8 @@ class Fixes(NamedTuple):
     commits: list[Commit]
     waived: dict[str, str]
     """Those that a trailer excuses, with its reason."""
+    elsewhere: list[str]
+    """Those that touch none of the contract's `paths`."""
 
 
 def commits_since(folder: str, base: str) -> list[Commit]:
@@ -53,12 +55,15 @@ def commits_since(folder: str, base: str) -> list[Commit]:
 def fixes_among(commits: list[Commit], source: str, contract: Contract) -> Fixes:
     pattern = contract.fix or _FIX
     named = {each.id for each in commits if pattern.search(each.message)}
-    fixes = Fixes([], {})
+    fixes = Fixes([], {}, [])
     for commit in commits:
         # A merge's body holds its pull request's title. It speaks for the commits that it brings.
         title = commit.message.partition("\n\n")[2] if commit.parents[1:] else ""
         is_named = commit.id in named or pattern.search(title)
-        if not is_named or (contract.paths and not _touches(source, commit, contract)):
+        if not is_named:
+            continue
+        if contract.paths and not _touches(source, commit, contract):
+            fixes.elsewhere.append(commit.line)
             continue
         is_echo = commit.parents[1:] and not _STARTS_WITH_FIX.search(commit.message)
         if is_echo and not named.isdisjoint(_merged(source, commit)):

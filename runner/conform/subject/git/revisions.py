@@ -59,9 +59,11 @@ def missing_history(top: str, what: str) -> Fault:
 
 
 def commit_of(top: str, revision: str) -> str:
-    name = revision
-    # Resolve it in two steps, because `:/text` would take a suffix as part of its text.
-    for suffix in ("", "^{commit}") if ":" in revision else ("^{commit}",):
+    name, suffixes = revision, ["^{commit}"]
+    if ":" in revision:
+        # It takes two steps, because `:/text` would take a suffix as part of its text.
+        suffixes.insert(0, "")
+    for suffix in suffixes:
         ran = try_git(top, "rev-parse", "-q", "--verify", "--end-of-options", name + suffix)
         name = ran.stdout.decode().strip()
         if ran.status or not name.isalnum():

@@ -165,6 +165,10 @@ def _lay_out(survey: Survey, draft: Draft, scripts: Mapping[str, Script]) -> Non
     if cwd:
         draft.cases["cwd"] = relpath(cwd, top)
     if globs := with_globs(survey, needs, top, scripts.__contains__):
-        draft.add("with", *globs)
-        draft.lost = [line for line in draft.lost if not any(f" {g}," in line for g in globs)]
-        draft.guessed.append(f"the scripts name other files, which `with` copies: {some(globs, 4)}")
+        _copy_too(draft, globs)
+
+
+def _copy_too(draft: Draft, globs: Sequence[str]) -> None:
+    draft.add("with", *globs)
+    draft.lost = [line for line in draft.lost if not any(f" {glob}," in line for glob in globs)]
+    draft.guessed.append(f"the scripts name other files, which `with` copies: {some(globs, 4)}")
