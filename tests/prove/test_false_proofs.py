@@ -127,3 +127,14 @@ def test_a_base_whose_program_lies_elsewhere_is_told_so(project):
     project.entry("e", "", "hi\n")
     ran = project.conform("witness", "e", "--base", base)
     assert (ran.exit, "builds the program elsewhere" in ran.output) == (3, True)
+
+
+@pytest.mark.parametrize(("fails", "status"), [("true", 3), ("[ -s $1 ]", 0)])
+def test_a_version_does_not_outweigh_a_control_that_fails_with_no_input(project, fails, status):
+    project.config(f'{FROM_SOURCE}version = "-V"\n{MAIN_STEP}')
+    version = '#!/bin/sh\n[ "$1" = -V ] && echo 1 && exit\n'
+    project.write("tool", f"{version}cat $1\n")
+    project.write("../old", f"{version}if {fails}; then echo cannot load; exit 1; fi\n")
+    for name in ("bug", "plain"):
+        project.entry(name, f"{name}\n", f"{name}\n")
+    assert project.conform("witness", "bug", "--base-command", "../old").exit == status

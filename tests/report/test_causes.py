@@ -257,3 +257,13 @@ def test_the_list_says_what_stands_for_a_name(project):
     for name in "abcd":
         differing(project, name, "ok\n", f"ok\nunused '{name}'\n")
     assert "adds `unused '_'`  (a, b and 2 more)\n        (_ stands for" in project.run().stdout
+
+
+def test_a_space_inside_an_operator_is_not_lost_among_other_spaces(project):
+    for name, (was, now) in {"a": ("f(x,y)", "f(x, y)"), "b": ("x ??= y", "x ?? = y")}.items():
+        old, new = (f"let one = two;\n{line};\n" for line in (was, now))
+        project.entry(name, "cat new", old, files={"in.js": old, "new": new.encode()})
+    assert causes(project.run()) == {
+        "changes the spaces within a line": ["a"],
+        "splits the signs `??=`": ["b"],
+    }

@@ -2,8 +2,9 @@
 
 A control shows that a base works apart from the bug. Other entries that pass here are tried there,
 from other classes first, until one passes or nine have failed. If fewer than three failed, it is
-enough that the subject's `version` works. The same count is made within the entry's configuration;
-for one of `[subjects]`, one failure with no pass is enough.
+enough that the subject's `version` works, unless the base alone fails them with emptied files too.
+The same count is made within the entry's configuration; for one of `[subjects]`, one failure with
+no pass is enough.
 
 With no `version` and no other entry, `--version` is tried. If the subject does not know that, the
 base must turn it down in the same words, and must also act alike when the entry's files are empty.
@@ -14,6 +15,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conform.common.text import some
 from conform.model.codes import OBSERVED
@@ -24,7 +26,7 @@ from conform.model.subject import Subjects
 from conform.prove import usage_errors
 from conform.prove.inputs import other_inputs
 from conform.prove.prover import PLAIN_COPY, Prover
-from conform.prove.signs_of_life import acts_alike
+from conform.prove.signs_of_life import acts_alike, fails_on_nothing
 from conform.subject.build import usual_version
 from conform.system.programs import COULD_NOT_START
 
@@ -54,13 +56,16 @@ class Controls(Struct, frozen=True):
     """The tried entries in whose own configuration, or with whose own subjects, it fails all."""
     empty_input: bool = False
     """With no other control, whether it does as the subject does with an empty input."""
+    fails_empty_input: bool = False
+    """Whether it also fails the other entries when their files are empty."""
 
     @property
     def vouch(self) -> bool:
         """Whether they show that it works in general."""
         if self.passed or self.empty_input:
             return True
-        return bool(self.version) and len(self.failed) < _TOO_MANY_FAILURES
+        is_broken = self.fails_empty_input or len(self.failed) >= _TOO_MANY_FAILURES
+        return bool(self.version) and not is_broken
 
     @property
     def exist(self) -> bool:
@@ -74,7 +79,7 @@ class Controls(Struct, frozen=True):
             (passed if self.version else failed).insert(0, "its version")
         outcomes = (("passes", passed), ("fails", failed))
         parts = [f"{verb} {some(names)}" for verb, names in outcomes if names]
-        return "; ".join(parts)
+        return "; ".join(parts) + (", even with an empty input" if self.fails_empty_input else "")
 
 
 class ControlsProgress(Protocol):
@@ -134,7 +139,12 @@ def _with_version(
         entries = (prover.entries[name] for name in failing)
         if all(acts_alike(entry, ours, theirs, pass_env) for entry in entries):
             return Controls(empty_input=True)
-    return Controls(tuple(passed[:_BATCH]), tuple(failed), works, tuple(unvouched))
+    controls = Controls(tuple(passed[:_BATCH]), tuple(failed), works, tuple(unvouched))
+    if failed and not passed and controls.vouch:
+        entries = (prover.entries[name] for name in failed)
+        is_broken = all(fails_on_nothing(entry, ours, theirs, pass_env) for entry in entries)
+        return replace(controls, fails_empty_input=is_broken)
+    return controls
 
 
 class _Setting(NamedTuple):

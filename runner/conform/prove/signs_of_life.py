@@ -1,4 +1,4 @@
-"""A last control, for a subject that has no version to print and no other entry."""
+"""The last controls, for a base or a mutant that passes no other entry."""
 
 import os
 from typing import NamedTuple
@@ -26,8 +26,7 @@ def acts_alike(entry: Entry, here: Subject, other: Subject, pass_env: tuple[str,
 
     The first shows that the other starts and prints, and the second that it gets through an input.
     """
-    step = next((step for step in entry.steps if step.is_subject and not step.subject), None)
-    if step is None or entry.subject or entry.fixtures or not entry.package.files:
+    if (step := _plain_step(entry)) is None:
         return False
     env = fixed_environment(pass_env)
     complaints = {_reply(subject, _ASKING, entry, env) for subject in (here, other)}
@@ -42,6 +41,25 @@ def acts_alike(entry: Entry, here: Subject, other: Subject, pass_env: tuple[str,
         )
         and answers != complaints
     )
+
+
+def fails_on_nothing(
+    entry: Entry, here: Subject, other: Subject, pass_env: tuple[str, ...]
+) -> bool:
+    """Whether the other fails on an emptied package, which the subject takes."""
+    if (step := _plain_step(entry)) is None:
+        return False
+    env = fixed_environment(pass_env)
+    return not _reply(here, step, entry, env).status and bool(
+        _reply(other, step, entry, env).status
+    )
+
+
+def _plain_step(entry: Entry) -> Step | None:
+    """The first that starts the main subject, if it can be tried with emptied files."""
+    if entry.subject or entry.fixtures or not entry.package.files:
+        return None
+    return next((step for step in entry.steps if step.is_subject and not step.subject), None)
 
 
 def _reply(subject: Subject, step: Step, entry: Entry, env: dict[str, str]) -> _Reply:

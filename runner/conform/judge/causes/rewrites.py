@@ -27,6 +27,7 @@ _KINDS = {
     token.Name: "a name",
 }
 _WORD, _PIECE = re.compile(r"\w+"), re.compile(r"\w+|\S")
+_UNBROKEN = re.compile(r"\w+|[-+*/%<>=!&|^?~]+")
 _PREFIX = re.compile(r"""\b[bfru]{1,2}(?=['"])""")
 """Where strings are joined or parted, such a letter before a quote moves."""
 _STRING = re.compile(r"""(['"])([^'"\n]*)\1""")
@@ -199,12 +200,25 @@ def _layout(hunk: Hunk) -> str:
     return "adds empty lines" if len(hunk.new) > len(hunk.old) else "drops empty lines"
 
 
+def _within_lines(old: Sequence[str], new: Sequence[str]) -> str:
+    """A space inside an operator or a name makes it two, and so may change the meaning."""
+    before, after = (Counter(_UNBROKEN.findall(" ".join(lines))) for lines in (old, new))
+    if changed := [*(before - after), *(after - before)]:
+        whole = max(changed, key=len)
+        return f"{'splits' if whole in before else 'joins'} {_signs_or_words(whole)}"
+    return "changes the spaces within a line"
+
+
+def _signs_or_words(text: str) -> str:
+    return "words" if _WORD.match(text) else f"the signs `{text}`"
+
+
 def _spacing(hunk: Hunk) -> str:
     old, new = ([line.strip() for line in lines] for lines in hunk[:2])
     if old != new:
         is_rewrapped = any(
             "".join(a.split()) != "".join(b.split()) for a, b in zip(old, new, strict=True)
         )
-        return "breaks lines elsewhere" if is_rewrapped else "changes the spaces within a line"
+        return "breaks lines elsewhere" if is_rewrapped else _within_lines(old, new)
     old, new = ([line.rstrip() for line in lines] for lines in hunk[:2])
     return "changes the indent" if old != new else "changes the end of a line"
