@@ -75,3 +75,11 @@ def test_a_program_that_a_script_does_not_find_is_a_further_subject(project):
     runner = "cd tests; for t in aa bb cc; do sh $t.sh | cmp - $t.out || exit 1; done"
     ran = adopt(project, f"PATH=$PWD/bin:$PATH; {runner}")
     assert "`sister` is not found: if it is yours, add it to [subjects]" in ran.stdout
+
+
+def test_the_output_of_a_case_that_the_runner_lets_fail_is_not_recorded(project):
+    plant(project, suite(aa="aa\n", bb="bb\n", cc="right\n"))
+    ran = adopt(project, "for f in tests/*.x; do ./tool $f | cmp - ${f%.x}.html; done; true")
+    assert "the answer of cc.x differed under the runner too" in ran.stdout
+    (project.root / "tests/cc.html").unlink()
+    assert project.run().codes("tests/cc.x") == ["no-golden"]

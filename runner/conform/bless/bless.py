@@ -112,8 +112,10 @@ def _show_unblessable(engine: Engine, proposals: Proposals) -> list[str]:
         advised = tuple(map(without_bless_advice, result.findings))
         proposals.results[result.id] = replace(result, findings=advised)
         engine.progress.result(proposals.results[result.id])
-    gaps = dict.fromkeys(result.path for result in stuck if result.status == "gap")
-    engine.add(*(Finding("never-blessed", f"{path} is a [gap] entry", path) for path in gaps))
+    # Among other entries, a gap that fails as it is known to needs no bless.
+    if all(result.status == "gap" for result in proposals.results.values()):
+        gaps = dict.fromkeys(result.path for result in stuck)
+        engine.add(*(Finding("never-blessed", f"{path} is a [gap] entry", path) for path in gaps))
     return [result.id for result in stuck if result.status != "skipped"]
 
 

@@ -209,7 +209,7 @@ OTHERS = {
         "Two runs in different folders gave different output, so neither can be a golden.",
         "make the output repeatable, or hide what varies with [[normalize]] or a wildcard"),
     "never-blessed": Code(FAILED,
-        "`--bless` met a known failure. Its golden is the intended answer, and stays.",
+        "`--bless` met only known failures. Their goldens are the intended answers, and stay.",
         "edit a gap's goldens by hand, or select other entries"),
     "needs-review": Code(FAILED,
         "`--bless` has changes that nobody has accepted. They were not written.",

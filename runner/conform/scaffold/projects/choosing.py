@@ -190,5 +190,5 @@ def _unclear(manifests: str, candidates: Sequence[str]) -> Fault:
     else:
         message = f"init {found}, but no program to test"
     command = shell_line(["conform", "init", "--program", candidates[0] if candidates else "PATH"])
-    advice = f"name it with `--program PATH`, as in `{command}`" if candidates else ""
+    advice = f"first name it to `init`, as in `{command}`" if candidates else ""
     return fault("bad-usage", message, help=advice or f"say where it is built: `{command}`")

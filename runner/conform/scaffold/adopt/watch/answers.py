@@ -36,6 +36,8 @@ class Holder(NamedTuple):
     """Those of them that need `mode` for it."""
     alike: frozenset[str] = frozenset()
     """Those whose file agrees if all spaces are left out."""
+    differing: frozenset[str] = frozenset()
+    """Those that have such a file, with another text."""
 
 
 class AnswerFiles:
@@ -111,7 +113,7 @@ def _agreeing(template: str, texts: Outputs, outputs: Outputs) -> Holder:
     mode = max(_MODES, key=lambda mode: len(agreeing[mode]))
     cases = frozenset(agreeing[mode])
     alike = cases.union(case for case in texts if gist(texts[case]) == gist(outputs[case]))
-    return Holder(template, mode, cases, cases - agreeing["exact"], alike)
+    return Holder(template, mode, cases, cases - agreeing["exact"], alike, frozenset(texts) - cases)
 
 
 def gist(data: bytes) -> bytes:

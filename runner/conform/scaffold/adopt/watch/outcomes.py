@@ -108,7 +108,12 @@ class Outcomes:
     def _take(self, name: str, holder: Holder) -> None:
         step, _, target = name.partition(".")
         self._draft.cases.setdefault("golden", {})[name] = holder.template
-        self._answered[name] = set(holder.cases)
+        self._answered[name] = set(holder.cases | holder.differing)
+        if differing := sorted(map(posixpath.basename, holder.differing - holder.cases)):
+            self._draft.lost.append(
+                f"the answer of {some(differing, 1)} differed under the runner too: "
+                "it filters that, or lets a known failure pass"
+            )
         having = holder.cases | holder.alike
         self.answer_files.update(self._files.path(case, holder.template) for case in having)
         what = "each case" if holder.template == "{file}" else holder.template
