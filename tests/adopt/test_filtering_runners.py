@@ -83,3 +83,13 @@ def test_the_output_of_a_case_that_the_runner_lets_fail_is_not_recorded(project)
     assert "the answer of cc.x differed under the runner too" in ran.stdout
     (project.root / "tests/cc.html").unlink()
     assert project.run().codes("tests/cc.x") == ["no-golden"]
+
+
+@pytest.mark.needs("git")
+def test_answers_that_the_runner_writes_over_and_git_compares_are_goldens(project):
+    plant(project, suite(aa="aa\n", bb="bb\n"))
+    project.commit()
+    runner = "for f in tests/*.x; do ./tool $f >${f%.x}.html; done; git diff --exit-code tests"
+    ran = adopt(project, runner)
+    assert ran.statuses == {"tests/aa.x": "passed", "tests/bb.x": "passed"}
+    assert "the runner writes over {stem}.html" in ran.stdout

@@ -14,9 +14,9 @@ from conform.subject.git.patches import local_changes
 
 _STARTS_WITH_FIX = re.compile(r"\Afix\b", re.IGNORECASE)
 _FIX = re.compile(
-    # A subject such as `Fixed`, `[parser] Fix`, `Issue #7: fixes`, `ABC-7 Fix` or `fix(parser):`.
+    # A subject such as `Fixed`, `[parser] Fix`, `Issue #7: fixes`, `ABC-7 Fix`, `[FIX]` or `BUG:`.
     r"\A(?:\[[^\]\n]{1,40}\]:? *|(?:[^:\n\x22]|::){1,60}: +|(?:#|[A-Z]+-)\d+[ -]+){0,4}"
-    r"(?:bug ?|hot)?fix(?:e[sd]|ing)?\b"
+    r"[\[(]{0,2}(?:bug ?|hot)?fix(?:e[sd]|ing)?\b|\A\[?(?-i:BUG)[]:]"
     # One such as `parser crash fixed (#7)`.
     r"|\A(?!revert\b)[^\n]* fixed\.?(?: \(#\d+\))?(?:\n|\Z)"
     # The words by which GitHub and GitLab close an issue.

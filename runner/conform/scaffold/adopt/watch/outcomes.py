@@ -22,6 +22,7 @@ from conform.scaffold.adopt.watch.answers import (
 from conform.scaffold.adopt.watch.placing import Placed, shown
 from conform.scaffold.adopt.watch.running import Watched
 from conform.scaffold.adopt.watch.shapes import Shaper
+from conform.subject.git.commands import try_git_paths
 
 _STREAMS = ("stdout", "stderr")
 _MOST_SHARED = 4096
@@ -79,6 +80,8 @@ class Outcomes:
         for name, outputs in self._outputs.items():
             if holder := self._holder(name, outputs):
                 self._take(name, holder)
+        if not self._answered:
+            self._take_overwritten()
         if not self._answered and style == "pairs":
             style = self._in_the_cases() or style
         if not self._answered and self._by_their_names():
@@ -91,6 +94,21 @@ class Outcomes:
             self._set("recorded", {case: case in self._recorded for case in self._cases})
         self._reach_answer_files()
         return style
+
+    def _take_overwritten(self) -> None:
+        """A runner may write over its answers, and then ask git whether they have changed."""
+        survey = self._survey
+        tracked = {f"{survey.top}/{name}" for name in try_git_paths(survey.top, "ls-files")}
+        if tracked.isdisjoint(self._watched.rewritten):
+            return
+        untracked = self._watched.rewritten - tracked
+        self._files = AnswerFiles(survey, self._shaper, list(self._cases), untracked)
+        for name, outputs in self._outputs.items():
+            if holder := self._files.holder(outputs):
+                self._take(name, holder)
+                self._draft.guessed.append(
+                    f"the runner writes over {holder.template}; after it fails, restore those files"
+                )
 
     def _holder(self, name: str, outputs: Outputs) -> Holder | None:
         is_answer = all(starts[0].mention.way == "answer" for starts in self._cases.values())
