@@ -144,3 +144,9 @@ def test_a_reworded_line_is_not_taken_for_its_neighbour():
     new = [f"{line[:-1]} (in edition)\n" for line in old]
     found = text_differences("".join(old).encode(), "".join(new).encode())
     assert {(each.old, each.new) for each in found} == set(zip(old, new, strict=True))
+
+
+def test_quotes_that_are_no_longer_escaped_are_one_cause_whatever_they_hold():
+    texts = ("two words", "http://s01.de/~a", "a, b and 3")
+    found = [causes([f"see &quot;{text}&quot; here\n"], [f'see "{text}" here\n']) for text in texts]
+    assert len(set().union(*found)) == 1

@@ -206,7 +206,23 @@ def _tokens_beside(old: str, new: str) -> tuple[list[Token], list[Token]]:
         token.text for token in theirs if token.kind
     }
     bare = names.intersection(token.text for token in (*ours, *theirs) if not token.kind)
-    return (tokens_of(old, bare), tokens_of(new, bare)) if bare else (ours, theirs)
+    if bare:
+        ours, theirs = tokens_of(old, bare), tokens_of(new, bare)
+    if lone := names - bare:
+        return list(_opened(ours, lone, new)), list(_opened(theirs, lone, old))
+    return ours, theirs
+
+
+def _opened(tokens: Iterable[Token], lone: set[str], other: str) -> Iterator[Token]:
+    """Several words in quotes are no name if the other line has them without quotes."""
+    for token in tokens:
+        is_quoted = token.kind == NAME and not token.is_word
+        inner = tokens_of(token.text) if is_quoted and token.text in lone else []
+        if len(inner) > 1 and token.text in other:
+            first, last = token.shape[0], token.shape[-1]
+            yield from (Token(first, first), *inner, Token(last, last))
+        else:
+            yield token
 
 
 def _texts(tokens: Iterable[Token]) -> list[str]:
