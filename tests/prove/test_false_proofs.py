@@ -137,4 +137,5 @@ def test_a_version_does_not_outweigh_a_control_that_fails_with_no_input(project,
     project.write("../old", f"{version}if {fails}; then echo cannot load; exit 1; fi\n")
     for name in ("bug", "plain"):
         project.entry(name, f"{name}\n", f"{name}\n")
-    assert project.conform("witness", "bug", "--base-command", "../old").exit == status
+    ran = project.conform("witness", "bug", "--base-command", "../old")
+    assert (ran.exit, "breaks every input" in ran.output) == (status, status == 3)

@@ -20,6 +20,8 @@ FIXES = [
     "[[FIX]] Double rightly",
     "[bugfix] Double rightly",
     "BUG: double rightly",
+    "Double rightly\n\nCloses-Bug: #1234567",
+    'Double rightly\n\nFixes: 54a4f0239f2e ("Add sums")',
     "Doubling fixed (#7)",
     "Double rightly\n\nCloses #7.",
     "Double rightly\n\nResolves https://example.com/o/r/issues/7",

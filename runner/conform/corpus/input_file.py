@@ -52,7 +52,7 @@ def _input_of(entry: Entry) -> str:
         advice = "call the input main.EXT, or give the entry a [[step]] of its own"
     else:
         message = f"{entry.path} has no file for {FILE}"
-        advice = "add its input, or give the entry a [[step]] of its own"
+        advice = "add its input or, for a dotfile, name it in `args` of a [[step]] or in `--args`"
     raise fault("bad-entry", message, entry.path, help=advice)
 
 

@@ -2,10 +2,11 @@
 
 The base is the commit where the branch left `--base`. A fix's subject starts with a form of "Fix",
 "Bugfix" or "Hotfix", in any letter case, in brackets or after any `[area]`, `area:` or number of an
-issue, or starts with `BUG:`, or ends in "fixed", or its message closes an issue. A merge's body
-counts as a subject too. Its entry must be a witness whose result changes at that very commit. One
-that passes on the base, or whose arguments that does not know, is tried on the commit before the
-fix instead. An entry has changed if one of its own files or `[entries]` tables has.
+issue, or starts with `BUG:`, or ends in "fixed", or its message closes an issue or has a line
+`Closes-Bug: N` or `Fixes: COMMIT`. A merge's body counts as a subject too. Its entry must be a
+witness whose result changes at that very commit. One that passes on the base, or whose arguments
+that does not know, is tried on the commit before the fix instead. An entry has changed if one of
+its own files or `[entries]` tables has.
 
 A check that ran only in part exits 3, even with enough proof, as after a skip, a stale mutant or in
 a shallow clone. A surviving mutant exits 1. The corpus and the subject must be in one repository.

@@ -42,6 +42,11 @@ _ADD_A_CONTROL = (
     "--feature TEXT --method TEXT`; or give "
     "[subject] in conform.toml a `version`, which is any arguments that make it exit with 0"
 )
+_BREAKS_ALL = (
+    "choose a base that works apart from the bug, or add an entry that passes there; if the bug "
+    "itself breaks every input, your entries guard it already, and in a contract its commit can "
+    "say `Conform-Waiver: it broke every entry`"
+)
 _TOO_MANY_FAILURES = 3
 """Printing a version does not vouch for a subject that fails this many unrelated entries."""
 
@@ -284,7 +289,7 @@ def _objections(
         yield _Objection(f"may be broken in general: {lack}", advice=advice)
     elif not controls.vouch:
         lack = "fails too many controls" if controls.version else "passes no control"
-        yield _Objection(f"{lack}: it {controls}", findings[0].detail, advice)
+        yield _Objection(f"{lack}: it {controls}", findings[0].detail, advice or _BREAKS_ALL)
     elif result.id in controls.unvouched:
         yield _Objection(f"passes no control with this configuration and subject: it {controls}")
     for each in findings:

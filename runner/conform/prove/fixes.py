@@ -19,6 +19,8 @@ _FIX = re.compile(
     r"[\[(]{0,2}(?:bug ?|hot)?fix(?:e[sd]|ing)?\b|\A\[?(?-i:BUG)[]:]"
     # One such as `parser crash fixed (#7)`.
     r"|\A(?!revert\b)[^\n]* fixed\.?(?: \(#\d+\))?(?:\n|\Z)"
+    # The trailers of Launchpad and of Linux.
+    r"|\n(?:(?:closes|partial|fixes)-bug: *#?\d|fixes: [0-9a-f]{8,40}\b)"
     # The words by which GitHub and GitLab close an issue.
     r"|\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)):? +(?:issues? +)?"
     r"(?:[\w./-]*#\d|GH-\d|(?-i:[A-Z][A-Z0-9_]+-\d)|https?://\S+/(?:issues|work_items)/\d)",

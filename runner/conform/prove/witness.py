@@ -194,8 +194,8 @@ def objections_at_fix(
     for name in failing:
         old, new = ({frozenset(each.symptoms(name)) for each in side} for side in (before, after))
         if old & new:
-            message = f"it fails in the same way at {fix[:12]}, so that commit is not what mends it"
-            advice = "sharpen the entry, or find the commit with `conform bisect`"
+            message = f"it fails in the same way at {fix[:12]}, so that commit shows no fix"
+            advice = "another bug may hide it there; sharpen the entry, or try `conform bisect`"
             yield name, Finding("not-a-witness", message, help=advice)
         elif len(old) > 1 or len(new) > 1:
             message = f"it still fails at {fix[:12]}, and not in the same way each time"

@@ -107,7 +107,7 @@ def write_entry(
     source = f", from {target.remote.shown} at {target.remote.commit}" if target.remote else ""
     readme = (
         f"- guards: a sweep found this in {origin}{source}: {visible(cause.text)}\n"
-        "- method: a review of what the subject prints, since neither side is known to be right\n"
+        "- method: a review of what the subject prints; its bless says why that is right\n"
     )
     links = {f"{PACKAGE}/{link}" if is_apart else link: to for link, to in tree.links.items()}
     files[README] = Blob(readme.encode(errors="replace"))

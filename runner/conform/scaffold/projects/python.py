@@ -85,7 +85,9 @@ def _project(top: Path) -> tuple[str, dict[str, str]]:
 def _setup_cfg(text: str) -> tuple[str, dict[str, str]]:
     setup = configparser.ConfigParser(interpolation=None)
     setup.read_string(text)
-    lines = setup.get("options.entry_points", "console_scripts", fallback="")
+    # The second is pbr's.
+    sections = ("options.entry_points", "entry_points")
+    lines = "\n".join(setup.get(each, "console_scripts", fallback="") for each in sections)
     return setup.get("metadata", "name", fallback=""), dict(_SCRIPT.findall(lines))
 
 
