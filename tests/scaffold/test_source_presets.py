@@ -116,6 +116,7 @@ def config(folder, preset):
         ("node", "package.json", '{"main": "a \\"b\\".js"}', '/a "b".js'),
         ("node", "package.json", "[1]", "/index.js"),
         ("python", "setup.cfg", "[options.entry_points]\nconsole_scripts =\n a = b:c", "(b.c())"),
+        ("python", "setup.cfg", "[entry_points]\nconsole_scripts =\n a = b:c", "(b.c())"),
         ("python", "setup.cfg", "[metadata]\nname = lint", "lint"),
         ("python", "setup.cfg", "no section", "my_tool"),
         ("python", "pyproject.toml", "project = 1", "my_tool"),
