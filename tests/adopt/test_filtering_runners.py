@@ -93,3 +93,19 @@ def test_answers_that_the_runner_writes_over_and_git_compares_are_goldens(projec
     ran = adopt(project, runner)
     assert ran.statuses == {"tests/aa.x": "passed", "tests/bb.x": "passed"}
     assert "the runner writes over {stem}.html" in ran.stdout
+
+
+def test_an_answer_goes_to_the_input_that_it_is_named_after_even_on_stdin(project):
+    files = {"piped.txt": "say same\n", "twin.txt": "say same\n\n", "other.txt": "say other\n"}
+    files |= {"piped_results.txt": "same\n", "last.txt": "other\n"}
+    plant(project, files)
+    runner = (
+        "cd tests; ../tool twin.txt >/dev/null; ../tool other.txt | cmp - last.txt && "
+        "../tool <piped.txt | cmp - piped_results.txt; ../tool twin.txt | cat"
+    )
+    assert adopt(project, runner).exit == 0
+    project.write("tool", project.read("tool").replace(b"\n", b"\n[ $# = 0 ] && exit\n", 1))
+    statuses = project.run().statuses
+    assert [name.rpartition("/")[2] for name in statuses if statuses[name] != "passed"] == [
+        "piped_results.txt"
+    ]

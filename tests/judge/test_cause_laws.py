@@ -150,3 +150,8 @@ def test_quotes_that_are_no_longer_escaped_are_one_cause_whatever_they_hold():
     texts = ("two words", "http://s01.de/~a", "a, b and 3")
     found = [causes([f"see &quot;{text}&quot; here\n"], [f'see "{text}" here\n']) for text in texts]
     assert len(set().union(*found)) == 1
+
+
+def test_a_zero_before_the_point_is_one_cause_and_hides_no_other_value():
+    usual = causes([".5\n", "-.25\n"], ["0.5\n", "-0.25\n"])
+    assert len(usual) == 1 and causes([".01\n"], ["00.01\n"]) - usual

@@ -112,9 +112,11 @@ def _gap(text: str) -> str:
 def number_affix(old: str, new: str) -> str | None:
     """What a number gains or loses at one end, such as `0x` or a unit. A digit alone is neither."""
     short, long = sorted((old, new), key=len)
+    verb = "adds" if long is new else "drops"
+    if short[:1] == "." and long == f"0{short}":
+        return f"{verb} `0` before a point"
     if not (short.isalnum() and long[:1].isdigit()):
         return None
-    verb = "adds" if long is new else "drops"
     for side, rest in (("before", long.removesuffix(short)), ("after", long.removeprefix(short))):
         if rest != long and _AFFIXES[side].fullmatch(rest):
             return f"{verb} `{rest}` {side} a number"

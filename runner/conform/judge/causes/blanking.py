@@ -10,7 +10,8 @@ _TOKEN = re.compile(
     r"""(?P<key>^\s*"[^"\n]{0,300}":)"""
     r"""|(?P<quoted>"[^"\n]{0,2000}"|`[^`\n]{0,2000}`|\u2018[^\u2019\n]{0,2000}\u2019"""
     r"""|(?<!\w)'[^'\n]{0,2000}'(?!\w))"""
-    r"|\x1b\[[0-9;]*[A-Za-z]|(?P<word>\w++(?:[./\\-]\w++)*+)|(?s:.)"
+    r"|\x1b\[[0-9;]*[A-Za-z]"
+    r"|(?P<word>(?:(?<![\w.%)\]])\.(?=\d))?\w++(?:[./\\-]\w++)*+)|(?s:.)"
 )
 """The key of a line of JSON says what the line is about, so it is wording."""
 _QUOTE = re.compile("[\"'`\u2018]")
@@ -41,7 +42,7 @@ def tokens_of(line: str, names: Collection[str] = ()) -> list[Token]:
             tokens.append(Token(text[1:-1], f"{text[0]}{NAME}{text[-1]}", NAME))
         elif match.lastgroup != "word" or _CODE.fullmatch(text):
             tokens.append(Token(text, text))
-        elif text[0].isdigit():
+        elif text[0].isdigit() or text[0] == ".":
             tokens.append(Token(text, NUMBER, NUMBER))
         elif text in names or _SIGN_OF_A_NAME.search(text):
             tokens.append(Token(text, NAME, NAME))

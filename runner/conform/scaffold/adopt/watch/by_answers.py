@@ -38,9 +38,9 @@ def answered_starts(survey: Survey, watched: Watched) -> Answered:
     choices = []
     for start, read in zip(starts, inputs, strict=True):
         for path in by_gist.get(gist(start.stdout), [])[:_MOST_ALIKE]:
-            fit = _fit(path, start, read)
+            fit = _fit(path, start, [*read, *placer.piped(start)])
             # Any silence fits an empty file, so that must be named after the start.
-            if start.stdout.strip() or all(fit):
+            if start.stdout.strip() or (all(fit) and _stem(path) in map(_stem, read)):
                 choices.append(_Choice(fit, path, start))
     return _matched(choices)
 
@@ -82,10 +82,12 @@ def _matched(choices: Sequence[_Choice]) -> Answered:
 
 
 def _fit(path: str, start: Start, read: Collection[str]) -> tuple[bool, bool]:
-    """Whether the file has the name of an input, and whether an argument ends in its ending."""
+    """Whether the file is named after an input and, if so, whether an argument has its ending."""
     ending = re.escape(suffix_of(path)[1:] or "/")
     is_asked_for = any(re.search(rf"{ending}$", word) for word in start.arguments)
-    return _stem(path) in map(_stem, read), is_asked_for
+    leads = tuple(_stem(name) + sign for name in read for sign in "._-")
+    is_named = path.startswith(leads) or path in map(_stem, read)
+    return is_named, is_named and is_asked_for
 
 
 def _stem(path: str) -> str:

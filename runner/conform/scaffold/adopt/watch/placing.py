@@ -56,6 +56,10 @@ class Placer:
         whole, (top, copy) = normpath(joinpath(start.cwd, path)), self._watched[1:3]
         return top + whole[len(copy) :] if is_inside(whole, copy) else whole
 
+    def piped(self, start: Start) -> list[str]:
+        """The files of the suite that hold just what a start got on stdin."""
+        return self._by_content.get(start.stdin, []) if start.stdin else []
+
     def placed(self) -> tuple[dict[str, list[Placed]], list[Start]]:
         """The starts of each case, and those that are of none."""
         starts = self._watched.starts
