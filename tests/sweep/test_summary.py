@@ -1,5 +1,7 @@
 """What a sweep tells its reader, beside the causes themselves."""
 
+import pytest
+
 from conform.common.words import around_changes
 from sweeping import beside_base, causes, many, plant
 
@@ -44,3 +46,18 @@ def test_a_name_that_varies_on_both_sides_is_no_hit_and_its_line_is_shown(projec
     plant(project, many(1), here=said, base=said)
     ran = beside_base(project)
     assert ran.exit == 0 and "each time, as in `f00.x:1: no guard for X_" in ran.stdout
+
+
+def crashing(function, error):
+    report = f'Traceback (most recent call last):\\n  File "t.py", line 1, in {function}\\n{error}'
+    return f"holds boom && printf '{report}\\n' >&2 && exit 1"
+
+
+@pytest.mark.parametrize(("error", "status"), [("KeyError: 0", 0), ("TypeError: no", 1)])
+def test_a_crash_of_both_sides_is_shared_by_its_message_and_else_names_the_base(
+    project, error, status
+):
+    sides = {"here": crashing("renamed", error), "base": crashing("first", "KeyError: 0")}
+    plant(project, many(1) | {"p/a.x": "boom\n"}, step={"args": "{file}"}, **sides)
+    ran = beside_base(project)
+    assert (ran.exit, "the base fails there too" in ran.stdout) == (status, bool(status))

@@ -154,7 +154,8 @@ def _problems(raw: Raw, kind: type[Table], where: str) -> Iterator[_Problem]:
         if key in raw:
             yield from _value_problems(raw[key], field.type, key, where)
         elif field.required and key not in guessed:
-            yield _Problem("", f"the key `{key}` is missing{inside}")
+            hint = "; `conform init` writes a whole file" if key == "format" else ""
+            yield _Problem("", f"the key `{key}` is missing{inside}{hint}")
 
 
 def _value_problems(value: Any, kind: Any, key: str, where: str) -> Iterator[_Problem]:

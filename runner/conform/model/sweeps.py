@@ -5,6 +5,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 SHARED = "Failures that both sides share"
+BASE_TOO = "; the base "
+"""In a hit's message, this comes before how the base fails on the same file."""
 UNSTABLE = "Unstable output, which is no hit by itself"
 LINKS = "Links that were left out, since they lead out of their project"
 WITHOUT_FILES = "Projects in which `match` selects nothing"

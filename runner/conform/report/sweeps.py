@@ -6,6 +6,7 @@ from typing import Any
 from conform.common.text import count, shell_line, some, visible, visible_lines
 from conform.model.findings import Detail, Finding
 from conform.model.results import Report
+from conform.model.sweeps import BASE_TOO
 from conform.report import text
 from conform.report.causes import Group, example_of, grouped
 
@@ -51,6 +52,9 @@ def example_lines(report: Report, group: Group, context: text.Context) -> Iterat
     if group.example.source.strip():
         yield f"   >  {visible(group.example.source.expandtabs())}"
     yield from text.detail_lines(_shown(group))
+    example = next((each for each in report.entries if each.id == group.example_in), None)
+    if example and any(BASE_TOO in finding.message for finding in example.findings):
+        yield "  the base fails there too, in another way"
     if others := [name for name in group.entries if name != group.example_in]:
         yield f"  also in: {some(others, 3)}"
     yield f"  reduce: {reduce_command(report, group, context)}"

@@ -12,6 +12,7 @@ from conform.judge.causes.wording import order_key
 from conform.model.causes import Difference
 from conform.model.findings import Finding
 from conform.model.subject import Subjects
+from conform.model.sweeps import BASE_TOO
 from conform.report.excerpts import lines_of
 from conform.sweep.comparing import Part, Values, differences_in, differing_parts, is_of_numbers
 from conform.sweep.hits import Tally
@@ -150,7 +151,7 @@ class Batch:
             return
         self._tally.swept += len(files)
         if here.findings:
-            theirs = f"; the base {base.findings[0].message}" if base and base.findings else ""
+            theirs = BASE_TOO + base.findings[0].message if base and base.findings else ""
             self._tally.add_failure(_only(files), here.findings, among + theirs)
         elif base:
             self._tally.mended += len(files)
@@ -240,7 +241,11 @@ def _how_it_varies(part: Part, found: Sequence[Difference], kept: Sequence[Diffe
 
 
 def _is_shared(both: Both) -> bool:
-    return both.base is not None and both.base.causes == both.here.causes
+    here, base = both
+    if base is None:
+        return False
+    crash_alike = bool(here.crash_messages) and base.crash_messages == here.crash_messages
+    return crash_alike or base.causes == here.causes
 
 
 def _was_too_large(whole: Both, halves: Sequence[Both]) -> bool:

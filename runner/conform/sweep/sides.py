@@ -79,6 +79,13 @@ class Outcome(Struct, frozen=True):
         return {hits.cause.id for hits in hits_of(result)}
 
     @property
+    def crash_messages(self) -> set[str | None]:
+        """Empty unless it only crashed. Two releases may have other frames for one crash."""
+        if self.codes != {"crashed"}:
+            return set()
+        return {hits.new for hits in hits_of(Result("", "", findings=tuple(self.findings)))}
+
+    @property
     def printed(self) -> int:
         return sum(seen.stream(stream).size for seen in self.seen.values() for stream in STREAMS)
 

@@ -6,7 +6,8 @@ A line belongs to the file that it names, and any other to the project.
 
 Both sides get the same batches. One that fails is halved until the files at fault are found, and a
 set that will not split is the hit. Splitting ends after 4 files that hang, or 16 that fail while no
-part passes. If both sides fail on what is left, the status is 3.
+part passes. If both sides fail on what is left, the status is 3. A crash is shared if both sides
+give the same message, whatever its frames.
 
 A URL is fetched once, with no hook, filter or submodule. The copy lacks `.git`, folders that a
 build or a virtual environment made, and links that lead out. Nothing in `node_modules` is selected.
