@@ -93,7 +93,7 @@ def _config(top: Path, choice: Choice) -> str:
         name=plain_name(program.name if program else top.name),
         interpreter=PYTHON,
         starter=lambda path: _starter(top / path),
-        search_path=lambda module: python.search_path(top, module),
+        search_path=lambda program: python.search_path(top, program),
         tsc_major=lambda: _major_version("tsc", top),
     )
 

@@ -162,6 +162,8 @@ def _named(top: Path, presets: Sequence[str], path: str, *, is_free: bool) -> Ch
             is_its_name = program.name == (path if kind.at else posixpath.basename(path))
             if is_its_name or program.path == path:
                 return Choice(name, program)
+    if (is_free or "python" in kinds) and (script := python.script_at(top, path)):
+        return Choice("python", script)
     if choice := _built_by(top, list(kinds), path):
         return choice
     if not (top / path).is_file():

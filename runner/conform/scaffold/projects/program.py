@@ -28,6 +28,8 @@ class Program(Struct, frozen=True):
     start: tuple[str, ...] = ()
     """For a Python program, the interpreter's arguments."""
     module: str = ""
+    homes: tuple[Path, ...] = ()
+    """The folders that it imports from, where its module alone does not tell."""
 
 
 def plain_name(name: str) -> str:

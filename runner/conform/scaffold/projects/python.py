@@ -18,6 +18,7 @@ from conform.scaffold.projects.program import (
 from conform.system.environment import PYTHON
 
 _CALL = re.compile(r"\s*([\w.]+)\s*:\s*([\w.]+)")
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import) +(\w+)")
 _SCRIPT = re.compile(r"([\w.-]+)\s*=\s*([\w.]+\s*:\s*[\w.]+)")
 
 
@@ -41,10 +42,33 @@ def guess(top: Path) -> Program:
     return Program(module, build=_build(top), start=("-m", module), module=module)
 
 
-def search_path(top: Path, module: str) -> str:
-    """What follows `{source}` in PYTHONPATH."""
-    home = _home_of(top, module.partition(".")[0])
-    return "" if home == top else f"/{home.name}"
+def script_at(top: Path, path: str) -> Program | None:
+    """A Python file that uses a package of the checkout. Alone, it would get an installed copy."""
+    file, text = top / path, text_at(top / path)
+    if file.suffix != ".py" and not re.match("#!.*python", text):
+        return None
+    home = file.parent
+    while home != top and (home / "__init__.py").exists():
+        home = home.parent
+    if home != file.parent and file.suffix == ".py":
+        names = file.relative_to(home).with_suffix("").parts
+        start = "-m", ".".join(names)
+        return Program(names[0], "", _build(top), True, start, names[0], (home,))
+    for package in _IMPORT.findall(text):
+        home = _home_of(top, package)
+        if home != file.parent and (home / package / "__init__.py").exists():
+            script = f"{{source}}/{path}"
+            return Program(
+                file.stem, "", _build(top), True, (script,), package, (home, file.parent)
+            )
+    return None
+
+
+def search_path(top: Path, program: Program) -> str:
+    """The value of PYTHONPATH."""
+    homes = program.homes or (_home_of(top, program.module.partition(".")[0]),)
+    inner = (home.relative_to(top).as_posix() for home in homes)
+    return os.pathsep.join(f"{{source}}/{name}".removesuffix("/.") for name in inner)
 
 
 def _start(top: Path, name: str, module: str, function: str, *, is_only: bool) -> tuple[str, ...]:
