@@ -82,7 +82,9 @@ def test_the_output_of_a_case_that_the_runner_lets_fail_is_not_recorded(project)
     ran = adopt(project, "for f in tests/*.x; do ./tool $f | cmp - ${f%.x}.html; done; true")
     assert "the answer of cc.x differed under the runner too" in ran.stdout
     (project.root / "tests/cc.html").unlink()
-    assert project.run().codes("tests/cc.x") == ["no-golden"]
+    ran = project.run()
+    assert ran.codes("tests/cc.x") == ["no-golden"]
+    assert "write cc.html beside the case" in ran.stdout
 
 
 @pytest.mark.needs("git")

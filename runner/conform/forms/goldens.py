@@ -9,6 +9,7 @@ folders do not count. Where a variant's tree lacks a file, it has an empty
 `golden/@VARIANT/STEP.absent/PATH`.
 """
 
+import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
@@ -22,6 +23,7 @@ from conform.model.entry import Entry
 from conform.model.goldens import STDOUT, GoldenName, file_target
 from conform.model.mismatches import Mismatch, OutputDiffers, TreeDiffers
 from conform.model.tree import Blob
+from conform.system.paths import relpath
 
 
 class GoldenFiles(Check, frozen=True):
@@ -36,8 +38,9 @@ class GoldenFiles(Check, frozen=True):
             return ""
         file = GoldenName(compared[-1].name, STDOUT).file()
         if entry.case:
-            has_place = entry.place(file) != entry.path
-            file = entry.place(file) if has_place else "a golden that [cases] names"
+            place, file = entry.place(file), "a golden that [cases] names"
+            if place != entry.path:
+                file = f"{relpath(place, posixpath.dirname(entry.path) or '.')} beside the case"
         return (
             f"write {file}, put a refusal's code or quoted message in refuses.txt, "
             "or record the output with `conform run --bless`"
