@@ -20,6 +20,7 @@ FIXES = [
     "[[FIX]] Double rightly",
     "[bugfix] Double rightly",
     "BUG: double rightly",
+    "Bug: doubling triples",
     "Double rightly\n\nCloses-Bug: #1234567",
     'Double rightly\n\nFixes: 54a4f0239f2e ("Add sums")',
     "Doubling fixed (#7)",

@@ -78,7 +78,7 @@ def check_contract(
         engine.add(Finding("empty-corpus", f"{CORPUS}/ holds no entry", CORPUS))
     if commits and not (changes.fixes or fixes.waived or rule.fix or rule.paths):
         engine.note(
-            'a fix is a commit whose subject starts with "Fix", or that closes an issue; '
+            'a fix is a commit whose first line starts with "Fix", or that closes an issue; '
             "if yours are worded otherwise, set `fix` in [contract]"
         )
     if not changes.fixes:

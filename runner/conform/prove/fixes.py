@@ -16,7 +16,7 @@ _STARTS_WITH_FIX = re.compile(r"\Afix\b", re.IGNORECASE)
 _FIX = re.compile(
     # A subject such as `Fixed`, `[parser] Fix`, `Issue #7: fixes`, `ABC-7 Fix`, `[FIX]` or `BUG:`.
     r"\A(?:\[[^\]\n]{1,40}\]:? *|(?:[^:\n\x22]|::){1,60}: +|(?:#|[A-Z]+-)\d+[ -]+){0,4}"
-    r"[\[(]{0,2}(?:bug ?|hot)?fix(?:e[sd]|ing)?\b|\A\[?(?-i:BUG)[]:]"
+    r"[\[(]{0,2}(?:bug ?|hot)?fix(?:e[sd]|ing)?\b|\A\[?bug[]:]"
     # One such as `parser crash fixed (#7)`.
     r"|\A(?!revert\b)[^\n]* fixed\.?(?: \(#\d+\))?(?:\n|\Z)"
     # The trailers of Launchpad and of Linux.
