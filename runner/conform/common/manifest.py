@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property
+from functools import cached_property
 
 from conform.common.files import digest, fingerprint
 from conform.system.files import SEES_EVERY_EDIT
@@ -56,7 +56,7 @@ class Manifest:
         self.stamps = {path: stamp(path) for path in listing()}
         self._hashes: dict[str, tuple[str, str]] = {}
         self._digest = ""
-        self._real_folder = cache(realpath)
+        self._real_folders: dict[str, str] = {}
 
     @cached_property
     def newest(self) -> int:
@@ -75,7 +75,9 @@ class Manifest:
         folder, _, name = path.rpartition("/")
         if not folder or name in ("", ".", "..") or os.path.islink(path):
             return realpath(path)
-        return joinpath(self._real_folder(f"{folder}/"), name)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = realpath(f"{folder}/")
+        return joinpath(self._real_folders[folder], name)
 
     def digest(self) -> str:
         """It stands for the files only as long as none is `touched`."""

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import cache
 
 from msgspec.structs import replace
 
@@ -19,7 +18,7 @@ from conform.subject.environment import build_surroundings
 from conform.subject.files import every_file, named_paths
 from conform.subject.git.kept import KeptBuild
 from conform.subject.git.patches import copied, lay_over, local_changes
-from conform.subject.git.revisions import commit_of, parts_of, repository_of
+from conform.subject.git.revisions import Part, commit_of, parts_of, repository_of
 from conform.subject.prepare import Preparer
 from conform.system.paths import relpath
 
@@ -39,7 +38,7 @@ class Checkouts:
     def __init__(self, project: Project, here: Subjects, progress: Progress) -> None:
         self._project, self._here, self._progress = project, here, progress
         self._announced: set[str] = set()
-        self._parts_of = cache(parts_of)
+        self._parts: dict[str, list[Part]] = {}
         self._ready: dict[tuple[str, tuple[str, ...]], Subjects] = {}
         """The subjects of each kept build that this run has used, by its folder and their names."""
 
@@ -60,7 +59,9 @@ class Checkouts:
         """From a commit, with these changed files of the working tree laid over it."""
         top = repository_of(own_source(self._project))
         recipe = self._recipe(names), [(path, fingerprint(path)) for path in changes]
-        with KeptBuild(top, self._parts_of(top, commit), recipe) as kept:
+        if commit not in self._parts:
+            self._parts[commit] = parts_of(top, commit)
+        with KeptBuild(top, self._parts[commit], recipe) as kept:
             key = kept.folder, tuple(names)
             subjects = self._ready.get(key) if kept.is_built else None
             if kept.is_built and subjects is None:
